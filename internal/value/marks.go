@@ -1,0 +1,136 @@
+package value
+
+import (
+	"strings"
+	"sync/atomic"
+)
+
+// Marks says what a value holds, at any depth.
+type Marks uint32
+
+// The marks.
+const (
+	HoldsTemplate Marks = 1 << iota // a *Literal with template delimiters
+	HoldsUnsafe
+	HoldsVault
+	HoldsLazy // an Object or an *Undefined
+	inspected
+)
+
+// LooksLikeTemplate reports whether text holds one of Jinja's opening delimiters.
+func LooksLikeTemplate(text string) bool {
+	for {
+		i := strings.IndexByte(text, '{')
+		if i < 0 || i+1 == len(text) {
+			return strings.HasPrefix(text, "#jinja2:")
+		}
+		if next := text[i+1]; next == '{' || next == '%' || next == '#' {
+			return true
+		}
+		if strings.HasPrefix(text, "#jinja2:") {
+			return true
+		}
+		text = text[i+1:]
+	}
+}
+
+// Inspect returns v's marks. Containers remember them, so call it only on a value that no longer changes.
+func Inspect(v Value) Marks {
+	switch v := v.(type) {
+	case *Literal:
+		if LooksLikeTemplate(v.Text) {
+			return HoldsTemplate
+		}
+	case Unsafe:
+		return HoldsUnsafe
+	case *Vaulted:
+		return HoldsVault
+	case Tuple:
+		return inspectItems(v)
+	case *List:
+		return remembered(&v.marks, func() Marks { return inspectItems(v.Items) })
+	case *Dict:
+		if v != nil {
+			return remembered(&v.marks, v.inspect)
+		}
+	case *Undefined, Object:
+		return HoldsLazy
+	}
+	return 0
+}
+
+func remembered(cache *atomic.Uint32, compute func() Marks) Marks {
+	marks := Marks(cache.Load())
+	if marks == 0 {
+		marks = compute() | inspected
+		cache.Store(uint32(marks))
+	}
+	return marks &^ inspected
+}
+
+func inspectItems(items []Value) (marks Marks) {
+	for _, item := range items {
+		marks |= Inspect(item)
+	}
+	return marks
+}
+
+func (d *Dict) inspect() (marks Marks) {
+	if d.foreignKeys && len(d.entries) > 0 {
+		marks = HoldsUnsafe
+	}
+	for _, e := range d.entries {
+		marks |= Inspect(e.value)
+	}
+	return marks
+}
+
+// mapLeaves copies v's containers, and passes everything else through change.
+func mapLeaves(v Value, change func(Value) Value, onDict func(*Dict)) Value {
+	each := func(items []Value) []Value {
+		mapped := make([]Value, len(items))
+		for i, item := range items {
+			mapped[i] = mapLeaves(item, change, onDict)
+		}
+		return mapped
+	}
+	switch v := v.(type) {
+	case *List:
+		return &List{Items: each(v.Items), Pos: v.Pos}
+	case Tuple:
+		return Tuple(each(v))
+	case *Dict:
+		mapped := v.Map(func(item Value) Value { return mapLeaves(item, change, onDict) })
+		onDict(mapped)
+		return mapped
+	}
+	return change(v)
+}
+
+// MarkUnsafe returns a copy of v in which all text is Unsafe.
+func MarkUnsafe(v Value) Value {
+	return mapLeaves(v, func(leaf Value) Value {
+		if _, done := leaf.(Unsafe); done {
+			return leaf
+		}
+		if text, ok := AsString(leaf); ok {
+			return Unsafe(text)
+		}
+		return leaf
+	}, func(d *Dict) { d.foreignKeys = true })
+}
+
+// Plain returns a copy of v in which all text is a plain string.
+func Plain(v Value) Value {
+	return mapLeaves(v, func(leaf Value) Value {
+		if text, ok := AsString(leaf); ok {
+			return text
+		}
+		return leaf
+	}, func(d *Dict) { d.foreignKeys = false })
+}
+
+// DeepCopy returns a copy of v that shares no container with it.
+func DeepCopy(v Value) Value {
+	return mapLeaves(v, func(leaf Value) Value { return leaf }, func(*Dict) {})
+}
