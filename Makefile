@@ -1,0 +1,37 @@
+GO ?= go
+export CGO_ENABLED = 0
+
+# CASE narrows a run to one area or case, as in CASE=files or CASE=files/copy.
+CASE ?=
+# ANSIBLE lists the bin folders of real Ansible, separated by colons. The first is the main reference.
+ANSIBLE ?= $(patsubst %/,%,$(dir $(shell command -v ansible-playbook)))
+# RECORD=1 rewrites each case's `cmp` files from what real Ansible prints.
+RECORD ?=
+TESTFLAGS ?=
+
+cases = $(GO) test -count=1 -timeout 60m $(TESTFLAGS) ./internal/cases
+with_goplay = GOPLAY=$(CURDIR)/bin/goplay
+with_ansible = GOPLAY_TEST_ANSIBLE='$(or $(ANSIBLE),$(error no ansible-playbook on PATH: set ANSIBLE to its folder))' GOPLAY_TEST_RECORD=$(RECORD)
+
+.PHONY: build agents test cases conform lint clean
+
+build: agents
+	$(GO) build -ldflags '-s -w' -o bin/goplay ./cmd/goplay
+
+agents:
+
+test: build
+	$(with_goplay) $(GO) test $(TESTFLAGS) ./...
+
+cases: build
+	$(with_goplay) $(cases) -run 'TestLocal/$(CASE)'
+
+conform:
+	$(with_ansible) $(cases) -run 'TestLocal/$(CASE)'
+
+lint:
+	$(GO) vet -tags e2e ./...
+	golangci-lint run
+
+clean:
+	rm -rf bin dist

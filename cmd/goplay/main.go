@@ -1,0 +1,12 @@
+// Goplay runs Ansible playbooks.
+package main
+
+import (
+	"os"
+
+	"goplay/internal/cli"
+)
+
+func main() {
+	os.Exit(cli.Main(os.Args))
+}
