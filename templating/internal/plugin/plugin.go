@@ -1,0 +1,70 @@
+// Package plugin declares what filters, tests and lookups are, and what the evaluator lends to them.
+package plugin
+
+import (
+	"goplay/internal/action"
+	"goplay/internal/settings"
+	"goplay/internal/value"
+	"goplay/templating/internal/py"
+)
+
+// Args are the arguments of a call. Their slices are reused afterwards, so copy what you keep.
+type Args = py.Args
+
+// Filter transforms a value. It never changes its input, and gives a *value.List where Python would give a generator.
+type Filter struct {
+	Run func(c Context, input value.Value, args Args) (value.Value, error)
+	// TakesUndefined lets *value.Undefined through as the input or an argument. Otherwise that is an error.
+	TakesUndefined bool
+	// Textual says that a template which ends in this filter stays text, even if it reads as a list or a dict.
+	Textual bool
+}
+
+// Test answers a question about a value.
+type Test struct {
+	Run func(c Context, input value.Value, args Args) (bool, error)
+	// TakesUndefined is as for Filter.
+	TakesUndefined bool
+}
+
+// Lookup fetches values from outside. The evaluator handles `wantlist`, `errors` and `allow_unsafe`, and the marking.
+type Lookup struct {
+	// Run gets evaluated terms, and options that are never nil.
+	Run func(c Context, terms []value.Value, options *value.Dict) ([]value.Value, error)
+	// TakesUndefined lets terms be or hold *value.Undefined.
+	TakesUndefined bool
+}
+
+// Context is one render in progress.
+type Context interface {
+	Settings() *settings.Settings
+	// Variable evaluates one of the task's variables.
+	Variable(name string) (v value.Value, found bool, err error)
+	// VariableNames lists them.
+	VariableNames() []string
+	// Resolve evaluates every template in v. Only a *value.Literal can be one.
+	Resolve(v value.Value) (value.Value, error)
+	// RenderFile renders a template file, with extra variables (which may be nil) on top of the task's.
+	// With convert, text that reads as a list, a dict or a boolean becomes one, where the dialect does that.
+	RenderFile(path string, options action.RenderOptions, extra *value.Dict, convert bool) (value.Value, error)
+	// SearchPath lists the folders in which the task looks for files.
+	SearchPath() []string
+	// ReadFile reads a file of the controller's, and decrypts it if it is a vault.
+	ReadFile(path string) (content []byte, wasVault bool, err error)
+	// SelectHosts returns the names that match an inventory pattern.
+	SelectHosts(pattern string) ([]string, error)
+
+	// CallFilter applies a filter by its name, as `map` does.
+	CallFilter(name string, input value.Value, args Args) (value.Value, error)
+	// CallTest applies a test by its name, as `select` does.
+	CallTest(name string, input value.Value, args Args) (bool, error)
+	// CallLookup runs another lookup on evaluated terms.
+	CallLookup(name string, terms []value.Value, options *value.Dict) ([]value.Value, error)
+	HasFilter(name string) bool
+	HasTest(name string) bool
+	// InLoop reports whether a lookup was called by `with_NAME`, and not from a template.
+	InLoop() bool
+
+	Warn(text string)
+	Deprecate(text string)
+}
