@@ -114,6 +114,10 @@ type FileQueries interface {
 	Readlink(path string) (string, error)
 	// Access is access(2), with R_OK, W_OK and X_OK as 4, 2 and 1.
 	Access(path string, mode uint32) bool
+	// Xattrs gives the extended attributes, which hold the ACL and the SELinux label too. It doesn't follow a link.
+	Xattrs(path string) (map[string]string, error)
+	// Umask is what the permissions of a new file lack.
+	Umask() uint32
 }
 
 // File is an open file.
@@ -132,6 +136,15 @@ type FileInfo struct {
 	Accessed, Modified, Changed   time.Time
 }
 
+// IsDir reports whether the file is a folder.
+func (f *FileInfo) IsDir() bool { return f.Type == fs.ModeDir }
+
+// IsLink reports whether the file is a symbolic link.
+func (f *FileInfo) IsLink() bool { return f.Type == fs.ModeSymlink }
+
+// IsRegular reports whether the file is an ordinary one.
+func (f *FileInfo) IsRegular() bool { return f.Type == 0 }
+
 // FileChanges changes the file system.
 type FileChanges interface {
 	// WriteFile replaces or creates a file atomically. A replaced file keeps its owner, mode, ACL, extended attributes
@@ -147,6 +160,8 @@ type FileChanges interface {
 	// Lchown leaves an id of -1 as it is.
 	Lchown(path string, uid, gid int) error
 	Chtimes(path string, accessed, modified time.Time) error
+	// SetXattr doesn't follow a link.
+	SetXattr(path, name, content string) error
 	// Scratch returns a private folder that is removed when the task ends. It may be changed in check mode too.
 	Scratch() (string, error)
 }

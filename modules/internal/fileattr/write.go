@@ -1,0 +1,163 @@
+package fileattr
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/kballard/go-shellquote"
+
+	"goplay/internal/host"
+	"goplay/internal/module"
+	"goplay/internal/value"
+	"goplay/modules/internal/hostfs"
+)
+
+// Write replaces a file atomically, honouring the module's `validate` and `unsafe_writes` if it has them.
+// A link at dest is replaced, not followed. Follow it with Apply.
+func Write(ctx context.Context, call *module.Call, dest string, content io.Reader) error {
+	return (&Attributes{}).Write(ctx, call, dest, content)
+}
+
+// Write is the function Write, but a numeric mode is in force from the start, so that a secret is never readable.
+func (a *Attributes) Write(ctx context.Context, call *module.Call, dest string, content io.Reader) error {
+	h := call.Host
+	if call.Args.String("validate") != "" {
+		validated, err := a.validated(ctx, call, dest, content)
+		if err != nil {
+			return err
+		}
+		defer validated.Close()
+		content = validated
+	}
+	options := host.WriteOptions{Unsafe: call.Args.Bool("unsafe_writes")}
+	if perm, ok := numericMode(a.Mode); ok {
+		options.Prepare = func(temporary string) error {
+			_ = h.Chmod(temporary, perm&0o777) // Apply reports a failure, with the file's real name
+			return nil
+		}
+	}
+	relabel := selinuxEnabled(h) && !hostfs.Exists(h, dest)
+	if err := h.WriteFile(dest, content, options); err != nil {
+		return writeFailure(dest, err)
+	}
+	if relabel {
+		file := &target{call: call, path: dest}
+		return file.setLabel(ctx, [4]string{policyDefault, policyDefault, policyDefault, policyDefault})
+	}
+	return nil
+}
+
+func writeFailure(dest string, err error) error {
+	if _, ok := errors.AsType[*Failure](err); ok {
+		return err
+	}
+	if _, ok := errors.AsType[*host.FolderError](err); ok {
+		return Failf("The destination directory (%s) is not writable by the current user. Error was: %s",
+			hostfs.Dir(dest), hostfs.DescribeBytes(err))
+	}
+	if rename, ok := errors.AsType[*os.LinkError](err); ok {
+		return Failf("Unable to make %s into to %s, failed final rename from %s: %s",
+			rename.Old, dest, rename.Old, hostfs.DescribeBytes(err))
+	}
+	return Failf("Could not write data to file (%s): %s", dest, hostfs.DescribeBytes(err))
+}
+
+// validated runs the `validate` command on content. That happens away from dest, where no service can pick it up.
+func (a *Attributes) validated(ctx context.Context, call *module.Call, dest string, content io.Reader) (host.File, error) {
+	h, template := call.Host, call.Args.String("validate")
+	if !strings.Contains(template, "%s") {
+		return nil, Failf("validate must contain %%s: %s", template)
+	}
+	scratch, err := h.Scratch()
+	if err != nil {
+		return nil, err
+	}
+	candidate := path.Join(scratch, ".source"+path.Ext(dest))
+	if err := h.WriteFile(candidate, content, host.WriteOptions{}); err != nil {
+		return nil, writeFailure(candidate, err)
+	}
+	// Some validators, such as visudo, look at the owner and mode too.
+	owned := Attributes{Mode: a.Mode, Owner: a.Owner, Group: a.Group}
+	if _, err := owned.Apply(ctx, call, candidate, nil); err != nil {
+		return nil, err
+	}
+	argv, err := shellquote.Split(template)
+	if err != nil {
+		return nil, Failf("validate is not a command: %v", err)
+	}
+	fill := strings.NewReplacer("%%", "%", "%s", candidate)
+	for i, word := range argv {
+		argv[i] = fill.Replace(word)
+	}
+	output, err := h.Query(ctx, host.Command{Argv: argv})
+	if err != nil {
+		return nil, Failf("%s", hostfs.DescribeBytes(err)).With("rc", 2).With("cmd", shellquote.Join(argv...)).
+			With("stdout", "").With("stderr", "")
+	}
+	if output.Code != 0 {
+		return nil, &InvalidError{output}
+	}
+	return h.Open(candidate)
+}
+
+// InvalidError says that the `validate` command refused a file.
+type InvalidError struct{ host.Output }
+
+func (e *InvalidError) Error() string {
+	return fmt.Sprintf("failed to validate: rc:%d error:%s", e.Code, e.Stderr)
+}
+
+// Backup copies a file, with its attributes, to a dated name beside it. It gives "" if there is no such file.
+func Backup(h host.Host, name string) (string, error) {
+	if !hostfs.Exists(h, name) {
+		return "", nil
+	}
+	// Ansible's number is a process id that is new for each task. The agent's isn't, so count on from it.
+	var backup string
+	for number := os.Getpid(); backup == "" || hostfs.Lexists(h, backup); number++ {
+		backup = fmt.Sprintf("%s.%d.%s", name, number, time.Now().Format("2006-01-02@15:04:05~"))
+	}
+	if err := Clone(h, name, backup); err != nil {
+		return "", Failf("Could not make backup of %s to %s: %s", name, backup, hostfs.Describe(err))
+	}
+	return backup, nil
+}
+
+// Clone copies a file with its mode and times and, as far as the user may, its owner and extended attributes.
+func Clone(h host.Host, from, to string) error {
+	info, err := h.Stat(from)
+	if err != nil {
+		return err
+	}
+	file, err := h.Open(from)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return h.WriteFile(to, file, host.WriteOptions{Prepare: func(temporary string) error {
+		_ = h.Lchown(temporary, info.UID, info.GID)
+		attributes, _ := h.Xattrs(hostfs.RealPath(h, from))
+		for name, content := range attributes {
+			_ = h.SetXattr(temporary, name, content)
+		}
+		return errors.Join(h.Chmod(temporary, info.Perm), h.Chtimes(temporary, info.Accessed, info.Modified))
+	}})
+}
+
+// BackupIfAsked makes a backup if the module's `backup` is set, and names it in result as `backup_file`.
+func BackupIfAsked(call *module.Call, name string, result *value.Dict) error {
+	if !call.Args.Bool("backup") || call.Check {
+		return nil
+	}
+	backup, err := Backup(call.Host, name)
+	if backup != "" {
+		result.Set("backup_file", backup)
+	}
+	return err
+}
