@@ -36,7 +36,8 @@ type Commands interface {
 	Apply(ctx context.Context, change Change, command Command) (Output, error)
 }
 
-// Command is a program to run. Nothing in it passes through a shell.
+// Command is a program to run. Nothing in it passes through a shell. A bare Argv[0] is searched in PATH alone, so
+// find system tools with LookPath first.
 type Command struct {
 	Argv  []string
 	Dir   string
@@ -44,6 +45,8 @@ type Command struct {
 	Stdin io.Reader
 	// Stdout and Stderr receive output as it comes, besides its being collected.
 	Stdout, Stderr io.Writer
+	// Terminal runs it on a pseudo-terminal, which Stdin types on and whose output is Stdout. Echo shows what is typed.
+	Terminal, Echo bool
 }
 
 // Output is what a command left. A command that a signal ended has minus that signal as its Code.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 
 	"goplay/internal/dialect"
 	"goplay/internal/host"
@@ -24,6 +25,8 @@ type Spec struct {
 	Name string
 	// OtherNames are further names, such as "ansible.builtin.systemd".
 	OtherNames []string
+	// ReportedAs is the name in messages and the host's log, where it isn't the name that the task used.
+	ReportedAs string
 	Summary    string
 	Params     []Param
 	Rules
@@ -77,10 +80,15 @@ type Param struct {
 	Choices  []any
 	Required bool
 	Secret   bool // its value never shows in a result or a log
+	Hidden   bool // left out of the list of supported parameters in a message
 	// Options and Rules describe the keys of a Dict, or of each dict in a List.
 	Options []Param
 	Rules   Rules
 	Doc     string
+}
+
+func (p *Param) answersTo(name string) bool {
+	return p.Name == name || slices.Contains(p.Aliases, name)
 }
 
 // Request asks for one call of a module. It is what crosses the wire.
@@ -119,7 +127,11 @@ type Call struct {
 	Output      func(stderr bool, text []byte)
 	// Warnings are added to the result.
 	Warnings []string
+	secrets  []string
 }
+
+// Hide masks text in the result, as if it were the value of a Secret parameter.
+func (c *Call) Hide(text string) { c.secrets = appendLeaves(c.secrets, text) }
 
 // Warnf adds a warning to the result.
 func (c *Call) Warnf(format string, args ...any) {

@@ -1,0 +1,112 @@
+package host
+
+import (
+	"errors"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// A daemon may hold a command's streams open for ever. As in Ansible, once the command has ended they are read until
+// they have been quiet for this long.
+const lingerTime = time.Second
+
+// streams are the standard streams of one command.
+type streams struct {
+	child     []*os.File // the command's ends
+	input     *os.File   // nil if it gets no input
+	outputs   []*os.File // stdout and, unless it runs on a terminal, stderr
+	collected [2]strings.Builder
+	readers   sync.WaitGroup
+	ended     atomic.Bool
+}
+
+func openStreams(command Command) (*streams, error) {
+	if command.Terminal {
+		ours, theirs, err := openTerminal(command.Echo)
+		return &streams{child: []*os.File{theirs, theirs, theirs}, input: ours, outputs: []*os.File{ours}}, err
+	}
+	s := &streams{child: make([]*os.File, 3), outputs: make([]*os.File, 2)}
+	var failures [3]error
+	if command.Stdin == nil {
+		s.child[0], failures[0] = os.Open(os.DevNull)
+	} else {
+		s.child[0], s.input, failures[0] = os.Pipe()
+	}
+	s.outputs[0], s.child[1], failures[1] = os.Pipe()
+	s.outputs[1], s.child[2], failures[2] = os.Pipe()
+	if err := errors.Join(failures[:]...); err != nil {
+		s.close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// serve starts moving data, once the command has its own copies of the streams.
+func (s *streams) serve(command Command, abort func(error)) {
+	closeAll(s.child)
+	if command.Stdin != nil {
+		go feed(s.input, command.Stdin, !command.Terminal)
+	}
+	listeners := [2]io.Writer{command.Stdout, command.Stderr}
+	for i, output := range s.outputs {
+		s.readers.Go(func() {
+			if !s.collect(output, &s.collected[i], listeners[i]) {
+				abort(ErrOutputLimit)
+			}
+		})
+	}
+}
+
+// collect reads a stream to its end, and reports whether it stayed within the limit.
+func (s *streams) collect(from *os.File, into *strings.Builder, listener io.Writer) bool {
+	buffer := make([]byte, 8<<10)
+	for {
+		n, err := from.Read(buffer)
+		if into.Len()+n > OutputLimit {
+			into.Reset()
+			return false
+		}
+		into.Write(buffer[:n])
+		if n > 0 && listener != nil {
+			_, _ = listener.Write(buffer[:n]) // a listener's trouble is not the command's
+		}
+		if err != nil {
+			return true
+		}
+		if s.ended.Load() {
+			s.linger()
+		}
+	}
+}
+
+func (s *streams) linger() {
+	for _, output := range s.outputs {
+		_ = output.SetReadDeadline(time.Now().Add(lingerTime)) // fails only once it is closed
+	}
+}
+
+// finish returns what the command, which has ended, printed.
+func (s *streams) finish() Output {
+	s.ended.Store(true)
+	s.linger()
+	s.readers.Wait()
+	return Output{Stdout: s.collected[0].String(), Stderr: s.collected[1].String()}
+}
+
+func (s *streams) stopReading() { closeAll(s.outputs) }
+
+func (s *streams) close() {
+	closeAll(s.child)
+	closeAll(s.outputs)
+	closeAll([]*os.File{s.input})
+}
+
+func closeAll(files []*os.File) {
+	for _, file := range files {
+		_ = file.Close() // harmless on one that is nil or closed
+	}
+}

@@ -1,0 +1,88 @@
+package module
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+
+	"goplay/internal/value"
+)
+
+// toDict accepts a dict, or text that holds JSON, a Python dict, or key=value pairs.
+func toDict(v value.Value) (value.Value, error) {
+	text, isText := v.(string)
+	switch _, isDict := v.(*value.Dict); {
+	case isDict:
+		return v, nil
+	case !isText:
+		return nil, cannotConvert(v, "a dict")
+	case strings.HasPrefix(text, "{"):
+		if parsed, err := value.ParseJSON([]byte(text)); err == nil {
+			return parsed, nil
+		}
+		if parsed, err := value.ParseJSON([]byte(pythonToJSON(text))); err == nil {
+			return parsed, nil
+		}
+		return nil, errors.New("unable to evaluate string as dictionary")
+	case strings.Contains(text, "="):
+		return pairsToDict(text)
+	}
+	return nil, errors.New("dictionary requested, could not parse JSON or key=value")
+}
+
+var pythonToken = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`u?'(?:[^'\\]|\\.)*'|u?"(?:[^"\\]|\\.)*"|\b(?:True|False|None)\b|,\s*[\]})]|[()]|-?[\d.]+\s*:`)
+})
+
+// pythonToJSON rewrites the tokens in which the repr of plain data differs from JSON.
+func pythonToJSON(text string) string {
+	words := strings.NewReplacer("True", "true", "False", "false", "None", "null", "(", "[", ")", "]", ",", "")
+	return pythonToken().ReplaceAllStringFunc(text, func(token string) string {
+		switch token[len(token)-1] {
+		case ':':
+			return `"` + strings.TrimSpace(token[:len(token)-1]) + `":`
+		case '\'', '"':
+			quoted := strings.TrimPrefix(token, "u")
+			escapes := strings.NewReplacer(`\\`, `\\`, `\'`, `'`, `\"`, `\"`, `"`, `\"`, `\x`, `\u00`)
+			return `"` + escapes.Replace(quoted[1:len(quoted)-1]) + `"`
+		}
+		return words.Replace(token)
+	})
+}
+
+// pairsToDict reads `a=1, b='x y'`: commas or spaces part the pairs, and quotes and backslashes protect them.
+func pairsToDict(text string) (value.Value, error) {
+	var pairs []string
+	var pair strings.Builder
+	var quote rune
+	escaped := false
+	for _, r := range strings.TrimSpace(text) {
+		switch {
+		case escaped:
+			pair.WriteRune(r)
+			escaped = false
+		case r == '\\':
+			escaped = true
+		case quote == 0 && (r == '\'' || r == '"'):
+			quote = r
+		case quote != 0 && r == quote:
+			quote = 0
+		case quote == 0 && (r == ',' || r == ' '):
+			pairs = append(pairs, pair.String())
+			pair.Reset()
+		default:
+			pair.WriteRune(r)
+		}
+	}
+	dict := value.NewDict(len(pairs) + 1)
+	for _, pair := range append(pairs, pair.String()) {
+		if key, v, found := strings.Cut(pair, "="); found {
+			dict.Set(key, v)
+		} else if pair != "" {
+			return nil, fmt.Errorf("dictionary update sequence element #%d has length 1; 2 is required", dict.Len())
+		}
+	}
+	return dict, nil
+}

@@ -1,0 +1,13 @@
+// Package commands holds the modules that run programs, now or on a schedule.
+package commands
+
+import "goplay/internal/module"
+
+// Modules lists this family.
+func Modules() []*module.Module {
+	return []*module.Module{
+		commandModule(),
+		pingModule(),
+		shellModule(),
+	}
+}

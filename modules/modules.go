@@ -1,0 +1,46 @@
+// Package modules is the table of modules that run on hosts. Each family has a folder, and each module a file.
+package modules
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"goplay/internal/host"
+	"goplay/internal/module"
+	"goplay/internal/value"
+	"goplay/modules/commands"
+)
+
+var all = sync.OnceValue(func() []*module.Module {
+	return slices.Concat(
+		commands.Modules(),
+	)
+})
+
+var byName = sync.OnceValue(func() map[string]*module.Module {
+	index := map[string]*module.Module{}
+	for _, m := range all() {
+		for _, name := range m.Names() {
+			index[name] = m
+		}
+	}
+	return index
+})
+
+// All lists every host module.
+func All() []*module.Module { return all() }
+
+// Find returns the module with a short or a qualified name, or nil.
+func Find(name string) *module.Module { return byName()[name] }
+
+// Run serves a request on this machine. A module that fails gives a result with `failed`.
+func Run(ctx context.Context, request *module.Request) *value.Dict {
+	m := Find(request.Module)
+	if m == nil {
+		return value.DictOf("failed", true, "msg", "goplay has no module named "+request.Module)
+	}
+	machine := host.Local(host.Options{Env: request.Env, Check: request.Check})
+	defer machine.Close()
+	return module.Execute(ctx, m, request, machine)
+}
