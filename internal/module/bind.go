@@ -3,6 +3,7 @@ package module
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -18,7 +19,10 @@ func Bind(spec *Spec, name string, args *value.Dict, getenv func(string) string)
 	if err != nil {
 		return Args{}, nil, err
 	}
-	b := binder{name: name, dialect: d, expand: func(path string) string { return expandPath(path, getenv, nil) }}
+	if getenv == nil {
+		getenv = os.Getenv
+	}
+	b := binder{name: name, dialect: d, getenv: getenv, expand: func(path string) string { return expandPath(path, getenv, nil) }}
 	bound, err = b.bind(spec, args)
 	return bound, b.warnings, err
 }
@@ -47,6 +51,7 @@ type binder struct {
 	name     string
 	dialect  *dialect.Dialect
 	expand   func(path string) string
+	getenv   func(name string) string
 	warnings []string
 	secrets  []string
 	// unknown lists unsupported parameters at any depth, and supported those beside the first of them.
@@ -72,6 +77,11 @@ func (b *binder) bind(spec *Spec, args *value.Dict) (Args, error) {
 func (b *binder) bindLevel(params []Param, rules *Rules, values *value.Dict, within []string) error {
 	b.resolveAliases(params, values, within)
 	b.noteUnknown(params, values, within)
+	for i := range params {
+		if p := &params[i]; p.FromEnv != "" && !values.Has(p.Name) && b.getenv(p.FromEnv) != "" {
+			values.Set(p.Name, b.getenv(p.FromEnv))
+		}
+	}
 	if err := rules.checkExclusions(values); err != nil {
 		return foundIn(err, within)
 	}

@@ -34,9 +34,6 @@ func expandPath(path string, getenv func(string) string, h host.Host) string {
 	if h != nil {
 		return ExpandUser(h, ExpandVars(h, path))
 	}
-	if getenv == nil {
-		getenv = os.Getenv
-	}
 	path = expandVars(path, func(name string) (string, bool) { return getenv(name), getenv(name) != "" })
 	return expandUser(path, getenv, host.Local(host.Options{}))
 }
