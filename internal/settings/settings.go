@@ -8,6 +8,9 @@ type Settings struct {
 	Dialect    *dialect.Dialect
 	ConfigFile string // "" if none was found
 	Verbosity  int
+	Home       string
+	// Warnings and Deprecations are what loading had to say.
+	Warnings, Deprecations []string
 
 	// Running.
 	Forks                              int
@@ -45,6 +48,10 @@ type Settings struct {
 	AnsibleManaged       string
 	AllowUnsafeLookups   bool
 	NullRepresentation   string
+	DuplicateDictKey     string
+	StringTypeFilters    []string
+
+	AllowBrokenConditionals, AllowEmbeddedTemplates bool
 
 	// Search paths.
 	PlaybookDir                 string
@@ -60,6 +67,31 @@ type Settings struct {
 	HostPatternMismatch string
 	TransformGroupChars string
 
+	InventoryPlugins, VarsPlugins                       []string
+	InventoryIgnoreExtensions, InventoryIgnorePatterns  []string
+	InventoryYAMLExtensions                             []string
+	InventoryUnparsedFails, InventoryAnyUnparsedFails   bool
+	InventoryUnparsedWarning, InventoryScriptShowStderr bool
+	InventoryExport, InventoryUseExtraVars              bool
+
+	// Vault.
+	AskVaultPass, VaultIDMatch             bool
+	VaultIdentities                        []string
+	VaultIdentity, VaultPasswordFile       string
+	VaultEncryptIdentity, VaultEncryptSalt string
+	Editor, Pager                          string
+
+	// Galaxy.
+	GalaxyServer, GalaxyTokenPath, GalaxyKeyring string
+	GalaxyServers                                []string
+	GalaxyTimeout                                int
+	GalaxyIgnoreCerts, GalaxyDisableGPG          bool
+	GalaxyPathWarning                            bool
+
+	// Ad hoc commands.
+	ModuleName, ModuleArgs string
+	AdhocCallbacks         bool
+
 	// Connections. Variables and keywords override these.
 	Transport, RemoteUser, RemotePassword, PrivateKeyFile string
 	RemotePort, Timeout                                   int
@@ -70,6 +102,12 @@ type Settings struct {
 	Become                                                bool
 	BecomeMethod, BecomeUser, BecomePassword              string
 	BecomeExe, BecomeFlags                                string
+	AskPass, AskBecomePass, BecomeAllowSameUser           bool
+	ConnectionPasswordFile, BecomePasswordFile            string
+	SSHPasswordPrompt, SSHPKCS11Provider                  string
+	SSHUseTTY                                             bool
+	PythonInterpreter, SyslogFacility                     string
+	PythonFallback                                        []string
 
 	// Output.
 	StdoutCallback                           string
@@ -83,4 +121,8 @@ type Settings struct {
 	DeprecationWarnings, LocalhostWarning    bool
 	DiffContext                              int
 	LogPath                                  string
+	VerboseToStderr                          bool
+
+	file     *configFile
+	resolved map[string]resolved // by Ansible's name
 }
