@@ -2,10 +2,12 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -19,7 +21,9 @@ type command struct {
 }
 
 func commands() []command {
-	return []command{}
+	return []command{
+		{build: linkCommand},
+	}
 }
 
 // exitStatus ends the program with that code, when everything has already been said.
@@ -27,26 +31,85 @@ type exitStatus int
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
+// usageError is a mistake in the command line itself.
+type usageError struct{ error }
+
+// exitUsage is the code with which Python's argparse ends Ansible.
+const exitUsage = 2
+
+func usageErrorf(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
 // Main runs the command line and returns the exit code.
-func Main(args []string) int {
-	root := rootCommand(filepath.Base(args[0]))
-	root.SetArgs(args[1:])
-	root.SilenceErrors, root.SilenceUsage = true, true
-	err := root.Execute()
+func Main(args []string) (code int) {
+	a := &app{calledAs: filepath.Base(args[0])}
+	ctx, signals := watchSignals(context.WithValue(context.Background(), appKey{}, a))
+	defer func() {
+		if fault := recover(); fault != nil {
+			a.printError(fmt.Errorf("Unexpected Exception, this is probably a bug: %v\n\n%s", fault, debug.Stack()))
+			code = diag.ExitUnexpected
+		}
+		a.close()
+		signals.passOn()
+	}()
+	cmd, err := execute(ctx, a, args[1:])
+	if signals.received() != nil {
+		return a.interrupted(signals.received())
+	}
 	if err == nil {
 		return 0
 	}
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
 	}
-	fmt.Fprintln(os.Stderr, "ERROR!", err)
+	if _, ok := errors.AsType[usageError](err); ok {
+		fmt.Fprintf(os.Stderr, "usage: %s\n%s: error: %v\nRun '%[2]s --help' for the options.\n", cmd.UseLine(), cmd.CommandPath(), err)
+		return exitUsage
+	}
+	a.printError(err)
 	return diag.ExitCode(err)
+}
+
+func execute(ctx context.Context, a *app, args []string) (*cobra.Command, error) {
+	root := rootCommand(a.calledAs)
+	a.registerCommonFlags(root.PersistentFlags())
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
+	cmd, _, err := root.Find(args)
+	if err != nil {
+		return root, usageError{err}
+	}
+	args = expandAbbreviations(cmd, args)
+	a.guardArguments(cmd)
+	root.SetArgs(args)
+	return root.ExecuteContextC(ctx)
+}
+
+// guardArguments lets --version answer before the arguments are checked, and makes wrong ones a usage error.
+func (a *app) guardArguments(cmd *cobra.Command) {
+	check := cmd.Args
+	if !cmd.Runnable() {
+		check = cobra.NoArgs
+		cmd.RunE = func(*cobra.Command, []string) error { return usageErrorf("a command is required") }
+	}
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if a.showVersion {
+			return a.printVersion()
+		}
+		if check != nil {
+			if err := check(cmd, args); err != nil {
+				return usageError{err}
+			}
+		}
+		return nil
+	}
 }
 
 func rootCommand(calledAs string) *cobra.Command {
 	for _, c := range commands() {
 		if c.alias == calledAs {
-			return c.build()
+			cmd := c.build()
+			cmd.Use = calledAs + cmd.Use[len(cmd.Name()):]
+			return cmd
 		}
 	}
 	root := &cobra.Command{Use: "goplay", Short: "Run Ansible playbooks, fast, from one binary"}

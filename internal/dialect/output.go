@@ -1,6 +1,35 @@
 package dialect
 
 // Output holds the differences in what is printed.
-type Output struct{}
+type Output struct {
+	// CoreInVersion: --version says "[core X.Y.Z]".
+	CoreInVersion bool
+	// RetryNamesHost: a retry's line names the host.
+	RetryNamesHost bool
+	// DelegateByName: a delegated result names the delegate, and not only its address.
+	DelegateByName bool
+	// IncludedShowsItem: an "included:" line ends with the loop's item.
+	IncludedShowsItem bool
+	// SkippedLoopSummary: a loop that skipped every item ends with a "skipping:" line of its own.
+	SkippedLoopSummary bool
+	// IgnoringUnreachable: "...ignoring" follows an unreachable host under ignore_unreachable.
+	IgnoringUnreachable bool
+	// LogsLevel: lines of the log file carry their level.
+	LogsLevel bool
+	// OriginErrors: errors start with "[ERROR]:" and give an "Origin:", also before each failed task's result.
+	// Warnings are not wrapped, and a loop under no_log says that its items are censored.
+	OriginErrors bool
+}
 
-func outputOf(Version) Output { return Output{} }
+func outputOf(v Version) Output {
+	return Output{
+		CoreInVersion:       v.since(11),
+		RetryNamesHost:      v.since(12),
+		DelegateByName:      v.since(12),
+		IncludedShowsItem:   v.since(10),
+		SkippedLoopSummary:  v.since(14),
+		IgnoringUnreachable: v.since(14),
+		LogsLevel:           v.since(18),
+		OriginErrors:        v.since(19),
+	}
+}

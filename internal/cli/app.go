@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"goplay/internal/diag"
+	"goplay/internal/dialect"
+	"goplay/internal/event"
+	"goplay/internal/output"
+	"goplay/internal/settings"
+)
+
+// app is what every command starts from.
+type app struct {
+	settings *settings.Settings
+	console  *output.Console
+
+	calledAs       string
+	verbosity      int
+	ansibleVersion string
+	showVersion    bool
+}
+
+type appKey struct{}
+
+func (a *app) registerCommonFlags(flags *pflag.FlagSet) {
+	flags.CountVarP(&a.verbosity, "verbose", "v", "say more; repeat it for more still")
+	flags.BoolVar(&a.showVersion, "version", false, "show the version and the configuration in use")
+	flags.StringVar(&a.ansibleVersion, "ansible-version", "", "behave as this `release` of ansible-core (default "+dialect.Default+")")
+}
+
+// newApp loads the settings, and opens the console. Main closes it.
+func newApp(cmd *cobra.Command) (*app, error) {
+	a, _ := cmd.Context().Value(appKey{}).(*app)
+	if err := a.loadSettings(); err != nil {
+		return nil, err
+	}
+	a.console = output.NewConsole(a.settings, os.Stdout, os.Stderr)
+	a.console.Verbose(2, a.versionText())
+	if a.settings.ConfigFile == "" {
+		a.console.Verbose(1, "No config file found; using defaults")
+	} else {
+		a.console.Verbose(1, "Using "+a.settings.ConfigFile+" as config file")
+	}
+	for _, text := range a.settings.Warnings {
+		a.console.Warn(text)
+	}
+	for _, text := range a.settings.Deprecations {
+		a.console.Warning(&event.Warning{Text: text, Deprecated: true})
+	}
+	return a, nil
+}
+
+func (a *app) loadSettings() error {
+	s, err := settings.Load()
+	if err != nil {
+		return err
+	}
+	s.Verbosity += a.verbosity
+	if a.ansibleVersion != "" {
+		if s.Dialect, err = dialect.Parse(a.ansibleVersion); err != nil {
+			return usageErrorf("--ansible-version: %w", err)
+		}
+	}
+	a.settings = s
+	return nil
+}
+
+// prompt asks on the terminal, after everything before it has been shown.
+func (a *app) prompt(ctx context.Context, prompt string, echo bool) (string, error) {
+	defer a.console.Yield()()
+	return askTerminal(ctx, prompt, echo)
+}
+
+func (a *app) printError(err error) {
+	if a.console == nil {
+		a.console = output.NewConsole(settings.Defaults(), os.Stdout, os.Stderr)
+	}
+	a.console.Error(err)
+}
+
+func (a *app) interrupted(by os.Signal) int {
+	if by == os.Interrupt {
+		a.close()
+		fmt.Fprintln(os.Stderr, " [ERROR]: User interrupted execution")
+	}
+	return diag.ExitInterrupted
+}
+
+func (a *app) close() {
+	if a.console != nil {
+		a.console.Close()
+		a.console = nil
+	}
+}

@@ -1,0 +1,119 @@
+package output
+
+import (
+	"strings"
+
+	"goplay/internal/diag"
+	"goplay/internal/event"
+	"goplay/internal/settings"
+	"goplay/internal/value"
+)
+
+// AdhocPath stands in for the path of adhoc's playbook.
+const AdhocPath = "__adhoc_playbook__"
+
+// Selection says which outputs a run wants, by the names of Ansible's callback plugins.
+type Selection struct {
+	Stdout  string
+	Enabled []string
+	// IsAction tells a controller's action from a host's module, which newer releases word differently.
+	IsAction func(module string) bool
+}
+
+// Subscribers returns the selected outputs, in the order in which they must see each event.
+func Subscribers(c *Console, selection Selection) ([]event.Subscriber, error) {
+	stdout := stdoutFormat(c, selection)
+	if stdout == nil {
+		return nil, diag.Errorf(diag.Pos{}, "Invalid callback for stdout specified: %s", selection.Stdout).
+			WithHint("goplay has default, minimal, oneline, yaml, debug, json, skippy, actionable and null.")
+	}
+	subscribers := []event.Subscriber{stdout, diagnostics{c}}
+	seen := map[string]bool{}
+	for _, name := range selection.Enabled {
+		if seen[shortName(name)] {
+			continue
+		}
+		seen[shortName(name)] = true
+		extra, err := extraOutput(c, shortName(name))
+		switch {
+		case err != nil:
+			return nil, err
+		case extra != nil:
+			subscribers = append(subscribers, extra)
+		case stdoutFormat(c, Selection{Stdout: name}) == nil:
+			c.Warn("Skipping callback plugin '" + name + "', unable to load")
+		}
+	}
+	return subscribers, nil
+}
+
+func shortName(name string) string {
+	for _, collection := range [...]string{"ansible.builtin.", "ansible.legacy.", "ansible.posix.", "community.general."} {
+		name = strings.TrimPrefix(name, collection)
+	}
+	return name
+}
+
+func stdoutFormat(c *Console, selection Selection) event.Subscriber {
+	s := c.settings
+	usual := &defaultFormat{
+		Console: c, text: newResultText(s), isAction: selection.IsAction,
+		showOK: s.DisplayOKHosts, showSkipped: s.DisplaySkippedHosts,
+	}
+	switch shortName(selection.Stdout) {
+	case "default":
+	case "yaml":
+		usual.text.layout = headlineYAML
+	case "debug":
+		usual.text.layout = sectionedJSON
+	case "skippy":
+		usual.showSkipped = false
+	case "actionable":
+		usual.showSkipped, usual.showOK = false, false
+	case "minimal":
+		return &minimalFormat{c, newResultText(s)}
+	case "oneline":
+		return onelineFormat{c}
+	case "json":
+		return newJSONFormat(c)
+	case "null":
+		return silence{}
+	default:
+		return nil
+	}
+	return usual
+}
+
+func extraOutput(c *Console, name string) (event.Subscriber, error) {
+	switch name {
+	case "timer":
+		return newTimer(c), nil
+	case "profile_tasks":
+		return newTaskProfile(c)
+	case "profile_roles":
+		return newRoleProfile(c), nil
+	case "junit":
+		return newJUnit(c), nil
+	case "tree":
+		folder, given := c.settings.Option("ANSIBLE_CALLBACK_TREE_DIR", "callback_tree", "directory")
+		if !given {
+			folder = "~/.ansible/tree"
+		}
+		return NewTree(c, settings.AbsolutePath(folder)), nil
+	}
+	return nil, nil
+}
+
+// switchOption reads a boolean option of one output.
+func switchOption(s *settings.Settings, variable, section, key string, fallback bool) bool {
+	text, given := s.Option(variable, section, key)
+	if !given {
+		return fallback
+	}
+	on, _ := value.AsBool(text)
+	return on
+}
+
+type silence struct{}
+
+func (silence) Handle(event.Event) {}
