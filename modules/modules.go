@@ -10,11 +10,15 @@ import (
 	"goplay/internal/module"
 	"goplay/internal/value"
 	"goplay/modules/commands"
+	"goplay/modules/facts"
+	"goplay/modules/system"
 )
 
 var all = sync.OnceValue(func() []*module.Module {
 	return slices.Concat(
 		commands.Modules(),
+		facts.Modules(),
+		system.Modules(),
 	)
 })
 

@@ -19,6 +19,7 @@ type Host interface {
 	FileChanges
 	Accounts
 	Commands
+	Kernel
 }
 
 // Commands runs programs, in the task's environment.

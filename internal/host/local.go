@@ -20,6 +20,7 @@ type Options struct {
 // Machine is the real machine, as one task sees it.
 type Machine struct {
 	localFiles
+	localKernel
 	options Options
 	environ func() []string
 }

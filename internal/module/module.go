@@ -103,6 +103,8 @@ type Request struct {
 	NoSyslog           bool
 	Verbosity          int
 	AnsibleVersion     string
+	// Python is the host's ansible_python_interpreter, or "". Modules describe it or install for it, and never need it.
+	Python string
 	// Async is the time limit in seconds of a job that outlives the request; 0 runs the module in the foreground.
 	Async    int
 	AsyncDir string
@@ -125,6 +127,7 @@ type Call struct {
 	Check, Diff bool
 	Verbosity   int
 	Dialect     *dialect.Dialect
+	Python      string // see Request
 	Payload     *Payload
 	Output      func(stderr bool, text []byte)
 	// Warnings are added to the result.

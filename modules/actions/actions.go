@@ -6,11 +6,12 @@ import (
 	"sync"
 
 	"goplay/internal/action"
+	"goplay/modules/actions/system"
 )
 
 var all = sync.OnceValue(func() []*action.Action {
 	return slices.Concat(
-		[]*action.Action{},
+		system.Actions(),
 	)
 })
 

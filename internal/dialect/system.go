@@ -1,0 +1,29 @@
+package dialect
+
+// SystemModules holds the differences in facts and in the modules that manage the system.
+type SystemModules struct {
+	// PythonCandidates are the interpreters that discovery tries, in order.
+	PythonCandidates []string
+	// NumericSectors makes a device's `sectors` a number.
+	NumericSectors bool
+	// HomeModeHonoured gives a home that the user module makes itself the HOME_MODE of login.defs.
+	HomeModeHonoured bool
+}
+
+func systemModulesOf(v Version) SystemModules {
+	return SystemModules{PythonCandidates: pythonCandidatesOf(v), NumericSectors: v.since(18), HomeModeHonoured: v.since(18)}
+}
+
+func pythonCandidatesOf(v Version) []string {
+	switch {
+	case v.since(20):
+		return []string{"python3.14", "python3.13", "python3.12", "python3.11", "python3.10", "python3.9", "/usr/bin/python3", "python3"}
+	case v.since(18):
+		return []string{"python3.13", "python3.12", "python3.11", "python3.10", "python3.9", "python3.8", "/usr/bin/python3", "python3"}
+	case v.since(17):
+		return []string{"python3.12", "python3.11", "python3.10", "python3.9", "python3.8", "python3.7", "/usr/bin/python3", "python3"}
+	case v.since(12):
+		return []string{"/usr/bin/python3", "/usr/libexec/platform-python", "python3", "/usr/bin/python", "python"}
+	}
+	return []string{"/usr/bin/python", "/usr/bin/python3", "/usr/libexec/platform-python", "python3", "python"}
+}

@@ -1,0 +1,114 @@
+package system
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+
+	"goplay/internal/action"
+	"goplay/internal/event"
+	"goplay/internal/module"
+	"goplay/internal/value"
+)
+
+const setupModule = "ansible.legacy.setup"
+
+func gatherFactsAction() *action.Action {
+	return &action.Action{Run: gatherFacts, Spec: module.Spec{
+		Name: "ansible.builtin.gather_facts", CheckMode: true,
+		Summary: "Run the configured fact modules, which is setup by default, with the remaining parameters",
+		Params: []module.Param{
+			{Name: "parallel", Type: module.Bool, Doc: "Run several fact modules side by side, as is the default, or in turn."},
+		},
+	}}
+}
+
+func gatherFacts(ctx context.Context, call *action.Call) (*value.Dict, error) {
+	names, err := factModules(call)
+	if err != nil {
+		return nil, err
+	}
+	parallel := len(names) > 1
+	if asked, _ := call.Args.Delete("parallel"); asked != nil {
+		parallel, _ = value.AsBool(asked)
+	}
+	results, failures := make([]*value.Dict, len(names)), make([]error, len(names))
+	var running sync.WaitGroup
+	for i, name := range names {
+		args := factArguments(call, name)
+		run := func() { results[i], failures[i] = call.RunModule(ctx, name, args, nil) }
+		if parallel {
+			running.Go(run)
+		} else {
+			run()
+		}
+	}
+	running.Wait()
+	if err := errors.Join(failures...); err != nil {
+		return nil, err
+	}
+	call.NeverShow = true
+	return combineFacts(names, results), nil
+}
+
+func factModules(call *action.Call) ([]string, error) {
+	names := call.Settings.FactsModules
+	chosen, found, err := call.Templates().Variable("ansible_facts_modules")
+	if text, isText := value.AsString(chosen); isText {
+		names = strings.Fields(strings.ReplaceAll(text, ",", " "))
+	} else if found {
+		names = value.Strings(chosen)
+	}
+	if i := slices.Index(names, "smart"); i >= 0 || len(names) == 0 {
+		names = append(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "smart" }), setupModule)
+	}
+	return names, err
+}
+
+// factArguments keeps setup's own parameters from other modules, which would refuse them.
+func factArguments(call *action.Call, name string) *value.Dict {
+	isSetup := slices.Contains([]string{"setup", setupModule, "ansible.builtin.setup"}, name)
+	args := value.NewDict(call.Args.Len())
+	for param, given := range call.Args.Named() {
+		switch {
+		case given == nil:
+		case isSetup || !slices.Contains([]string{"gather_subset", "gather_timeout", "filter", "fact_path"}, param):
+			args.Set(param, given)
+		case param == "filter" || param == "gather_subset" && !slices.Equal(value.Strings(given), []string{"all"}):
+			call.Emit(&event.Warning{Text: "Ignoring " + param + "(" + value.Str(given) + ") for " + name})
+		}
+	}
+	return args
+}
+
+func combineFacts(names []string, results []*value.Dict) *value.Dict {
+	facts, failed, skipped := value.NewDict(0), value.NewDict(0), value.NewDict(0)
+	var warnings, deprecations []value.Value
+	for i, result := range results {
+		switch {
+		case result.True("failed"):
+			failed.Set(names[i], result)
+		case result.True("skipped"):
+			skipped.Set(names[i], result)
+		default:
+			facts = value.Merged(facts, result.Dict("ansible_facts"))
+			warnings = append(warnings, value.Listed(result.Value("warnings"))...)
+			deprecations = append(deprecations, value.Listed(result.Value("deprecations"))...)
+		}
+	}
+	combined := value.DictOf("ansible_facts", facts.Copy().Set("_ansible_facts_gathered", true),
+		"warnings", value.NewList(warnings...), "deprecations", value.NewList(deprecations...))
+	if skipped.Len() > 0 {
+		combined.Set("msg", "The following modules were skipped: "+strings.Join(skipped.Names(), ", ")+"\n").Set("skipped_modules", skipped)
+		if skipped.Len() == len(names) {
+			combined.Set("skipped", true)
+		}
+	}
+	if failed.Len() > 0 {
+		combined.Set("failed", true).Set("failed_modules", failed)
+		combined.Set("msg", "The following modules failed to execute: "+strings.Join(failed.Names(), ", ")+"\n")
+	}
+	return combined
+}

@@ -1,0 +1,75 @@
+package facts
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"goplay/internal/value"
+	"goplay/modules/internal/hostfs"
+	"goplay/modules/internal/inspect"
+)
+
+func mountFacts(s *survey) *value.Dict {
+	bound := map[string]bool{}
+	for _, mount := range inspect.Mounts(s.Host) {
+		bound[mount.Point] = bound[mount.Point] || mount.Root != "/"
+	}
+	uuids := s.linksIn("/dev/disk/by-uuid")
+	var mounts []*value.Dict
+	var usages []chan *value.Dict
+	for _, line := range inspect.Lines(cmp.Or(s.Text("/etc/mtab"), s.Text("/proc/mounts"))) {
+		fields := strings.Fields(line)
+		if len(fields) < 6 || fields[2] == "none" || !strings.ContainsAny(line[:1], `/\`) && !strings.Contains(fields[0], ":/") {
+			continue
+		}
+		device, point, options := inspect.Unescape(fields[0]), inspect.Unescape(fields[1]), fields[3]
+		if bound[point] && !slices.Contains(strings.Split(options, ","), "bind") {
+			options += ",bind"
+		}
+		mounts = append(mounts, value.DictOf("mount", point, "device", device, "fstype", fields[2], "options", options,
+			"dump", number(fields[4]), "passno", number(fields[5])))
+		// A dead NFS server makes statfs wait for good, so each mount is asked on its own and may be left behind.
+		usage := make(chan *value.Dict, 1)
+		usages = append(usages, usage)
+		go func() { usage <- s.usage(point).Set("uuid", s.uuidOf(device, uuids)) }()
+	}
+	deadline, cancel := context.WithTimeout(s.ctx, s.timeout())
+	defer cancel()
+	for i, mount := range mounts {
+		select {
+		case usage := <-usages[i]:
+			mount.Update(usage)
+		case <-deadline.Done():
+			if len(usages[i]) > 0 {
+				mount.Update(<-usages[i])
+				continue
+			}
+			s.warnf("Timeout exceeded when getting mount info for %s", mount.Text("mount"))
+			mount.Set("note", "Could not get extra information due to timeout")
+		}
+	}
+	return value.DictOf("mounts", value.ListOf(mounts))
+}
+
+func (s *survey) usage(point string) *value.Dict {
+	u, err := s.Host.Statfs(point)
+	if err != nil {
+		return value.NewDict(1)
+	}
+	return value.DictOf("size_total", u.FragmentSize*u.Blocks, "size_available", u.FragmentSize*u.BlocksAvailable,
+		"block_size", u.BlockSize, "block_total", u.Blocks, "block_available", u.BlocksAvailable,
+		"block_used", u.Blocks-u.BlocksAvailable, "inode_total", u.Inodes, "inode_available", u.InodesAvailable,
+		"inode_used", int(u.Inodes-u.InodesAvailable))
+}
+
+func (s *survey) uuidOf(device string, uuids map[string][]string) string {
+	if strings.HasPrefix(device, "/dev/") {
+		if found := uuids[path.Base(hostfs.RealPath(s.Host, device))]; len(found) > 0 {
+			return found[0]
+		}
+	}
+	return "N/A"
+}

@@ -1,0 +1,12 @@
+// Package system holds the modules that manage a host's accounts, kernel, file systems and settings.
+package system
+
+import "goplay/internal/module"
+
+// Modules lists the family's modules.
+func Modules() []*module.Module {
+	return []*module.Module{
+		groupModule(),
+		userModule(),
+	}
+}
