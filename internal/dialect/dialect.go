@@ -17,6 +17,7 @@ type Dialect struct {
 	Language
 	Modules
 	Output
+	Inventory
 }
 
 // Version is what `ansible_version` reports.
@@ -43,5 +44,5 @@ func Parse(text string) (*Dialect, error) {
 		return nil, fmt.Errorf("%q is not a version of ansible-core; write it like %s", text, Default)
 	}
 	v := Version{numbers[0], numbers[1], numbers[2]}
-	return &Dialect{Version: v, Templates: templatesOf(v), Language: languageOf(v), Modules: modulesOf(v), Output: outputOf(v)}, nil
+	return &Dialect{Version: v, Templates: templatesOf(v), Language: languageOf(v), Modules: modulesOf(v), Output: outputOf(v), Inventory: inventoryOf(v)}, nil
 }

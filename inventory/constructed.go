@@ -1,0 +1,191 @@
+package inventory
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"goplay/internal/diag"
+	"goplay/internal/value"
+	"goplay/templating"
+)
+
+// constructor makes variables and groups from expressions over the hosts that earlier sources gave.
+type constructor struct {
+	*reader
+	config *value.Dict
+	strict bool
+	extra  *value.Dict
+}
+
+// dictScope offers a dict to templates.
+type dictScope struct{ *value.Dict }
+
+func (s dictScope) Lookup(name string) (value.Value, bool) { return s.Get(name) }
+
+func option(config *value.Dict, name string, fallback bool) bool {
+	if on, ok := value.AsBool(config.Value(name)); ok {
+		return on
+	}
+	return fallback
+}
+
+func (r *reader) readConstructed(from source) error {
+	config, err := r.pluginConfig("constructed", from)
+	if err != nil {
+		return err
+	}
+	c := constructor{reader: r, config: config, strict: option(config, "strict", false)}
+	if options := r.inv.options; options.ExtraVars != nil && option(config, "use_extra_vars", options.Settings.InventoryUseExtraVars) {
+		if c.extra, err = options.ExtraVars(); err != nil {
+			return err
+		}
+	}
+	for _, h := range r.hostOrder {
+		for _, step := range []func(*Host, *templating.Templar) error{c.compose, c.group} {
+			templar, err := c.bind(h)
+			if err == nil {
+				err = step(h, templar)
+			}
+			if err != nil {
+				return fmt.Errorf("failed to parse %s: %w", from.name, err)
+			}
+		}
+	}
+	return nil
+}
+
+// bind gathers what is known of a host so far. A group that no source has put under all doesn't inherit from it yet.
+func (c *constructor) bind(h *Host) (*templating.Templar, error) {
+	var dirs []string
+	if option(c.config, "use_vars_plugins", false) {
+		dirs = c.varsFiles.sourceDirs
+	}
+	groups, stack := byPrecedence(reach(h.groups, up)), c.inv.newStack(c.graph)
+	stack.pushGroups(groups)
+	stack.pushGroupFiles(dirs, groups...)
+	short, _, _ := strings.Cut(h.Name, ".")
+	stack.push(h.origin, h.vars, value.DictOf("inventory_hostname", h.Name, "inventory_hostname_short", short, "group_names", h.groupNames()))
+	stack.pushHostFiles(dirs, h)
+	if cached := c.inv.options.CachedFacts; cached != nil {
+		stack.push(cached(h.Name))
+	}
+	stack.push(c.extra)
+	var vars *value.Dict
+	for _, layer := range stack.layers {
+		vars = c.combine(vars, layer)
+	}
+	return c.inv.options.Templates.Bind(dictScope{vars}), stack.err
+}
+
+// evaluate puts an expression between delimiters, so that its result has the type that a template's would.
+func evaluate(templar *templating.Templar, before string, expression value.Value, after string) (value.Value, error) {
+	return templar.Resolve(value.Trusted(before+value.Str(expression)+after, value.PosOf(expression)))
+}
+
+func (c *constructor) compose(h *Host, templar *templating.Templar) error {
+	composed := value.NewDict(0)
+	expressions := c.config.Dict("compose")
+	for name, expression := range expressions.Named() {
+		v, err := evaluate(templar, "{{", expression, "}}")
+		if err == nil {
+			composed.PutAt(name, v, expressions.KeyPos(name))
+		} else if c.strict {
+			return diag.Errorf(diag.Pos{}, "Could not set %s for host %s: %w", name, h.Name, err)
+		}
+	}
+	h.vars = c.combine(h.vars, composed)
+	return nil
+}
+
+func (c *constructor) group(h *Host, templar *templating.Templar) error {
+	for name, condition := range c.config.Dict("groups").Named() {
+		holds, err := evaluate(templar, "{% if ", condition, " %}yes{% endif %}")
+		if err != nil && c.strict {
+			return diag.Errorf(diag.Pos{}, "Could not add host %s to group %s: %w", h.Name, identifier(name), err)
+		}
+		if err == nil && value.Truthy(holds) {
+			c.join(h, c.exactGroup(identifier(name)))
+		}
+	}
+	for _, entry := range value.Listed(c.config.Value("keyed_groups")) {
+		rule, _ := entry.(*value.Dict)
+		if rule.Len() == 0 {
+			return diag.Errorf(value.PosOf(entry), "Invalid keyed group entry, it must be a dictionary: %s", value.Str(entry))
+		}
+		if err := c.groupByKey(h, templar, rule); err != nil {
+			return diag.Errorf(rule.Pos, "%w", err)
+		}
+	}
+	return nil
+}
+
+func (c *constructor) groupByKey(h *Host, templar *templating.Templar, rule *value.Dict) error {
+	key, err := evaluate(templar, "{{", rule.Value("key"), "}}")
+	if err != nil {
+		return c.ifStrict("Could not generate group for host %s from %s entry: %w", h.Name, rule.Text("key"), err)
+	}
+	if _, isText := value.AsString(key); !value.Truthy(key) && (!isText || rule.Value("default_value") == nil) {
+		if _, isList := key.(*value.List); isList || value.TypeName(key) == "dict" {
+			return nil
+		}
+		return c.ifStrict("No key or key resulted empty for %s in host %s, invalid entry", rule.Text("key"), h.Name)
+	}
+	parent, err := templar.Resolve(rule.Value("parent_group"))
+	if err != nil {
+		return c.ifStrict("Could not generate parent group %s for group %s: %w", rule.Text("parent_group"), value.Str(key), err)
+	}
+	names, err := c.keyedNames(key, rule)
+	for _, name := range names {
+		target := c.exactGroup(identifier(name))
+		c.join(h, target)
+		if value.Truthy(parent) && err == nil {
+			err = c.link(c.exactGroup(identifier(value.Str(parent))), target)
+		}
+	}
+	return err
+}
+
+func (c *constructor) ifStrict(format string, args ...any) error {
+	if c.strict {
+		return fmt.Errorf(format, args...)
+	}
+	return nil
+}
+
+func (c *constructor) keyedNames(key value.Value, rule *value.Dict) (names []string, err error) {
+	prefix, separator, fallback := rule.Text("prefix"), "_", rule.Value("default_value")
+	if rule.Has("separator") {
+		separator = rule.Text("separator")
+	}
+	if fallback != nil && rule.Value("trailing_separator") != nil {
+		return nil, errors.New("parameters are mutually exclusive for keyed groups: default_value|trailing_separator")
+	}
+	orDefault := func(v value.Value) string {
+		if text := value.Str(v); text != "" || fallback == nil {
+			return text
+		}
+		return value.Str(fallback)
+	}
+	if pairs, isDict := key.(*value.Dict); isDict {
+		for name, v := range pairs.Named() {
+			if text := orDefault(v); text != "" || option(rule, "trailing_separator", true) {
+				name += separator + text
+			}
+			names = append(names, name)
+		}
+	} else if kind := value.TypeName(key); kind != "str" && kind != "list" {
+		return nil, diag.Errorf(diag.Pos{}, "Invalid group name format, expected a string or a list of them or dictionary, got: %s", kind)
+	} else {
+		for _, item := range value.Listed(key) {
+			names = append(names, orDefault(item))
+		}
+	}
+	if prefix != "" || option(c.config, "leading_separator", true) {
+		for i := range names {
+			names[i] = prefix + separator + names[i]
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" }), nil
+}

@@ -1,0 +1,165 @@
+package inventory
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"goplay/internal/value"
+)
+
+// hostLayers is the last answer that Layers gave for a host.
+type hostLayers struct {
+	generation   uint64
+	playbookDirs []string
+	layers       []*value.Dict
+}
+
+// Layers returns a host's variables from the inventory and from group_vars and host_vars, lowest precedence first.
+// The result is shared: change nothing in it.
+func (inv *Inventory) Layers(h *Host, playbookDirs []string) ([]*value.Dict, error) {
+	if last := h.layers.Load(); last != nil && last.generation == inv.Generation() && slices.Equal(last.playbookDirs, playbookDirs) {
+		return last.layers, nil
+	}
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	current := inv.current(h)
+	shared, err := inv.sharedLayers(current, playbookDirs)
+	if err != nil {
+		return nil, err
+	}
+	own, err := inv.ownLayers(current, playbookDirs)
+	if err != nil {
+		return nil, err
+	}
+	layers := slices.Clip(slices.Concat(shared, own))
+	h.layers.Store(&hostLayers{inv.Generation(), slices.Clone(playbookDirs), layers})
+	return layers, nil
+}
+
+// HostLayers is Layers without what comes from groups.
+func (inv *Inventory) HostLayers(h *Host, playbookDirs []string) ([]*value.Dict, error) {
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	return inv.ownLayers(inv.current(h), playbookDirs)
+}
+
+// GroupLayers returns the variables that one group sets itself, lowest precedence first.
+func (inv *Inventory) GroupLayers(name string, playbookDirs []string) ([]*value.Dict, error) {
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	g, stack := inv.graph.groups[name], inv.newStack(inv.graph)
+	if g != nil {
+		stack.push(g.vars)
+		stack.pushGroupFiles(slices.Concat(inv.graph.varsFiles.sourceDirs, playbookDirs), g)
+	}
+	return stack.layers, stack.err
+}
+
+func (inv *Inventory) ownLayers(h *Host, playbookDirs []string) ([]*value.Dict, error) {
+	stack := inv.newStack(inv.graph)
+	stack.push(h.origin, h.vars)
+	stack.pushHostFiles(inv.graph.varsFiles.sourceDirs, h)
+	stack.pushHostFiles(playbookDirs, h)
+	return stack.layers, stack.err
+}
+
+// byPrecedence orders groups so that a child beats its parent, then by priority, then by name.
+func byPrecedence(groups []*group) []*group {
+	slices.SortFunc(groups, func(a, b *group) int {
+		return cmp.Or(cmp.Compare(a.depth, b.depth), cmp.Compare(a.priority, b.priority), strings.Compare(a.name, b.name))
+	})
+	return groups
+}
+
+// sharedLayers gives what comes from groups, which is the same for every host that has the same ones.
+func (inv *Inventory) sharedLayers(h *Host, playbookDirs []string) ([]*value.Dict, error) {
+	key := strings.Join(groupNames(h.groups), "\x00") + "\x01" + strings.Join(playbookDirs, "\x00")
+	if layers, ok := inv.derived.groupLayers[key]; ok {
+		return layers, nil
+	}
+	all, groups := inv.graph.all, byPrecedence(h.ancestry())
+	sourceDirs, stack := inv.graph.varsFiles.sourceDirs, inv.newStack(inv.graph)
+	for _, level := range inv.options.Settings.VariablePrecedence {
+		switch level {
+		case "all_inventory":
+			stack.push(all.vars)
+		case "groups_inventory":
+			stack.pushGroups(groups)
+		case "all_plugins_inventory":
+			stack.pushGroupFiles(sourceDirs, all)
+		case "all_plugins_play":
+			stack.pushGroupFiles(playbookDirs, all)
+		case "groups_plugins_inventory":
+			stack.pushGroupFiles(sourceDirs, groups...)
+		case "groups_plugins_play":
+			stack.pushGroupFiles(playbookDirs, groups...)
+		case "plugins_by_groups":
+			for _, g := range groups {
+				stack.pushGroupFiles(slices.Concat(sourceDirs, playbookDirs), g)
+			}
+		default:
+			inv.warn("Ignoring unknown variable precedence entry: " + level)
+		}
+	}
+	if stack.err != nil {
+		return nil, stack.err
+	}
+	if inv.derived.groupLayers == nil {
+		inv.derived.groupLayers = map[string][]*value.Dict{}
+	}
+	inv.derived.groupLayers[key] = stack.layers
+	return stack.layers, nil
+}
+
+// layerStack collects layers, and keeps the first error.
+type layerStack struct {
+	options *Options
+	files   *varsFiles
+	layers  []*value.Dict
+	err     error
+}
+
+func (inv *Inventory) newStack(g *graph) *layerStack {
+	return &layerStack{options: &inv.options, files: &g.varsFiles}
+}
+
+func (s *layerStack) push(layers ...*value.Dict) {
+	for _, layer := range layers {
+		if layer.Len() > 0 {
+			s.layers = append(s.layers, layer)
+		}
+	}
+}
+
+func (s *layerStack) pushGroups(groups []*group) {
+	for _, g := range groups {
+		s.push(g.vars)
+	}
+}
+
+func (s *layerStack) pushGroupFiles(dirs []string, groups ...*group) {
+	owners := make([]varsOwner, len(groups))
+	for i, g := range groups {
+		owners[i] = varsOwner{name: g.name, late: g.late}
+	}
+	s.pushFiles(dirs, owners...)
+}
+
+func (s *layerStack) pushHostFiles(dirs []string, h *Host) {
+	s.pushFiles(dirs, varsOwner{name: h.Name, isHost: true, late: h.late})
+}
+
+func (s *layerStack) pushFiles(dirs []string, owners ...varsOwner) {
+	for _, dir := range dirs {
+		for _, plugin := range s.options.varsPlugins() {
+			for _, owner := range owners {
+				if s.err == nil {
+					var layers []*value.Dict
+					layers, s.err = s.files.load(s.options, plugin, dir, owner)
+					s.push(layers...)
+				}
+			}
+		}
+	}
+}
