@@ -20,6 +20,8 @@ func Str(v Value) string {
 		return v.Format("2006-01-02")
 	case DateTime:
 		return v.ISO(" ")
+	case interface{ Text() string }:
+		return v.Text()
 	case *Vaulted:
 		text, _ := v.Open() // templating opens a secret first, and reports the failure
 		return text

@@ -6,6 +6,7 @@ package value
 import (
 	"crypto/rand"
 	"encoding/hex"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -52,10 +53,27 @@ type List struct {
 	Items []Value
 	Pos   diag.Pos
 	marks atomic.Uint32
+	grown bool
 }
 
 // NewList wraps items without copying them.
 func NewList(items ...Value) *List { return &List{Items: items} }
+
+// Append adds items to a list that nobody else can see yet.
+func (l *List) Append(items ...Value) {
+	// The items may be a part of another list's, whose tail must survive.
+	if !l.grown {
+		l.Items, l.grown = slices.Clip(l.Items), true
+	}
+	l.Items = append(l.Items, items...)
+	l.marks.Store(0)
+}
+
+// Replace swaps the items of a list that nobody else can see yet.
+func (l *List) Replace(items []Value) {
+	l.Items, l.grown = items, false
+	l.marks.Store(0)
+}
 
 // Date is a day without a time, held as midnight UTC.
 type Date struct{ time.Time }
