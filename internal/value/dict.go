@@ -178,7 +178,7 @@ func (d *Dict) Put(key, v Value) {
 	case Unsafe:
 		key, d.foreignKeys = string(k), true
 	case *Literal:
-		key = k.Text
+		key, d.foreignKeys = k.Text, d.foreignKeys || k.Tainted
 	}
 	if i := d.find(key); i >= 0 {
 		d.entries[i].value = v

@@ -1,6 +1,7 @@
 package value
 
 import (
+	"math"
 	"strings"
 	"sync/atomic"
 )
@@ -14,6 +15,15 @@ const (
 	HoldsUnsafe
 	HoldsVault
 	HoldsLazy // an Object or an *Undefined
+
+	// Only Survey reports the marks below, which matter to templating alone.
+
+	HoldsInertTemplate // a plain string with template delimiters
+	HoldsPlainText     // a plain string, as a value or a key
+	HoldsLiteral
+	HoldsTextual
+	HoldsTuple
+	HoldsOpaque // a value whose repr doesn't read back: a date, an infinity
 	inspected
 )
 
@@ -35,28 +45,52 @@ func LooksLikeTemplate(text string) bool {
 }
 
 // Inspect returns v's marks. Containers remember them, so call it only on a value that no longer changes.
-func Inspect(v Value) Marks {
+func Inspect(v Value) Marks { return Survey(v) & (HoldsInertTemplate - 1) }
+
+// Survey is Inspect with the finer marks too.
+func Survey(v Value) Marks {
 	switch v := v.(type) {
-	case *Literal:
-		if LooksLikeTemplate(v.Text) {
-			return HoldsTemplate
+	case string:
+		if LooksLikeTemplate(v) {
+			return HoldsPlainText | HoldsInertTemplate
 		}
+		return HoldsPlainText
+	case *Literal:
+		return v.survey()
 	case Unsafe:
 		return HoldsUnsafe
 	case *Vaulted:
 		return HoldsVault
 	case Tuple:
-		return inspectItems(v)
+		return inspectItems(v) | HoldsTuple
 	case *List:
 		return remembered(&v.marks, func() Marks { return inspectItems(v.Items) })
 	case *Dict:
 		if v != nil {
 			return remembered(&v.marks, v.inspect)
 		}
+	case Date, DateTime:
+		return HoldsOpaque
+	case float64:
+		if math.IsNaN(v) || math.IsInf(v, 0) {
+			return HoldsOpaque
+		}
 	case *Undefined, Object:
 		return HoldsLazy
 	}
 	return 0
+}
+
+func (l *Literal) survey() (marks Marks) {
+	if l.Textual {
+		marks = HoldsTextual
+	}
+	if l.Tainted {
+		return marks | HoldsUnsafe
+	} else if LooksLikeTemplate(l.Text) {
+		marks |= HoldsTemplate
+	}
+	return marks | HoldsLiteral
 }
 
 func remembered(cache *atomic.Uint32, compute func() Marks) Marks {
@@ -70,7 +104,7 @@ func remembered(cache *atomic.Uint32, compute func() Marks) Marks {
 
 func inspectItems(items []Value) (marks Marks) {
 	for _, item := range items {
-		marks |= Inspect(item)
+		marks |= Survey(item)
 	}
 	return marks
 }
@@ -78,9 +112,11 @@ func inspectItems(items []Value) (marks Marks) {
 func (d *Dict) inspect() (marks Marks) {
 	if d.foreignKeys && len(d.entries) > 0 {
 		marks = HoldsUnsafe
+	} else if len(d.entries) > 0 {
+		marks = HoldsPlainText
 	}
 	for _, e := range d.entries {
-		marks |= Inspect(e.value)
+		marks |= Survey(e.value)
 	}
 	return marks
 }
@@ -108,16 +144,33 @@ func mapLeaves(v Value, change func(Value) Value, onDict func(*Dict)) Value {
 }
 
 // MarkUnsafe returns a copy of v in which all text is Unsafe.
-func MarkUnsafe(v Value) Value {
-	return mapLeaves(v, func(leaf Value) Value {
-		if _, done := leaf.(Unsafe); done {
-			return leaf
+func MarkUnsafe(v Value) Value { return MapLeaves(v, true, unsafeLeaf) }
+
+func unsafeLeaf(leaf Value) Value {
+	switch text := leaf.(type) {
+	case string:
+		return Unsafe(text)
+	case *Literal:
+		if text.Textual && !LooksLikeTemplate(text.Text) {
+			return &Literal{Text: text.Text, Textual: true, Tainted: true}
 		}
-		if text, ok := AsString(leaf); ok {
-			return Unsafe(text)
-		}
-		return leaf
-	}, func(d *Dict) { d.foreignKeys = true })
+		return Unsafe(text.Text)
+	}
+	return leaf
+}
+
+// IsUnsafe reports whether v is text that came from a host or a lookup.
+func IsUnsafe(v Value) bool {
+	if literal, ok := v.(*Literal); ok {
+		return literal.Tainted
+	}
+	_, ok := v.(Unsafe)
+	return ok
+}
+
+// MapLeaves copies v's containers, and passes everything else through change. With unsafeKeys, the keys count as Unsafe.
+func MapLeaves(v Value, unsafeKeys bool, change func(Value) Value) Value {
+	return mapLeaves(v, change, func(d *Dict) { d.foreignKeys = d.foreignKeys || unsafeKeys })
 }
 
 // Plain returns a copy of v in which all text is a plain string.

@@ -30,6 +30,10 @@ type Literal struct {
 	Style byte
 	// Computed marks text that a template produced from trusted input, and that older dialects evaluate again.
 	Computed bool
+	// Textual marks the output of a filter such as to_json, which stays text even though it reads as a list or a dict.
+	Textual bool
+	// Tainted marks Textual output that was made from Unsafe text. It counts as Unsafe, and holds no template.
+	Tainted bool
 }
 
 // Trusted marks text as the user's own.
@@ -89,6 +93,7 @@ type Undefined struct {
 	Message string // as in "'port' is undefined"
 	Name    string // the variable, when a whole one is missing
 	Pos     diag.Pos
+	Cause   error // what went wrong inside the variable, when it exists but can't be evaluated
 }
 
 // Object is a value that is not plain data: a view, a macro, a loop's state.

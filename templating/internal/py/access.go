@@ -1,6 +1,7 @@
 package py
 
 import (
+	"slices"
 	"strings"
 
 	"goplay/internal/value"
@@ -44,8 +45,19 @@ func GetItem(v, key value.Value) (value.Value, error) {
 // Missing is the undefined value for a key that v lacks.
 func Missing(v, key value.Value) *value.Undefined {
 	owner := value.TypeName(v) + " object"
-	if v == nil {
+	switch v.(type) {
+	case nil:
 		owner = "None"
+	case *value.Literal:
+		owner = "ansible.parsing.yaml.objects.AnsibleUnicode object"
+	case value.Unsafe:
+		owner = "ansible.utils.unsafe_proxy.AnsibleUnsafeText object"
+	case value.Mapping:
+		if owner == "HostVars object" {
+			return Undefinedf("%s is undefined", value.Repr("hostvars["+value.Repr(key)+"]"))
+		} else if owner == "HostVarsVars object" {
+			owner = "ansible.vars.hostvars." + owner
+		}
 	}
 	if _, isText := value.AsString(key); isText {
 		return &value.Undefined{Message: "'" + owner + "' has no attribute " + value.Repr(key)}
@@ -110,6 +122,11 @@ func fieldOf(v value.Value, name string) (value.Value, bool) {
 	switch v := v.(type) {
 	case value.Date, value.DateTime, TimeDelta:
 		return timeField(v, name)
+	case value.Tuple:
+		// The groupby filter's pairs have names.
+		if at := slices.Index([]string{"grouper", "list"}, name); at >= 0 && len(v) == 2 {
+			return v[at], true
+		}
 	case Range:
 		return value.DictOf("start", v.Start, "stop", v.Stop, "step", v.Step).Get(name)
 	case float64:

@@ -37,6 +37,7 @@ func IsKind(err error, kind string) bool {
 type UndefinedError struct{ *value.Undefined }
 
 func (e *UndefinedError) Error() string { return e.Message }
+func (e *UndefinedError) Unwrap() error { return e.Cause }
 
 // Defined gives an *UndefinedError for the first of values that is undefined.
 func Defined(values ...value.Value) error {
