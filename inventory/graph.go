@@ -70,7 +70,9 @@ func (inv *Inventory) newGraph() *graph {
 	return g
 }
 
-func isLocalName(name string) bool { return name == "localhost" || name == "127.0.0.1" || name == "::1" }
+func isLocalName(name string) bool {
+	return name == "localhost" || name == "127.0.0.1" || name == "::1"
+}
 
 func (g *graph) localhost(name string) *Host {
 	if g.local == nil {
@@ -89,7 +91,7 @@ func (g *graph) addHost(name string, port int) (*Host, error) {
 		return h, nil
 	}
 	if name == "" {
-		return nil, errors.New("Invalid empty host name provided") //nolint:staticcheck // Ansible's wording
+		return nil, errors.New("Invalid empty host name provided")
 	}
 	if len(g.hostOrder) == maxHosts {
 		return nil, fatalError{fmt.Errorf("an inventory can hold at most %d hosts", maxHosts)}
@@ -128,7 +130,7 @@ func (g *graph) addGroup(name string) (*group, error) {
 		return existing, nil
 	}
 	if name == "" {
-		return nil, errors.New("Invalid empty/false group name provided") //nolint:staticcheck // Ansible's wording
+		return nil, errors.New("Invalid empty/false group name provided")
 	}
 	if safe := identifier(name); safe != name {
 		switch g.namePolicy {
@@ -167,7 +169,7 @@ func (g *graph) link(parent, child *group) error {
 	case slices.Contains(child.parents, parent):
 		return nil
 	case child == g.all, len(child.children) > 0 && slices.Contains(reach(parent.parents, up), child):
-		return fmt.Errorf("Adding group '%s' as child to '%s' creates a recursive dependency loop.", //nolint:staticcheck // Ansible's wording
+		return fmt.Errorf("Adding group '%s' as child to '%s' creates a recursive dependency loop.",
 			child.name, parent.name)
 	}
 	g.attach(parent, child)

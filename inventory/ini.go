@@ -61,7 +61,9 @@ func (r *reader) parseINI(text, file string) error {
 	return nil
 }
 
-func (p *iniParser) fail(format string, args ...any) error { return diag.Errorf(p.pos, format, args...) }
+func (p *iniParser) fail(format string, args ...any) error {
+	return diag.Errorf(p.pos, format, args...)
+}
 
 func (p *iniParser) line(line string) error {
 	if line == "" || line[0] == '#' || line[0] == ';' {
@@ -215,7 +217,7 @@ func notAHost(word string) error {
 	if word == "---" {
 		reason = "'---' is normally a sign this is a YAML file."
 	}
-	return fmt.Errorf("Invalid host pattern '%s' supplied, %s", word, reason) //nolint:staticcheck // Ansible's wording
+	return fmt.Errorf("Invalid host pattern '%s' supplied, %s", word, reason)
 }
 
 // iniValue reads a Python literal. Anything else is text.

@@ -20,7 +20,7 @@ func (r *reader) readScript(from source) error {
 	if err != nil {
 		return err
 	} else if listing == nil {
-		return fmt.Errorf("Inventory script (%s) printed nothing", from.name) //nolint:staticcheck // like its other messages
+		return fmt.Errorf("Inventory script (%s) printed nothing", from.name)
 	}
 	return r.addListing(listing, func(host string) (*value.Dict, error) { return r.runScript(from.name, "--host", host) })
 }
@@ -28,7 +28,7 @@ func (r *reader) readScript(from source) error {
 // runScript returns nil when the script prints nothing.
 func (r *reader) runScript(path string, args ...string) (*value.Dict, error) {
 	var stderr bytes.Buffer
-	command := exec.Command(path, args...) //nolint:noctx // it shares our process group, so an interrupt reaches it
+	command := exec.Command(path, args...)
 	command.Stderr = &stderr
 	stdout, err := command.Output()
 	if _, ran := errors.AsType[*exec.ExitError](err); ran {
@@ -40,7 +40,7 @@ func (r *reader) runScript(path string, args ...string) (*value.Dict, error) {
 		r.warn(strings.TrimSpace(stderr.String()))
 	}
 	if len(bytes.TrimSpace(stdout)) == 0 {
-		return nil, nil //nolint:nilnil // documented
+		return nil, nil
 	}
 	// The positions would point into the script's source rather than its output.
 	content, err := r.inv.options.Loader.ParseJSON(stdout, "")

@@ -63,7 +63,7 @@ func (r *reader) readAll() error {
 	case parsed:
 		r.finish()
 	case s.InventoryUnparsedFails:
-		return errors.New("No inventory was parsed, please check your configuration and options.") //nolint:staticcheck // Ansible's wording
+		return errors.New("No inventory was parsed, please check your configuration and options.")
 	case s.InventoryUnparsedWarning:
 		r.warn("No inventory was parsed, only implicit localhost is available")
 	}
@@ -86,7 +86,7 @@ func (r *reader) readSource(name string) (parsed bool, err error) {
 		r.warn(failure)
 	}
 	if r.inv.options.Settings.InventoryAnyUnparsedFails {
-		return false, fmt.Errorf("Completely failed to parse inventory source %s", name) //nolint:staticcheck // Ansible's wording
+		return false, fmt.Errorf("Completely failed to parse inventory source %s", name)
 	}
 	r.warn(fmt.Sprintf("Unable to parse %s as an inventory source", name))
 	return false, nil
@@ -227,7 +227,7 @@ func (r *reader) pluginConfig(plugin string, from source) (*value.Dict, error) {
 	}
 	config, _ := content.(*value.Dict)
 	if named := config.Text("plugin"); builtinName(named) != plugin {
-		return nil, fmt.Errorf("Incorrect plugin name in file: %s", named) //nolint:staticcheck // Ansible's wording
+		return nil, fmt.Errorf("Incorrect plugin name in file: %s", named)
 	}
 	if r.inv.options.Templates == nil {
 		return nil, fatalError{fmt.Errorf("the %s inventory plugin needs Options.Templates", plugin)}

@@ -36,9 +36,9 @@ func (r *reader) readTOML(from source) error {
 	}
 	groups := trusted(order.convert(tables, ""), diag.Pos{File: from.name}).(*value.Dict)
 	if groups.Len() == 0 {
-		return errors.New("Parsed empty TOML file") //nolint:staticcheck // Ansible's wording
+		return errors.New("Parsed empty TOML file")
 	} else if groups.True("plugin") {
-		return errors.New("Plugin configuration TOML file, not TOML inventory") //nolint:staticcheck // Ansible's wording
+		return errors.New("Plugin configuration TOML file, not TOML inventory")
 	}
 	for _, definition := range groups.All() {
 		if sections, _ := definition.(*value.Dict); sections.Has("children") {

@@ -20,11 +20,11 @@ func (r *reader) readYAML(from source) error {
 	groups, isDict := content.(*value.Dict)
 	switch {
 	case !value.Truthy(content):
-		return errors.New("Parsed empty YAML file") //nolint:staticcheck // Ansible's wording
+		return errors.New("Parsed empty YAML file")
 	case !isDict:
 		return fmt.Errorf("YAML inventory has invalid structure, it should be a dictionary, got: %s", value.TypeName(content))
 	case groups.True("plugin"):
-		return errors.New("Plugin configuration YAML file, not YAML inventory") //nolint:staticcheck // Ansible's wording
+		return errors.New("Plugin configuration YAML file, not YAML inventory")
 	}
 	return r.addTrees(groups, nil)
 }

@@ -17,6 +17,7 @@ import (
 
 // app is what every command starts from.
 type app struct {
+	ctx      context.Context // ends on an interrupt
 	settings *settings.Settings
 	console  *output.Console
 
@@ -37,6 +38,7 @@ func (a *app) registerCommonFlags(flags *pflag.FlagSet) {
 // newApp loads the settings, and opens the console. Main closes it.
 func newApp(cmd *cobra.Command) (*app, error) {
 	a, _ := cmd.Context().Value(appKey{}).(*app)
+	a.ctx = cmd.Context()
 	if err := a.loadSettings(); err != nil {
 		return nil, err
 	}

@@ -7,11 +7,9 @@ import (
 	"errors"
 
 	"goplay/engine"
-	"goplay/internal/datafile"
 	"goplay/internal/event"
 	"goplay/internal/output"
 	"goplay/inventory"
-	"goplay/templating"
 )
 
 var errNoTargets = errors.New("Specified inventory, host pattern and/or --limit leaves us with no hosts to target.")
@@ -22,15 +20,8 @@ func (f *taskFlags) engineOptions(a *app, selection output.Selection, extra ...e
 	options := engine.Options{
 		Settings: s, ExtraVars: f.extraVars, FlushCache: f.flushCache, StreamOutput: f.outputs.stream, Prompt: a.prompt,
 	}
-	keyring, err := f.vault.keyring(s)
-	if err != nil {
-		return options, err
-	}
-	options.Loader = datafile.NewLoader(keyring, a.console.WarnAt)
-	options.Inventory, err = inventory.Load(inventory.Options{
-		Settings: s, Loader: options.Loader, Warn: a.console.Warn,
-		Templates: templating.New(templating.Options{Settings: s, Loader: options.Loader, Warn: a.console.Warning}),
-	})
+	var err error
+	options.Loader, options.Inventory, err = a.loadInventory(&f.vault, f.extraVars)
 	if err != nil {
 		return options, err
 	}

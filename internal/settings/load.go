@@ -145,7 +145,7 @@ func optionError(pos diag.Pos, format string, args ...any) *diag.Error {
 
 func convert(k kind, from source) (any, error) {
 	if from.text == "" && (from.origin == defaultOrigin || k == path) {
-		return nil, nil //nolint:nilnil // an unset setting is None
+		return nil, nil
 	}
 	switch k {
 	case boolean:

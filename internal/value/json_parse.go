@@ -101,7 +101,7 @@ func (p *jsonParser) value(depth int) (Value, error) {
 	case p.accept("false"):
 		return false, nil
 	case p.accept("null"):
-		return nil, nil //nolint:nilnil // null is a value
+		return nil, nil
 	case p.accept("NaN"):
 		return math.NaN(), nil
 	case p.accept("Infinity"):

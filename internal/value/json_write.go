@@ -106,7 +106,7 @@ func (w *jsonWriter) value(v Value, depth int) error {
 	default:
 		text, ok := jsonScalar(v)
 		if !ok {
-			return fmt.Errorf("Object of type %s is not JSON serializable", TypeName(v)) //nolint:staticcheck // Python's wording
+			return fmt.Errorf("Object of type %s is not JSON serializable", TypeName(v))
 		}
 		w.out = append(w.out, text...)
 	}

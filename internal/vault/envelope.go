@@ -56,15 +56,15 @@ func parseEnvelope(content []byte) (*envelope, error) {
 	}
 	inner, err := hex.DecodeString(strings.Join(strings.Fields(body), ""))
 	if err != nil {
-		return nil, fmt.Errorf("Vault format unhexlify error: %w", err) //nolint:staticcheck // Ansible's wording
+		return nil, fmt.Errorf("Vault format unhexlify error: %w", err)
 	}
 	parts := strings.SplitN(string(inner), "\n", 3)
 	if len(parts) != 3 {
-		return nil, errors.New("Vault vaulttext format error: it needs a salt, a MAC and a ciphertext") //nolint:staticcheck // Ansible's wording
+		return nil, errors.New("Vault vaulttext format error: it needs a salt, a MAC and a ciphertext")
 	}
 	for i, target := range []*[]byte{&e.salt, &e.mac, &e.ciphertext} {
 		if *target, err = hex.DecodeString(parts[i]); err != nil {
-			return nil, fmt.Errorf("Vault format unhexlify error: %w", err) //nolint:staticcheck // Ansible's wording
+			return nil, fmt.Errorf("Vault format unhexlify error: %w", err)
 		}
 	}
 	return e, nil

@@ -8,8 +8,8 @@ import (
 
 // The failures that playbooks match on, in Ansible's words.
 var (
-	ErrNoSecrets   = errors.New("Attempting to decrypt but no vault secrets found")                   //nolint:staticcheck // Ansible's wording
-	ErrWrongSecret = errors.New("Decryption failed (no vault secrets were found that could decrypt)") //nolint:staticcheck // Ansible's wording
+	ErrNoSecrets   = errors.New("Attempting to decrypt but no vault secrets found")
+	ErrWrongSecret = errors.New("Decryption failed (no vault secrets were found that could decrypt)")
 )
 
 // Secret is a password and its label.
