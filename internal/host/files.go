@@ -158,6 +158,9 @@ func (*localFiles) Chmod(path string, perm uint32) error {
 func (*localFiles) Lchown(path string, uid, gid int) error { return os.Lchown(path, uid, gid) }
 
 func (*localFiles) Chtimes(path string, accessed, modified time.Time) error {
+	if accessed.IsZero() && modified.IsZero() {
+		return pathError("utimes", path, unix.Utimes(path, nil))
+	}
 	return os.Chtimes(path, accessed, modified)
 }
 

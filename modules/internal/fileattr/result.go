@@ -31,6 +31,10 @@ func (f *Failure) With(name string, v any) *Failure {
 
 func (f *Failure) Error() string { return f.Message }
 
+// Undescribed is a key that keeps Reporting from describing a result's file, for results that Ansible makes on the
+// controller.
+const Undescribed = "_undescribed"
+
 // RunFunc is a module's Run.
 type RunFunc = func(context.Context, *module.Call) (*value.Dict, error)
 
@@ -45,7 +49,9 @@ func Reporting(run RunFunc) RunFunc {
 			result.Update(failure.Fields)
 		}
 		if result != nil {
-			AddPathInfo(call.Host, result)
+			if _, plain := result.Delete(Undescribed); !plain {
+				AddPathInfo(call.Host, result)
+			}
 		}
 		return result, err
 	}

@@ -26,6 +26,11 @@ func Write(ctx context.Context, call *module.Call, dest string, content io.Reade
 
 // Write is the function Write, but a numeric mode is in force from the start, so that a secret is never readable.
 func (a *Attributes) Write(ctx context.Context, call *module.Call, dest string, content io.Reader) error {
+	return a.WriteWith(ctx, call, dest, content, nil)
+}
+
+// WriteWith is Write, with a step that sees the complete file before it moves into place.
+func (a *Attributes) WriteWith(ctx context.Context, call *module.Call, dest string, content io.Reader, prepare func(temporary string) error) error {
 	h := call.Host
 	if call.Args.String("validate") != "" {
 		validated, err := a.validated(ctx, call, dest, content)
@@ -35,13 +40,15 @@ func (a *Attributes) Write(ctx context.Context, call *module.Call, dest string, 
 		defer validated.Close()
 		content = validated
 	}
-	options := host.WriteOptions{Unsafe: call.Args.Bool("unsafe_writes")}
-	if perm, ok := numericMode(a.Mode); ok {
-		options.Prepare = func(temporary string) error {
-			_ = h.Chmod(temporary, perm&0o777) // Apply reports a failure, with the file's real name
-			return nil
+	options := host.WriteOptions{Unsafe: call.Args.Bool("unsafe_writes"), Prepare: func(temporary string) (err error) {
+		if prepare != nil {
+			err = prepare(temporary)
 		}
-	}
+		if perm, ok := numericMode(a.Mode); ok {
+			_ = h.Chmod(temporary, perm&0o777) // Apply reports a failure, with the file's real name
+		}
+		return err
+	}}
 	relabel := selinuxEnabled(h) && !hostfs.Exists(h, dest)
 	if err := h.WriteFile(dest, content, options); err != nil {
 		return writeFailure(dest, err)

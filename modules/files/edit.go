@@ -1,0 +1,141 @@
+package files
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"goplay/internal/module"
+	"goplay/internal/pyregex"
+	"goplay/internal/value"
+	"goplay/modules/internal/charset"
+	"goplay/modules/internal/fileattr"
+	"goplay/modules/internal/hostfs"
+)
+
+// editParams are the parameters of a module that edits a text file.
+func editParams(own ...module.Param) []module.Param {
+	return fileattr.Params(append(own,
+		module.Param{Name: "path", Type: module.Path, Required: true, Aliases: []string{"dest", "destfile", "name"}, Doc: "The file to edit."},
+		module.Param{Name: "encoding", Default: "utf-8", Doc: "The file's encoding."},
+		backupParam(), validateParam(),
+	)...)
+}
+
+func createParam(byDefault bool) module.Param {
+	return module.Param{Name: "create", Type: module.Bool, Default: byDefault, Doc: "Make the file, and its folders, if it is missing."}
+}
+
+func presenceParam(doc string) module.Param {
+	return module.Param{Name: "state", Default: "present", Choices: []any{"absent", "present"}, Doc: doc}
+}
+
+// textFile is a file that a module edits.
+type textFile struct {
+	*module.Call
+	path, text string
+	exists     bool
+}
+
+func openText(call *module.Call) (*textFile, error) {
+	f := &textFile{Call: call, path: call.Args.String("path")}
+	info, err := call.Host.Stat(f.path)
+	if f.exists = err == nil; !f.exists {
+		return f, nil
+	}
+	if info.IsDir() {
+		return nil, fileattr.Failf("Path %s is a directory !", f.path).With("rc", 256)
+	}
+	content, err := call.Host.ReadFile(f.path)
+	if err != nil {
+		return nil, fmt.Errorf("Unable to read the contents of %s: %s", f.path, hostfs.DescribeBytes(err))
+	}
+	f.text, err = charset.Decode(call.Args.String("encoding"), content)
+	return f, err
+}
+
+// ensureCreatable fails if the file is missing and may not be made. Kind is Ansible's word for it in that message.
+func (f *textFile) ensureCreatable(kind string) error {
+	if f.exists {
+		return nil
+	}
+	if !f.Args.Bool("create") {
+		return fileattr.Failf("%s %s does not exist !", kind, f.path).With("rc", 257)
+	}
+	if folder := hostfs.Dir(f.path); !f.Check {
+		if err := hostfs.MkdirAll(f.Host, folder); err != nil {
+			return fmt.Errorf("Error creating %s (%s)", folder, hostfs.DescribeBytes(err))
+		}
+	}
+	return nil
+}
+
+// save writes text through any link, after a backup whose name it returns.
+func (f *textFile) save(ctx context.Context, text string) (backup string, err error) {
+	if f.Check {
+		return "", nil
+	}
+	if text, err = charset.Encode(f.Args.String("encoding"), text); err != nil {
+		return "", err
+	}
+	if f.Args.Bool("backup") {
+		if backup, err = fileattr.Backup(f.Host, f.path); err != nil {
+			return "", err
+		}
+	}
+	return backup, fileattr.Write(ctx, f.Call, hostfs.RealPath(f.Host, f.path), strings.NewReader(text))
+}
+
+// applyAttributes adds to the result's `changed` and `msg`.
+func (f *textFile) applyAttributes(ctx context.Context, result, diff *value.Dict) error {
+	changed, err := fileattr.From(f.Args).Apply(ctx, f.Call, f.path, diff)
+	if changed {
+		message := result.Text("msg")
+		if result.True("changed") {
+			message += " and "
+		}
+		result.Set("changed", true).Set("msg", message+"ownership, perms or SE linux context changed")
+	}
+	return err
+}
+
+// finish applies the attributes, and completes the result with the diffs of content and attributes.
+func (f *textFile) finish(ctx context.Context, text string, result *value.Dict) (*value.Dict, error) {
+	content := fileattr.ContentDiff(f.Call, f.path, f.text, text)
+	if f.Check && !f.exists {
+		return result.Set("diff", content), nil
+	}
+	attributes := value.NewDict(4)
+	if err := f.applyAttributes(ctx, result, attributes); err != nil {
+		return nil, err
+	}
+	header := f.path + " (file attributes)"
+	return result.Set("diff", value.NewList(content, attributes.Set("before_header", header).Set("after_header", header))), nil
+}
+
+func splitLines(text string) []string { return slices.Collect(strings.Lines(text)) }
+
+func withoutEnding(line string) string { return strings.TrimRight(line, "\r\n") }
+
+func compilePattern(param, pattern string, flags pyregex.Flags) (*pyregex.Regexp, error) {
+	re, err := pyregex.Compile(pattern, flags)
+	if err != nil {
+		return nil, fmt.Errorf("%s is not a valid regular expression: %w", param, err)
+	}
+	return re, nil
+}
+
+// findLine gives the index and the match of the last line that matches, or of the first. The index is -1 if none does.
+func findLine(lines []string, re *pyregex.Regexp, first bool) (int, *pyregex.Match, error) {
+	order := slices.Backward(lines)
+	if first {
+		order = slices.All(lines)
+	}
+	for i, line := range order {
+		if match, err := re.Search(line); match != nil || err != nil {
+			return i, match, err
+		}
+	}
+	return -1, nil, nil
+}

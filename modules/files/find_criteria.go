@@ -1,0 +1,158 @@
+package files
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/text/encoding"
+
+	"goplay/internal/host"
+	"goplay/internal/module"
+	"goplay/internal/pyregex"
+	"goplay/internal/value"
+	"goplay/modules/internal/charset"
+	"goplay/modules/internal/fileattr"
+	"goplay/modules/internal/hostfs"
+)
+
+// criteria are what find asks of a file.
+type criteria struct {
+	args      module.Args
+	now       time.Time
+	age, size *int64
+	mode      *uint32
+	contains  *pyregex.Regexp
+	encoding  encoding.Encoding
+}
+
+func parseCriteria(args module.Args) (c *criteria, err error) {
+	c = &criteria{args: args, now: time.Now()}
+	const day = 24 * 3600
+	if c.age, err = parseAmount(args, "age", map[string]int64{"s": 1, "m": 60, "h": 3600, "d": day, "w": 7 * day}); err != nil {
+		return nil, err
+	}
+	if c.size, err = parseAmount(args, "size", map[string]int64{"b": 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "t": 1 << 40}); err != nil {
+		return nil, err
+	}
+	if mode := args.Raw("mode"); value.Truthy(mode) {
+		if _, isText := mode.(string); !isText {
+			return nil, fmt.Errorf("argument 'mode' is not a string and conversion is not allowed, value is of type %s", value.TypeName(mode))
+		}
+		perm, failure := fileattr.ResolveMode(mode, &host.FileInfo{}, 0)
+		if failure != nil {
+			return nil, errors.New(failure.Fields.Text("details"))
+		}
+		c.mode = &perm
+	}
+	if args.Given("contains") {
+		if c.contains, err = compilePattern("contains", args.String("contains"), 0); err != nil {
+			return nil, err
+		}
+		if c.encoding, err = charset.Lookup(args.String("encoding")); err != nil {
+			return nil, err
+		}
+	}
+	return c, nil
+}
+
+func parseAmount(args module.Args, param string, units map[string]int64) (*int64, error) {
+	if !args.Given(param) {
+		return nil, nil
+	}
+	text, scale := strings.ToLower(args.String(param)), int64(1)
+	if unit, ok := units[text[max(len(text)-1, 0):]]; ok {
+		text, scale = text[:len(text)-1], unit
+	}
+	amount, err := strconv.ParseInt(text, 10, 64)
+	if err != nil {
+		return nil, fmt.Errorf("failed to process %s: %s", param, args.String(param))
+	}
+	amount *= scale
+	return &amount, nil
+}
+
+// within reports whether actual is at least bound, or for a negative bound at most its size.
+func within(actual float64, bound *int64) bool {
+	return bound == nil || *bound >= 0 && actual >= float64(*bound) || *bound < 0 && actual <= float64(-*bound)
+}
+
+func (c *criteria) matchesName(name string) (bool, error) {
+	matchesAny := func(param string) (bool, error) {
+		for _, item := range c.args.List(param) {
+			pattern := value.Str(item)
+			if !c.args.Bool("use_regex") {
+				if hostfs.Match(pattern, name) {
+					return true, nil
+				}
+				continue
+			}
+			re, err := compilePattern(param, pattern, 0)
+			if err != nil {
+				return false, err
+			}
+			if match, err := re.Match(name); match != nil || err != nil {
+				return err == nil, err
+			}
+		}
+		return false, nil
+	}
+	if len(c.args.List("patterns")) > 0 {
+		if included, err := matchesAny("patterns"); !included {
+			return false, err
+		}
+	}
+	excluded, err := matchesAny("excludes")
+	return !excluded && err == nil, err
+}
+
+func (c *criteria) matchesFile(h host.Host, path string, info *host.FileInfo) (bool, error) {
+	kind := c.args.String("file_type")
+	if kind == "file" && !info.IsRegular() || kind == "directory" && !info.IsDir() || kind == "link" && !info.IsLink() {
+		return false, nil
+	}
+	stamp := info.Modified
+	switch c.args.String("age_stamp") {
+	case "atime":
+		stamp = info.Accessed
+	case "ctime":
+		stamp = info.Changed
+	}
+	if !within(c.now.Sub(stamp).Seconds(), c.age) || info.IsRegular() && !within(float64(info.Size), c.size) {
+		return false, nil
+	}
+	if c.mode != nil && info.Perm != *c.mode && (c.args.Bool("exact_mode") || info.Perm&*c.mode == 0) {
+		return false, nil
+	}
+	if kind != "file" || c.contains == nil {
+		return true, nil
+	}
+	return c.matchesContent(h, path)
+}
+
+func (c *criteria) matchesContent(h host.Host, path string) (bool, error) {
+	file, err := h.Open(path)
+	if err != nil {
+		return false, nil //nolint:nilerr // as in Ansible, a file that can't be read doesn't match
+	}
+	defer file.Close()
+	reader := bufio.NewReader(c.encoding.NewDecoder().Reader(file))
+	if c.args.Bool("read_whole_file") {
+		content, _ := io.ReadAll(reader)
+		match, err := c.contains.Search(strings.ReplaceAll(string(content), "\r\n", "\n"))
+		return match != nil, err
+	}
+	for {
+		line, _ := reader.ReadString('\n')
+		if line == "" {
+			return false, nil
+		}
+		if match, err := c.contains.Match(strings.Replace(line, "\r\n", "\n", 1)); match != nil || err != nil {
+			return match != nil, err
+		}
+	}
+}

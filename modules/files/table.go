@@ -1,0 +1,20 @@
+// Package files holds the modules that make, edit and inspect files.
+package files
+
+import "goplay/internal/module"
+
+// Modules lists the family.
+func Modules() []*module.Module {
+	return []*module.Module{
+		assembleModule(),
+		blockinfileModule(),
+		copyModule(),
+		fileModule(),
+		findModule(),
+		lineinfileModule(),
+		replaceModule(),
+		slurpModule(),
+		statModule(),
+		tempfileModule(),
+	}
+}

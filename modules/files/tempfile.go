@@ -1,0 +1,59 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"strings"
+
+	"goplay/internal/host"
+	"goplay/internal/module"
+	"goplay/internal/value"
+	"goplay/modules/internal/fileattr"
+	"goplay/modules/internal/hostfs"
+)
+
+func tempfileModule() *module.Module {
+	return &module.Module{Run: fileattr.Reporting(runTempfile), Spec: module.Spec{
+		Name: "ansible.builtin.tempfile", Summary: "Make a private file or folder with a new name.",
+		Params: []module.Param{
+			{Name: "state", Default: "file", Choices: []any{"file", "directory"}, Doc: "What to make."},
+			{Name: "path", Type: module.Path, Doc: "The folder to make it in. The default is the system's temporary one."},
+			{Name: "prefix", Default: "ansible.", Doc: "How the name starts."},
+			{Name: "suffix", Default: "", Doc: "How the name ends."},
+		},
+	}}
+}
+
+func runTempfile(_ context.Context, call *module.Call) (*value.Dict, error) {
+	h, folder := call.Host, call.Args.String("path")
+	for _, candidate := range []string{h.Getenv("TMPDIR"), h.Getenv("TEMP"), h.Getenv("TMP"), "/tmp", "/var/tmp", "."} {
+		if folder == "" && hostfs.IsDir(h, candidate) && h.Access(candidate, hostfs.Writable) {
+			folder = candidate
+		}
+	}
+	var path string
+	for path == "" || hostfs.Lexists(h, path) {
+		path = hostfs.Abs(hostfs.Join(folder, call.Args.String("prefix")+randomName()+call.Args.String("suffix")))
+	}
+	var err error
+	if call.Args.String("state") == "directory" {
+		err = h.Mkdir(path, 0o700)
+	} else {
+		err = h.WriteFile(path, strings.NewReader(""), host.WriteOptions{Prepare: func(temporary string) error { return h.Chmod(temporary, 0o600) }})
+	}
+	if err != nil {
+		return nil, errors.New(hostfs.Describe(err))
+	}
+	return value.DictOf("changed", true, "path", path), nil
+}
+
+// randomName has the look of Python's, which playbooks may match on. The runtime seeds the generator securely.
+func randomName() string {
+	const alphabet = "abcdefghijklmnopqrstuvwxyz0123456789_"
+	var name [8]byte
+	for i := range name {
+		name[i] = alphabet[rand.IntN(len(alphabet))]
+	}
+	return string(name[:])
+}
