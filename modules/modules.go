@@ -11,6 +11,7 @@ import (
 	"goplay/internal/value"
 	"goplay/modules/commands"
 	"goplay/modules/facts"
+	"goplay/modules/files"
 	"goplay/modules/system"
 )
 
@@ -18,6 +19,7 @@ var all = sync.OnceValue(func() []*module.Module {
 	return slices.Concat(
 		commands.Modules(),
 		facts.Modules(),
+		files.Modules(),
 		system.Modules(),
 	)
 })

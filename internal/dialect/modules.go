@@ -3,6 +3,7 @@ package dialect
 // Modules holds the differences in what modules do and return.
 type Modules struct {
 	SystemModules
+	FileModules
 	// ShortModuleNames leaves the collection out of a module's name in its messages.
 	ShortModuleNames bool
 	// UnsupportedParamsFirst reports an unknown parameter before any other fault, in the older wording.
@@ -25,6 +26,7 @@ type Modules struct {
 
 func modulesOf(v Version) Modules {
 	return Modules{
+		FileModules:             fileModulesOf(v),
 		SystemModules:           systemModulesOf(v),
 		ShortModuleNames:        !v.since(10),
 		UnsupportedParamsFirst:  !v.since(11),

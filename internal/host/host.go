@@ -163,6 +163,7 @@ type FileChanges interface {
 	Chmod(path string, perm uint32) error
 	// Lchown leaves an id of -1 as it is.
 	Lchown(path string, uid, gid int) error
+	// Chtimes takes two zero times to mean now, which unlike other times needs no more than write access.
 	Chtimes(path string, accessed, modified time.Time) error
 	// SetXattr doesn't follow a link.
 	SetXattr(path, name, content string) error

@@ -22,6 +22,15 @@ func Failf(details *value.Dict, format string, args ...any) error {
 	return &Failure{Message: fmt.Sprintf(format, args...), Details: details}
 }
 
+// With adds one detail.
+func (f *Failure) With(name string, v any) *Failure {
+	if f.Details == nil {
+		f.Details = value.NewDict(2)
+	}
+	f.Details.Set(name, v)
+	return f
+}
+
 // CommandFailed is the failure of a command that had to succeed: `cmd`, `rc`, `stdout`, `stderr`, and stderr as `msg`.
 func CommandFailed(argv []string, output host.Output) error {
 	return &Failure{

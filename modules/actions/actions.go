@@ -6,11 +6,13 @@ import (
 	"sync"
 
 	"goplay/internal/action"
+	"goplay/modules/actions/files"
 	"goplay/modules/actions/system"
 )
 
 var all = sync.OnceValue(func() []*action.Action {
 	return slices.Concat(
+		files.Actions(),
 		system.Actions(),
 	)
 })

@@ -37,10 +37,10 @@ func copyModule() *module.Module {
 			module.Param{Name: "follow", Type: module.Bool, Default: false, Doc: "Write through a link at `dest` rather than replace it."},
 			module.Param{Name: "local_follow", Type: module.Bool, Doc: "Copy what the links under `src` point to, rather than the links."},
 			module.Param{Name: "checksum", Doc: "The SHA-1 that the content must have."},
-			module.Param{Name: "decrypt", Type: module.Bool, Default: true, Doc: "Decrypt a source that is a vault."},
+			module.Param{Name: "decrypt", Type: module.Bool, Default: true, Hidden: true, Doc: "Decrypt a source that is a vault."},
 			backupParam(), validateParam(),
 			module.Param{Name: "_original_basename"},
-			module.Param{Name: upload.Param, Type: module.Dict},
+			module.Param{Name: upload.Param, Type: module.Dict, Hidden: true},
 		),
 	}}
 }

@@ -94,7 +94,7 @@ func runFile(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	return t.existing(ctx)
 }
 
-func (t *fileTask) failf(format string, args ...any) *fileattr.Failure {
+func (t *fileTask) failf(format string, args ...any) *module.Failure {
 	return fileattr.Failf(format, args...).With("path", t.path)
 }
 

@@ -45,7 +45,7 @@ func parseCriteria(args module.Args) (c *criteria, err error) {
 		}
 		perm, failure := fileattr.ResolveMode(mode, &host.FileInfo{}, 0)
 		if failure != nil {
-			return nil, errors.New(failure.Fields.Text("details"))
+			return nil, errors.New(failure.Details.Text("details"))
 		}
 		c.mode = &perm
 	}

@@ -25,7 +25,7 @@ func Params(own ...module.Param) []module.Param {
 		module.Param{Name: "setype", Doc: "The type in the SELinux label; `_default` takes the policy's."},
 		module.Param{Name: "selevel", Doc: "The level in the SELinux label; `_default` takes the policy's."},
 		module.Param{Name: "attributes", Aliases: []string{"attr"}, Doc: "Flags for `chattr`, optionally after `+`, `-` or `=`."},
-		module.Param{Name: "unsafe_writes", Type: module.Bool, Default: false,
+		module.Param{Name: "unsafe_writes", Type: module.Bool, Default: false, FromEnv: "ANSIBLE_UNSAFE_WRITES",
 			Doc: "Write in place where the file can't be replaced atomically, such as a bind mount."},
 	)
 }
@@ -106,7 +106,7 @@ func (t *target) differs(name string, before, after any) {
 	t.diff.Dict("after").Set(name, after)
 }
 
-func (t *target) failf(format string, args ...any) *Failure {
+func (t *target) failf(format string, args ...any) *module.Failure {
 	return Failf(format, args...).With("path", t.path)
 }
 

@@ -5,11 +5,12 @@ import (
 	"strings"
 
 	"goplay/internal/host"
+	"goplay/internal/module"
 	"goplay/internal/value"
 )
 
 // ResolveMode returns the permissions that a `mode` parameter asks of a file.
-func ResolveMode(mode value.Value, file *host.FileInfo, umask uint32) (uint32, *Failure) {
+func ResolveMode(mode value.Value, file *host.FileInfo, umask uint32) (uint32, *module.Failure) {
 	if perm, ok := numericMode(mode); ok {
 		return perm, nil
 	}

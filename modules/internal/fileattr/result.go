@@ -12,24 +12,10 @@ import (
 	"goplay/modules/internal/hostfs"
 )
 
-// Failure is an error that adds fields to the task's result, in a module that is wrapped by Reporting.
-type Failure struct {
-	Message string
-	Fields  *value.Dict
+// Failf makes a failure to which With adds details.
+func Failf(format string, args ...any) *module.Failure {
+	return &module.Failure{Message: fmt.Sprintf(format, args...), Details: value.NewDict(2)}
 }
-
-// Failf makes a Failure.
-func Failf(format string, args ...any) *Failure {
-	return &Failure{Message: fmt.Sprintf(format, args...), Fields: value.NewDict(2)}
-}
-
-// With adds a field.
-func (f *Failure) With(name string, v any) *Failure {
-	f.Fields.Set(name, v)
-	return f
-}
-
-func (f *Failure) Error() string { return f.Message }
 
 // Undescribed is a key that keeps Reporting from describing a result's file, for results that Ansible makes on the
 // controller.
@@ -38,15 +24,16 @@ const Undescribed = "_undescribed"
 // RunFunc is a module's Run.
 type RunFunc = func(context.Context, *module.Call) (*value.Dict, error)
 
-// Reporting wraps a module's Run so that its result holds a Failure's fields, and what AddPathInfo adds.
+// Reporting wraps a module's Run so that its result holds what AddPathInfo adds, after a failure too.
 func Reporting(run RunFunc) RunFunc {
 	return func(ctx context.Context, call *module.Call) (*value.Dict, error) {
 		result, err := run(ctx, call)
-		if failure, ok := errors.AsType[*Failure](err); ok {
+		if failure, ok := errors.AsType[*module.Failure](err); ok && failure.Details != nil {
 			if result == nil {
 				result = value.NewDict(0)
 			}
-			result.Update(failure.Fields)
+			result.Update(failure.Details)
+			err = errors.New(err.Error()) // the details are in the result now, where AddPathInfo may correct them
 		}
 		if result != nil {
 			if _, plain := result.Delete(Undescribed); !plain {

@@ -10,8 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kballard/go-shellquote"
-
 	"goplay/internal/host"
 	"goplay/internal/module"
 	"goplay/internal/value"
@@ -61,7 +59,7 @@ func (a *Attributes) WriteWith(ctx context.Context, call *module.Call, dest stri
 }
 
 func writeFailure(dest string, err error) error {
-	if _, ok := errors.AsType[*Failure](err); ok {
+	if _, ok := errors.AsType[*module.Failure](err); ok {
 		return err
 	}
 	if _, ok := errors.AsType[*host.FolderError](err); ok {
@@ -94,7 +92,7 @@ func (a *Attributes) validated(ctx context.Context, call *module.Call, dest stri
 	if _, err := owned.Apply(ctx, call, candidate, nil); err != nil {
 		return nil, err
 	}
-	argv, err := shellquote.Split(template)
+	argv, err := module.ShellSplit(template)
 	if err != nil {
 		return nil, Failf("validate is not a command: %v", err)
 	}
@@ -104,7 +102,7 @@ func (a *Attributes) validated(ctx context.Context, call *module.Call, dest stri
 	}
 	output, err := h.Query(ctx, host.Command{Argv: argv})
 	if err != nil {
-		return nil, Failf("%s", hostfs.DescribeBytes(err)).With("rc", 2).With("cmd", shellquote.Join(argv...)).
+		return nil, Failf("%s", hostfs.DescribeBytes(err)).With("rc", 2).With("cmd", module.ShellJoin(argv)).
 			With("stdout", "").With("stderr", "")
 	}
 	if output.Code != 0 {

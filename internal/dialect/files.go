@@ -1,0 +1,15 @@
+package dialect
+
+// FileModules holds the differences in the modules that manage files and downloads.
+type FileModules struct {
+	// FileIgnoresSrc lets the file module take `src` with a state that makes no link.
+	FileIgnoresSrc bool
+	// HardLinkFollows makes a hard link to what `src` points to, if `follow` is on.
+	HardLinkFollows bool
+	// AssembleChecks runs assemble in check mode rather than skipping it.
+	AssembleChecks bool
+}
+
+func fileModulesOf(v Version) FileModules {
+	return FileModules{FileIgnoresSrc: !v.since(10), HardLinkFollows: v.since(18), AssembleChecks: v.since(19)}
+}
