@@ -69,6 +69,7 @@ func setUp(env *testscript.Env) error {
 	}
 	env.Values[testKey{}] = env.T()
 	env.Setenv("PROJECT", project)
+	env.Setenv("BIN", tested.folders[0])
 	env.Setenv("HOME", home)
 	env.Setenv("PATH", tested.folders[0]+string(filepath.ListSeparator)+env.Getenv("PATH"))
 	env.Setenv("LANG", "C.UTF-8")

@@ -18,6 +18,8 @@ import (
 type subject struct {
 	// folders hold ansible-playbook and its siblings: one for goplay, one for each release of real Ansible.
 	folders []string
+	// installation is what a host needs to see, to run the programs of the first folder.
+	installation []string
 	// releases gives each folder's version. It is nil for goplay.
 	releases []func() (dialect.Version, error)
 }
@@ -27,6 +29,7 @@ func (s *subject) isAnsible() bool { return s.releases != nil }
 func chooseSubject(scratch string) (*subject, error) {
 	if references := os.Getenv("GOPLAY_TEST_ANSIBLE"); references != "" {
 		s := &subject{folders: filepath.SplitList(references)}
+		s.installation = []string{filepath.Dir(s.folders[0])}
 		for _, folder := range s.folders {
 			s.releases = append(s.releases, sync.OnceValues(func() (dialect.Version, error) { return releaseIn(folder) }))
 		}
@@ -51,7 +54,7 @@ func chooseSubject(scratch string) (*subject, error) {
 			return nil, err
 		}
 	}
-	return &subject{folders: []string{scratch}}, nil
+	return &subject{folders: []string{scratch}, installation: []string{scratch, binary}}, nil
 }
 
 func releaseIn(folder string) (dialect.Version, error) {
