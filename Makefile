@@ -13,7 +13,7 @@ cases = $(GO) test -count=1 -timeout 60m $(TESTFLAGS) ./internal/cases
 with_goplay = GOPLAY=$(CURDIR)/bin/goplay
 with_ansible = GOPLAY_TEST_ANSIBLE='$(or $(ANSIBLE),$(error no ansible-playbook on PATH: set ANSIBLE to its folder))' GOPLAY_TEST_RECORD=$(RECORD)
 
-.PHONY: build agents test cases conform lint clean
+.PHONY: build agents test cases e2e conform conform-e2e demo lint clean
 
 build: agents
 	$(GO) build -ldflags '-s -w' -o bin/goplay ./cmd/goplay
@@ -26,8 +26,21 @@ test: build
 cases: build
 	$(with_goplay) $(cases) -run 'TestLocal/$(CASE)'
 
+# Go tests that need hosts have the build tag e2e, and names that start with TestHosts.
+e2e: build
+	$(with_goplay) $(GO) test -count=1 -timeout 60m -tags e2e $(TESTFLAGS) -run '^TestHosts/$(CASE)' $(if $(CASE),./internal/cases,./...)
+
 conform:
 	$(with_ansible) $(cases) -run 'TestLocal/$(CASE)'
+
+conform-e2e:
+	$(with_ansible) $(cases) -tags e2e -run 'TestHosts/$(CASE)'
+
+demo: build
+	@work=$$(mktemp -d) && trap 'rm -rf "$$work"' EXIT && \
+	bin/goplay run -i playbooks/demo/inventory.yml playbooks/demo/site.yml -e "root=$$work" --diff && \
+	echo 'The same playbook again finds nothing to change:' && \
+	ANSIBLE_DISPLAY_OK_HOSTS=no bin/goplay run -i playbooks/demo/inventory.yml playbooks/demo/site.yml -e "root=$$work"
 
 lint:
 	$(GO) vet -tags e2e ./...

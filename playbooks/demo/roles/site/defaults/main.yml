@@ -1,0 +1,2 @@
+site_folder: "{{ root }}/{{ inventory_hostname }}"
+site_pages: [home, about]
