@@ -12,6 +12,7 @@ import (
 	"goplay/modules/commands"
 	"goplay/modules/facts"
 	"goplay/modules/files"
+	"goplay/modules/services"
 	"goplay/modules/system"
 )
 
@@ -20,6 +21,7 @@ var all = sync.OnceValue(func() []*module.Module {
 		commands.Modules(),
 		facts.Modules(),
 		files.Modules(),
+		services.Modules(),
 		system.Modules(),
 	)
 })

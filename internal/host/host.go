@@ -79,6 +79,7 @@ type PackageChange struct {
 }
 
 // ServiceChange does Action (start, stop, restart, reload, enable, disable, mask, unmask) to a service.
+// Without a Name, Action is daemon-reload or daemon-reexec.
 type ServiceChange struct{ Name, Action string }
 
 func (UserChange) change()    {}

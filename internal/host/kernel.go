@@ -32,7 +32,7 @@ type FileSystemUsage struct {
 
 // Address is one address of a network interface.
 type Address struct {
-	Interface int
+	Interface string
 	Prefix    netip.Prefix
 	// Peer and Broadcast are invalid where there is none.
 	Peer, Broadcast netip.Addr
@@ -43,6 +43,6 @@ type Address struct {
 
 // Route is the way to one address. Gateway is invalid on a direct route.
 type Route struct {
-	Interface       int
+	Interface       string
 	Source, Gateway netip.Addr
 }

@@ -2,6 +2,7 @@ package host
 
 import (
 	"encoding/binary"
+	"net"
 	"net/netip"
 	"os"
 	"runtime"
@@ -32,6 +33,7 @@ func (localKernel) Statfs(path string) (FileSystemUsage, error) {
 
 func (localKernel) Addresses() ([]Address, error) {
 	messages, err := netlinkDump(unix.RTM_GETADDR)
+	names := interfaceNames()
 	var addresses []Address
 	for _, m := range messages {
 		if m.Header.Type != unix.RTM_NEWADDR {
@@ -39,7 +41,7 @@ func (localKernel) Addresses() ([]Address, error) {
 		}
 		attributes := netlinkAttributes(&m)
 		address := Address{
-			Interface: int(binary.NativeEndian.Uint32(m.Data[4:])),
+			Interface: names[binary.NativeEndian.Uint32(m.Data[4:])],
 			Broadcast: attributes.address(unix.IFA_BROADCAST),
 			Label:     unix.ByteSliceToString(attributes[unix.IFA_LABEL]),
 			Secondary: m.Data[2]&unix.IFA_F_SECONDARY != 0,
@@ -94,10 +96,20 @@ func (localKernel) RouteTo(to netip.Addr) (*Route, error) {
 		return nil, nil
 	}
 	return &Route{
-		Interface: int(binary.NativeEndian.Uint32(attributes[unix.RTA_OIF])),
+		Interface: interfaceNames()[binary.NativeEndian.Uint32(attributes[unix.RTA_OIF])],
 		Source:    attributes.address(unix.RTA_PREFSRC),
 		Gateway:   attributes.address(unix.RTA_GATEWAY),
 	}, nil
+}
+
+// interfaceNames doesn't go by sysfs, which in a container may describe another network namespace.
+func interfaceNames() map[uint32]string {
+	names := map[uint32]string{}
+	interfaces, _ := net.Interfaces()
+	for _, link := range interfaces {
+		names[uint32(link.Index)] = link.Name
+	}
+	return names
 }
 
 func netlinkDump(kind int) ([]syscall.NetlinkMessage, error) {

@@ -29,8 +29,16 @@ func mountFacts(s *survey) *value.Dict {
 		if bound[point] && !slices.Contains(strings.Split(options, ","), "bind") {
 			options += ",bind"
 		}
-		mounts = append(mounts, value.DictOf("mount", point, "device", device, "fstype", fields[2], "options", options,
-			"dump", number(fields[4]), "passno", number(fields[5])))
+		mount := value.DictOf("mount", point, "device", device, "fstype", fields[2], "options", options,
+			"dump", number(fields[4]), "passno", number(fields[5]))
+		if covered := slices.IndexFunc(mounts, func(m *value.Dict) bool { return m.Text("mount") == point }); covered >= 0 {
+			mounts[covered] = mount
+		} else {
+			mounts = append(mounts, mount)
+		}
+	}
+	for _, mount := range mounts {
+		device, point := mount.Text("device"), mount.Text("mount")
 		// A dead NFS server makes statfs wait for good, so each mount is asked on its own and may be left behind.
 		usage := make(chan *value.Dict, 1)
 		usages = append(usages, usage)

@@ -21,7 +21,6 @@ const publicIPv4, publicIPv6 = "8.8.8.8", "2404:6800:400a:800::1012"
 type network struct {
 	*survey
 	interfaces       *value.Dict
-	nameOf           map[int]string
 	allIPv4, allIPv6 []string
 }
 
@@ -33,21 +32,19 @@ func networkFacts(s *survey) *value.Dict {
 	if err != nil {
 		s.warnf("Could not list the network addresses: %v", err)
 	}
-	n := &network{survey: s, interfaces: value.NewDict(0), nameOf: map[int]string{}}
+	n := &network{survey: s, interfaces: value.NewDict(0)}
 	names, _ := s.Host.ReadDir("/sys/class/net")
 	var asking sync.WaitGroup
 	hasEthtool := s.Has("ethtool")
 	for _, name := range names {
-		index := number(s.Text("/sys/class/net/" + name + "/ifindex"))
-		if index == 0 { // a file such as bonding_masters
+		if name == "bonding_masters" { // a file among the interfaces
 			continue
 		}
-		n.nameOf[index] = name
 		link := s.link(name)
 		n.interfaces.Set(strings.ReplaceAll(name, ":", "_"), link)
 		for _, secondary := range []bool{false, true} {
 			for _, address := range addresses {
-				if address.Interface == index && address.Secondary == secondary {
+				if address.Interface == name && address.Secondary == secondary {
 					n.addAddress(name, link, address)
 				}
 			}
@@ -122,12 +119,12 @@ func (n *network) defaultRoute(public string, addresses []host.Address) *value.D
 	if route.Gateway.IsValid() {
 		facts.Set("gateway", route.Gateway.String())
 	}
-	facts.Set("interface", n.nameOf[route.Interface])
+	facts.Set("interface", route.Interface)
 	for _, address := range addresses {
 		if address.Prefix.Addr() != route.Source {
 			continue
 		}
-		link := n.interfaces.Dict(n.nameOf[address.Interface])
+		link := n.interfaces.Dict(address.Interface)
 		facts.Update(addressFacts(address)).Set("macaddress", link.Text("macaddress")).Set("mtu", link.Value("mtu"))
 		facts.Set("type", cmp.Or(link.Text("type"), "unknown"))
 		if route.Source.Is4() {

@@ -6,7 +6,14 @@ import "goplay/internal/module"
 // Modules lists the family's modules.
 func Modules() []*module.Module {
 	return []*module.Module{
+		getentModule(),
 		groupModule(),
+		hostnameModule(),
+		modprobeModule(),
+		mountModule(),
+		sebooleanModule(),
+		selinuxModule(),
+		sysctlModule(),
 		userModule(),
 	}
 }

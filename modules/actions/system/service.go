@@ -1,0 +1,69 @@
+package system
+
+import (
+	"context"
+	"strings"
+
+	"goplay/internal/action"
+	"goplay/internal/event"
+	"goplay/internal/module"
+	"goplay/internal/value"
+	"goplay/modules"
+)
+
+func serviceAction() *action.Action {
+	spec := modules.Find("service").Spec
+	spec.Params = append([]module.Param{
+		{Name: "use", Default: "auto", Doc: "The module to hand the task to. By default, the one named after the host's service_mgr fact."},
+	}, spec.Params...)
+	return &action.Action{Spec: spec, Run: runService, Async: true}
+}
+
+func runService(ctx context.Context, call *action.Call) (*value.Dict, error) {
+	manager := "auto"
+	if use, _ := call.Args.Delete("use"); use != nil {
+		manager = strings.ToLower(value.Str(use))
+	}
+	if manager == "auto" {
+		var err error
+		if manager, err = targetFact(ctx, call, "service_mgr"); err != nil {
+			return nil, err
+		}
+	}
+	// A host names its manager, so that name must not be able to pick just any module.
+	switch manager = manager[strings.LastIndexByte(manager, '.')+1:]; manager {
+	case "systemd", "systemd_service":
+		for _, unused := range []string{"pattern", "runlevel", "sleep", "arguments", "args"} {
+			if _, given := call.Args.Delete(unused); given {
+				call.Emit(&event.Warning{Text: `Ignoring "` + unused + `" as it is not used in "` + manager + `"`})
+			}
+		}
+	case "sysvinit", "openwrt_init", "runit":
+	default:
+		manager = "service"
+	}
+	return call.RunModule(ctx, "ansible.legacy."+manager, call.Args, nil)
+}
+
+// targetFact returns a fact of the host that the task runs on, and asks the host only if facts weren't gathered.
+func targetFact(ctx context.Context, call *action.Call, name string) (string, error) {
+	if known, _, err := call.TargetVariable("ansible_facts"); err == nil {
+		if facts, ok := known.(*value.Dict); ok && facts.Text(name) != "" {
+			return facts.Text(name), nil
+		}
+	}
+	request, err := call.NewRequest(setupModule, value.DictOf("gather_subset", []string{"!all", "!min", name}, "filter", name))
+	if err != nil {
+		return "", err
+	}
+	request.Async = 0
+	connection, err := call.Connection()
+	if err != nil {
+		return "", err
+	}
+	result, err := connection.Call(ctx, request)
+	if err == nil && result.True("failed") {
+		err = module.Failf(nil, "Could not find the host's %s: %s", name, result.Text("msg"))
+	}
+	return result.Dict("ansible_facts").Text("ansible_" + name), err
+}

@@ -1,0 +1,256 @@
+package system
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"goplay/internal/host"
+	"goplay/internal/module"
+	"goplay/internal/value"
+	"goplay/modules/internal/hostfs"
+	"goplay/modules/internal/inspect"
+	"goplay/modules/internal/tool"
+)
+
+func mountModule() *module.Module {
+	needsSource := func(state string) module.RequiredIf {
+		return module.RequiredIf{Param: "state", Is: state, Need: []string{"src", "fstype"}}
+	}
+	return &module.Module{Run: runMount, Spec: module.Spec{
+		Name: "ansible.posix.mount", Summary: "Manage a mount and its line in fstab", CheckMode: true,
+		Params: []module.Param{
+			{Name: "path", Type: module.Path, Aliases: []string{"name"}, Required: true, Doc: "The mount point."},
+			{Name: "state", Required: true,
+				Choices: []any{"absent", "absent_from_fstab", "mounted", "present", "unmounted", "remounted", "ephemeral"},
+				Doc: "`mounted` and `absent` change both fstab and the mount. `present` and `absent_from_fstab` change fstab alone, " +
+					"and `ephemeral`, `remounted` and `unmounted` the mount alone."},
+			{Name: "src", Type: module.Path, Doc: "The device or share."},
+			{Name: "fstype", Doc: "The type of file system."},
+			{Name: "opts", Doc: "The mount options."},
+			{Name: "opts_no_log", Type: module.Bool, Default: false, Doc: "Hide `opts` in results."},
+			{Name: "dump", Default: "0", Doc: "fstab's fifth field."},
+			{Name: "passno", Default: "0", Doc: "fstab's sixth field: the order of checks at boot."},
+			{Name: "boot", Type: module.Bool, Default: true, Doc: "Mount at boot. False adds `noauto`."},
+			{Name: "fstab", Doc: "A file to use in place of /etc/fstab."},
+			{Name: "backup", Type: module.Bool, Default: false, Doc: "Keep a dated copy of fstab before changing it."},
+		},
+		Rules: module.Rules{RequiredIf: []module.RequiredIf{needsSource("mounted"), needsSource("present"), needsSource("ephemeral")}},
+	}}
+}
+
+type mountTask struct {
+	*module.Call
+	ctx   context.Context
+	point string
+	// entry is what the result reports: the fields of the line, and fstab's name.
+	entry   *value.Dict
+	changed bool
+}
+
+func runMount(ctx context.Context, call *module.Call) (*value.Dict, error) {
+	args := call.Args
+	m := &mountTask{Call: call, ctx: ctx, point: args.String("path")}
+	m.entry = value.DictOf("name", m.point, "opts", "defaults", "dump", "0", "passno", "0", "fstab", systemFstab, "boot", "yes", "backup_file", "")
+	for _, name := range []string{"src", "fstype", "passno", "opts", "dump", "fstab"} {
+		if args.Given(name) {
+			m.entry.Set(name, args.String(name))
+		}
+	}
+	if slices.Contains(m.options(), "noauto") {
+		m.Warnf("Ignore the 'boot' due to 'opts' contains 'noauto'.")
+	} else if !args.Bool("boot") {
+		m.entry.Set("boot", "no").Set("opts", m.entry.Text("opts")+",noauto")
+	}
+	if args.Bool("opts_no_log") {
+		call.Hide(args.String("opts"))
+	}
+	err := map[string]func() error{
+		"present":           func() error { return m.editFstab(true) },
+		"absent_from_fstab": func() error { return m.editFstab(false) },
+		"absent":            m.ensureAbsent,
+		"unmounted":         m.ensureUnmounted,
+		"mounted":           m.ensureMounted,
+		"ephemeral":         m.ensureEphemeral,
+		"remounted":         func() error { return m.wrap("remounting", m.remount()) },
+	}[args.String("state")]()
+	if err != nil {
+		return nil, err
+	}
+	return m.entry.Set("changed", m.changed), nil
+}
+
+func (m *mountTask) options() []string { return strings.Split(m.entry.Text("opts"), ",") }
+func (m *mountTask) ephemeral() bool   { return m.Args.String("state") == "ephemeral" }
+
+// current returns what is mounted on the point, or nil.
+func (m *mountTask) current() *inspect.Mount {
+	point := hostfs.RealPath(m.Host, m.point)
+	for _, mount := range slices.Backward(inspect.Mounts(m.Host)) {
+		if mount.Point == point {
+			return &mount
+		}
+	}
+	return nil
+}
+
+func (m *mountTask) wrap(doing string, err error) error {
+	if err != nil {
+		return module.Failf(nil, "Error %s %s: %s", doing, m.point, err)
+	}
+	return nil
+}
+
+func (m *mountTask) run(name string, args ...string) error {
+	program, err := tool.Require(m.ctx, m.Call, name)
+	if err != nil {
+		return err
+	}
+	m.changed = true
+	if out := program.With(args...).Do(nil, m.point); out.Code != 0 {
+		return errors.New(out.Stdout + out.Stderr)
+	}
+	return nil
+}
+
+// description tells mount what to mount: in so many words, or by naming the fstab that says it.
+func (m *mountTask) description(withOptions bool) []string {
+	switch {
+	case m.ephemeral() && withOptions && m.entry.Text("opts") != "defaults":
+		return []string{"-t", m.entry.Text("fstype"), "-o", m.entry.Text("opts"), m.entry.Text("src")}
+	case m.ephemeral():
+		return []string{"-t", m.entry.Text("fstype"), m.entry.Text("src")}
+	case m.entry.Text("fstab") != systemFstab:
+		return []string{"-T", m.entry.Text("fstab")}
+	}
+	return nil
+}
+
+func (m *mountTask) mount() error { return m.run("mount", m.description(true)...) }
+
+func (m *mountTask) remount() error {
+	options, state := "remount", m.Args.String("state")
+	explicit := state != "mounted" && m.entry.Text("opts") != "defaults"
+	if explicit {
+		options += "," + m.entry.Text("opts")
+	}
+	if m.run("mount", append([]string{"-o", options}, m.description(false)...)...) == nil {
+		return nil
+	} else if explicit && state == "remounted" {
+		return module.Failf(nil, "Options were specified with remounted, but the remount command failed. Failing in order to prevent "+
+			"an unexpected mount result. Try replacing this command with a \"state: unmounted\" followed by a \"state: mounted\" "+
+			"using the full desired mount options instead.")
+	}
+	// Not every file system can be remounted.
+	if err := m.run("umount"); err != nil {
+		return err
+	}
+	return m.mount()
+}
+
+func (m *mountTask) ensureUnmounted() error {
+	if m.current() == nil {
+		return nil
+	}
+	return m.wrap("unmounting", m.run("umount"))
+}
+
+func (m *mountTask) ensureAbsent() error {
+	if err := m.editFstab(false); err != nil || !m.changed || m.Check {
+		return err
+	}
+	if err := m.ensureUnmounted(); err != nil || !hostfs.IsDir(m.Host, m.point) {
+		return err
+	}
+	if err := m.Host.Remove(m.point); err != nil {
+		return module.Failf(nil, "Error rmdir %s: %s", m.point, hostfs.Describe(err))
+	}
+	return nil
+}
+
+// makePoint returns a function that removes the folders that it made.
+func (m *mountTask) makePoint() (undo func(), err error) {
+	var made []string
+	for dir := path.Clean(m.point); !m.Check && !hostfs.Exists(m.Host, dir) && dir != path.Dir(dir); dir = path.Dir(dir) {
+		made = append(made, dir)
+	}
+	if len(made) > 0 {
+		if err := hostfs.MkdirAll(m.Host, m.point); err != nil && !errors.Is(err, fs.ErrExist) {
+			return nil, module.Failf(nil, "Error making dir %s: %s", m.point, hostfs.Describe(err))
+		}
+	}
+	return func() {
+		for _, dir := range made {
+			_ = m.Host.Remove(dir) // the failure to mount is the one to report
+		}
+	}, nil
+}
+
+// ensureMounted puts fstab back if the mount fails, since a bad line there can stop the next boot.
+func (m *mountTask) ensureMounted() error {
+	removePoint, err := m.makePoint()
+	if err != nil {
+		return err
+	}
+	before, err := readIfExists(m.Host, m.entry.Text("fstab"))
+	if err == nil {
+		err = m.editFstab(true)
+	}
+	if err != nil {
+		removePoint()
+		return err
+	}
+	edited := m.changed
+	if m.current() == nil {
+		err = m.mount()
+	} else if edited {
+		err = m.remount()
+	}
+	if err != nil {
+		if removePoint(); edited && !m.Check {
+			err = errors.Join(err, writeThrough(m.Host, m.entry.Text("fstab"), before))
+		}
+	}
+	return m.wrap("mounting", err)
+}
+
+func (m *mountTask) ensureEphemeral() error {
+	removePoint, err := m.makePoint()
+	if err != nil {
+		return err
+	}
+	switch current := m.current(); {
+	case current == nil:
+		err = m.mount()
+	case isMountOf(m.Host, current, m.entry.Text("src")):
+		err = m.remount()
+	default:
+		return module.Failf(nil, "Ephemeral mount point is already mounted with a different source than the specified one. "+
+			"Failing in order to prevent an unwanted unmount or override operation. Try replacing this command with "+
+			"a \"state: unmounted\" followed by a \"state: ephemeral\", or use a different destination path.")
+	}
+	if err != nil {
+		removePoint()
+	}
+	return m.wrap("mounting", err)
+}
+
+// isMountOf recognises a source by its name, as the folder of a bind mount, or as the image behind a loop device.
+func isMountOf(h host.Host, mount *inspect.Mount, source string) bool {
+	for tag, dir := range map[string]string{"UUID=": "by-uuid", "LABEL=": "by-label", "PARTUUID=": "by-partuuid"} {
+		if name, found := strings.CutPrefix(source, tag); found {
+			source = "/dev/disk/" + dir + "/" + name
+		}
+	}
+	real := hostfs.RealPath(h, source)
+	if mount.Source == source || hostfs.RealPath(h, mount.Source) == real ||
+		(inspect.Files{Host: h}).Text("/sys/dev/block/"+mount.Device+"/loop/backing_file") == real {
+		return true
+	}
+	from, fromErr := h.Stat(source)
+	to, toErr := h.Stat(mount.Point)
+	return fromErr == nil && toErr == nil && from.Device == to.Device && from.Inode == to.Inode
+}

@@ -1,0 +1,68 @@
+package system
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"goplay/modules/internal/fileattr"
+	"goplay/modules/internal/hostfs"
+)
+
+const systemFstab = "/etc/fstab"
+
+// editFstab adds, updates or removes the mount's line, and leaves every other line as it is.
+func (m *mountTask) editFstab(present bool) error {
+	file := m.entry.Text("fstab")
+	before, err := readIfExists(m.Host, file)
+	if err != nil {
+		return err
+	}
+	escape := strings.NewReplacer(`\`, `\134`, " ", `\040`, "&", `\046`, "\t", `\011`, "\n", `\012`)
+	var wanted []string
+	for _, field := range []string{"src", "name", "fstype", "opts", "dump", "passno"} {
+		wanted = append(wanted, escape.Replace(m.entry.Text(field)))
+	}
+	after, found := "", false
+	for line := range strings.Lines(endLine(before)) {
+		fields := fstabFields(line)
+		// Swap areas all have the mount point "none", so only their source tells them apart.
+		same := fields != nil && fields[1] == wanted[1] &&
+			(fields[1] != "none" || fields[2] != "swap" || !m.entry.Has("src") || fields[0] == wanted[0])
+		switch found = found || same; {
+		case !same || present && slices.Equal(fields, wanted):
+			after += line
+		case present:
+			after += strings.Join(wanted, " ") + "\n"
+		}
+	}
+	if present && !found {
+		after += strings.Join(wanted, " ") + "\n"
+	}
+	if m.changed = after != endLine(before); !m.changed || m.Check {
+		return nil
+	}
+	if m.Args.Bool("backup") {
+		backup, err := fileattr.Backup(m.Host, file)
+		if err != nil {
+			return err
+		}
+		m.entry.Set("backup_file", backup)
+	}
+	if err := hostfs.MkdirAll(m.Host, path.Dir(file)); err != nil {
+		return err
+	}
+	return writeThrough(m.Host, file, after)
+}
+
+// fstabFields gives all six fields of an entry, or nil for any other line.
+func fstabFields(line string) []string {
+	fields := strings.Fields(line)
+	if comment := slices.IndexFunc(fields, func(field string) bool { return field[0] == '#' }); comment >= 0 {
+		fields = fields[:comment]
+	}
+	if len(fields) < 4 || len(fields) > 6 {
+		return nil
+	}
+	return append(fields, "0", "0")[:6]
+}
