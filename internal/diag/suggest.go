@@ -2,6 +2,8 @@ package diag
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
@@ -20,4 +22,14 @@ func Suggest(name string, candidates []string) string {
 		return ""
 	}
 	return fmt.Sprintf("Did you mean '%s'?", best)
+}
+
+// SuggestFile is Suggest among the files beside a missing one.
+func SuggestFile(path string) string {
+	entries, _ := os.ReadDir(filepath.Dir(path)) // no folder, no suggestion
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = entry.Name()
+	}
+	return Suggest(filepath.Base(path), names)
 }

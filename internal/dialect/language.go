@@ -4,8 +4,47 @@ package dialect
 type Language struct {
 	// SquashPackageLoops: a loop over a package module's name becomes one call.
 	SquashPackageLoops bool
+	// RoleEntryVarsArePublic: the `vars` of an entry in `roles` are visible to the whole play.
+	RoleEntryVarsArePublic bool
+	// MetaIsShown: a meta task has a banner, and is reported when it is skipped.
+	MetaIsShown bool
+	// RoleIncludeIsCounted: include_role prints "included:" and counts as ok.
+	RoleIncludeIsCounted bool
+	// HandlersAreSteps: flush_handlers honours `when`, and a handler can notify itself through `listen` only once.
+	HandlersAreSteps bool
+	// FatalErrorsAreRescued: any_errors_fatal sends every host to `rescue`, rather than ending the playbook.
+	FatalErrorsAreRescued bool
+	// RetriesNeedNoUntil: `retries` alone repeats a task until it succeeds.
+	RetriesNeedNoUntil bool
+	// SkipNamesCondition: a skipped result has `false_condition`.
+	SkipNamesCondition bool
+	// LoopSaysSkipped: a loop's result always has `skipped`, and an empty or wholly skipped loop is reported.
+	LoopSaysSkipped bool
+	// RoleArgumentsAreValidated: meta/argument_specs.yml is checked before a role's tasks.
+	RoleArgumentsAreValidated bool
+	// SetFactReadsBooleans: set_fact turns the text yes, no, true and false into booleans.
+	SetFactReadsBooleans bool
+	// UndefinedOptionPrefix opens the message of a task whose arguments use an undefined variable.
+	UndefinedOptionPrefix string
 }
 
 func languageOf(v Version) Language {
-	return Language{SquashPackageLoops: !v.since(10)}
+	language := Language{
+		SquashPackageLoops:        !v.since(10),
+		RoleEntryVarsArePublic:    !v.since(15),
+		MetaIsShown:               v.since(11),
+		RoleIncludeIsCounted:      v.since(17),
+		HandlersAreSteps:          v.since(14),
+		FatalErrorsAreRescued:     v.since(17),
+		RetriesNeedNoUntil:        v.since(16),
+		SkipNamesCondition:        v.since(15),
+		LoopSaysSkipped:           v.since(11),
+		RoleArgumentsAreValidated: v.since(11),
+		SetFactReadsBooleans:      !v.since(19),
+		UndefinedOptionPrefix:     "The task includes an option with an undefined variable. The error was: ",
+	}
+	if v.since(17) {
+		language.UndefinedOptionPrefix = "The task includes an option with an undefined variable.. "
+	}
+	return language
 }
