@@ -44,12 +44,24 @@ type Call struct {
 	Settings           *settings.Settings
 	// AlwaysShow and NeverShow are for the action to set; see event.Outcome.
 	AlwaysShow, NeverShow bool
+	// Blame is for the action to set: the fault in the user's input behind a failed result that has no `msg`.
+	Blame error
 }
 
 // Task is what the engine does for an action.
 type Task interface {
 	// Templates evaluates with the task's variables.
 	Templates() Templates
+	// Condition evaluates v as `when` does, and words an error as `when` would.
+	Condition(v value.Value) (bool, error)
+	// IsUndefined reports whether err comes from an undefined variable.
+	IsUndefined(err error) bool
+	// RawVariable returns a variable as it was written.
+	RawVariable(name string) (v value.Value, found bool)
+	// WroteKey reports whether key is a template that the user wrote as a key of the arguments, or of a dict in them.
+	WroteKey(key string) bool
+	// Title is the task's name, as its banner shows it.
+	Title() string
 	// TargetVariable evaluates a variable of the host that the task runs on, which is the delegate if there is one.
 	TargetVariable(name string) (v value.Value, found bool, err error)
 	// FindFile searches the role's and the play's folders for name, in their subfolder (files, templates, vars) first.
@@ -127,3 +139,10 @@ type UnreachableError struct{ Cause error }
 
 func (e *UnreachableError) Error() string { return e.Cause.Error() }
 func (e *UnreachableError) Unwrap() error { return e.Cause }
+
+// AbortError is a fault in the playbook rather than an outcome: the task fails with its message alone, and neither
+// `failed_when`, `until` nor the rest of a loop runs.
+type AbortError struct{ Cause error }
+
+func (e *AbortError) Error() string { return e.Cause.Error() }
+func (e *AbortError) Unwrap() error { return e.Cause }

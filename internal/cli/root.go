@@ -22,6 +22,8 @@ type command struct {
 
 func commands() []command {
 	return []command{
+		{"ansible-playbook", runCommand},
+		{"ansible", adhocCommand},
 		{build: linkCommand},
 	}
 }

@@ -24,6 +24,12 @@ type Language struct {
 	RoleArgumentsAreValidated bool
 	// SetFactReadsBooleans: set_fact turns the text yes, no, true and false into booleans.
 	SetFactReadsBooleans bool
+	// MissingVarsFileFails: an entry of vars_files that names no file is an error.
+	MissingVarsFileFails bool
+	// FactCacheIsEnveloped: the jsonfile cache has a schema prefix in its names, and its JSON inside a string.
+	FactCacheIsEnveloped bool
+	// PauseExplainsKeys: pause prints its prompts even with no terminal.
+	PauseExplainsKeys bool
 	// UndefinedOptionPrefix opens the message of a task whose arguments use an undefined variable.
 	UndefinedOptionPrefix string
 }
@@ -41,6 +47,9 @@ func languageOf(v Version) Language {
 		LoopSaysSkipped:           v.since(11),
 		RoleArgumentsAreValidated: v.since(11),
 		SetFactReadsBooleans:      !v.since(19),
+		MissingVarsFileFails:      !v.since(15) || v.since(19),
+		FactCacheIsEnveloped:      v.since(19),
+		PauseExplainsKeys:         !v.since(15),
 		UndefinedOptionPrefix:     "The task includes an option with an undefined variable. The error was: ",
 	}
 	if v.since(17) {

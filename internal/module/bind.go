@@ -57,6 +57,8 @@ type binder struct {
 	// unknown lists unsupported parameters at any depth, and supported those beside the first of them.
 	unknown   []string
 	supported []Param
+	// problems, if it isn't nil, collects every fault rather than stopping at the first.
+	problems *[]string
 }
 
 func (b *binder) bind(spec *Spec, args *value.Dict) (Args, error) {
@@ -82,7 +84,7 @@ func (b *binder) bindLevel(params []Param, rules *Rules, values *value.Dict, wit
 			values.Set(p.Name, b.getenv(p.FromEnv))
 		}
 	}
-	if err := rules.checkExclusions(values); err != nil {
+	if err := rules.checkExclusions(values); b.stopsAt(err, within) {
 		return foundIn(err, within)
 	}
 	var missing []string
@@ -95,19 +97,21 @@ func (b *binder) bindLevel(params []Param, rules *Rules, values *value.Dict, wit
 	}
 	if len(missing) > 0 {
 		slices.Sort(missing)
-		return foundIn(errors.New("missing required arguments: "+strings.Join(missing, ", ")), within)
+		if err := errors.New("missing required arguments: " + strings.Join(missing, ", ")); b.stopsAt(err, within) {
+			return foundIn(err, within)
+		}
 	}
 	for i := range params {
-		if err := b.convertParam(&params[i], values, within); err != nil {
+		if err := b.convertParam(&params[i], values, within); b.stopsAt(err, nil) {
 			return err
 		}
 	}
 	for i := range params {
-		if err := checkChoices(&params[i], values); err != nil {
+		if err := checkChoices(&params[i], values); b.stopsAt(err, within) {
 			return foundIn(err, within)
 		}
 	}
-	if err := rules.checkRequirements(values); err != nil {
+	if err := rules.checkRequirements(values); b.stopsAt(err, within) {
 		return foundIn(err, within)
 	}
 	for i := range params {

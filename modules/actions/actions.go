@@ -7,12 +7,14 @@ import (
 
 	"goplay/internal/action"
 	"goplay/modules/actions/files"
+	"goplay/modules/actions/flow"
 	"goplay/modules/actions/system"
 )
 
 var all = sync.OnceValue(func() []*action.Action {
 	return slices.Concat(
 		files.Actions(),
+		flow.Actions(),
 		system.Actions(),
 	)
 })

@@ -1,0 +1,131 @@
+// Package engine loads playbooks and runs them. It prints nothing: a run reports through events.
+package engine
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"goplay/engine/internal/catalog"
+	"goplay/engine/internal/playbook"
+	"goplay/engine/internal/strategy"
+	"goplay/engine/internal/task"
+	"goplay/engine/internal/vars"
+	"goplay/internal/action"
+	"goplay/internal/connection"
+	"goplay/internal/datafile"
+	"goplay/internal/event"
+	"goplay/internal/settings"
+	"goplay/internal/value"
+	"goplay/inventory"
+	"goplay/modules"
+	"goplay/templating"
+)
+
+// Options are what a run is given. Settings, Inventory, Loader and Prompt are required.
+type Options struct {
+	Settings  *settings.Settings
+	Inventory *inventory.Inventory
+	Loader    *datafile.Loader
+	// ExtraVars holds each argument of -e.
+	ExtraVars                      []string
+	StartAtTask                    string
+	Step, FlushCache, StreamOutput bool
+	Prompt                         action.Prompter
+	Subscribers                    []event.Subscriber
+}
+
+// Engine runs playbooks one after another. They share facts, variables, connections and the recap.
+type Engine struct {
+	run         *strategy.Run
+	flushCache  bool
+	emitting    sync.Mutex
+	subscribers []event.Subscriber
+}
+
+// Playbook is a loaded playbook.
+type Playbook struct{ loaded *playbook.Playbook }
+
+// New prepares a run. It connects to nothing.
+func New(options Options) (*Engine, error) {
+	e := &Engine{subscribers: options.Subscribers, flushCache: options.FlushCache}
+	s, files := options.Settings, options.Loader
+	warn := func(w *event.Warning) { e.emit(w) }
+	extra, err := files.ExtraVars(options.ExtraVars, s.HashBehaviour == "merge")
+	if err != nil {
+		return nil, err
+	}
+	cache, err := vars.OpenFactCache(s, func(text string) { warn(&event.Warning{Text: text}) })
+	if err != nil {
+		return nil, err
+	}
+	templates := templating.New(templating.Options{Settings: s, Loader: files, Warn: warn, SelectHosts: hostSelector(options.Inventory)})
+	store := &vars.Store{Settings: s, Inventory: options.Inventory, Templates: templates, Extra: extra, Cache: cache}
+	names := catalog.New(s, files)
+	e.run = &strategy.Run{
+		Runner: &task.Runner{
+			Settings: s, Catalog: names, Files: files, Templates: templates, Inventory: options.Inventory,
+			Pool:   connection.NewPool(connection.Options{Settings: s, RunLocal: modules.Run, Prompt: options.Prompt, Emit: e.emit}),
+			Prompt: options.Prompt, StreamOutput: options.StreamOutput,
+		},
+		Loader: &playbook.Loader{Files: files, Catalog: names, Settings: s, Warn: warn, Templates: e.staticTemplates},
+		Store:  store, Emit: e.emit, StartAtTask: options.StartAtTask, Step: options.Step,
+	}
+	return e, nil
+}
+
+func hostSelector(hosts *inventory.Inventory) func(string) ([]string, error) {
+	return func(pattern string) ([]string, error) {
+		selected, err := hosts.SelectAll(pattern)
+		return strategy.HostNames(selected), err
+	}
+}
+
+// staticTemplates evaluates with what is known while a play is being loaded.
+func (e *Engine) staticTemplates(step *playbook.Context) action.Templates {
+	scope, _ := e.run.Store.NewPlay(step.Play, nil, e.run.Files).Scope(step, nil) // a bad vars file is reported when the play starts
+	return e.run.Templates.Bind(scope)
+}
+
+func (e *Engine) emit(ev event.Event) {
+	e.emitting.Lock()
+	defer e.emitting.Unlock()
+	for _, subscriber := range e.subscribers {
+		subscriber.Handle(ev)
+	}
+}
+
+// Load reads a playbook, with everything that it imports.
+func (e *Engine) Load(path string) (*Playbook, error) {
+	loaded, err := e.run.Loader.Load(path)
+	return &Playbook{loaded}, err
+}
+
+// LoadData reads a list of plays that came from no file, as if one in dir held them.
+func (e *Engine) LoadData(plays value.Value, dir string) (*Playbook, error) {
+	loaded, err := e.run.Loader.LoadData(plays, dir)
+	return &Playbook{loaded}, err
+}
+
+// Run runs playbooks until one fails, and returns Ansible's exit code. Cancel ctx to interrupt it.
+func (e *Engine) Run(ctx context.Context, playbooks ...*Playbook) (exitCode int, err error) {
+	if e.flushCache {
+		for _, name := range append(strategy.HostNames(e.run.Inventory.Hosts()), "localhost") {
+			if err := e.run.Store.ClearFacts(name); err != nil {
+				return 1, err
+			}
+		}
+	}
+	for _, book := range playbooks {
+		if exitCode, err = e.run.Playbook(ctx, book.loaded); exitCode != 0 {
+			return exitCode, err
+		}
+	}
+	if name := e.run.StartAtTask; name != "" {
+		e.emit(&event.Fault{Error: fmt.Errorf("No matching task \"%s\" found. Note: --start-at-task can only follow static includes.", name)}) //nolint:staticcheck // Ansible's wording
+	}
+	return 0, nil
+}
+
+// Close ends the run's connections.
+func (e *Engine) Close() { e.run.Pool.Close() }

@@ -1,0 +1,187 @@
+package catalog
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"goplay/internal/value"
+)
+
+const maxRedirects = 20
+
+// collection is an installed collection.
+type collection struct {
+	dir string
+	// runtime is its meta/runtime.yml.
+	runtime func() *value.Dict
+}
+
+// sitePackages finds the collections that came with an installed Ansible, without starting Python.
+var sitePackages = sync.OnceValue(func() (dirs []string) {
+	prefixes := []string{filepath.Join(os.Getenv("HOME"), ".local"), "/usr/local", "/usr"}
+	for _, program := range []string{"python3", "ansible-doc"} {
+		if path, err := exec.LookPath(program); err == nil {
+			prefixes = slices.Insert(prefixes, 0, filepath.Dir(filepath.Dir(path)))
+			if real, err := filepath.EvalSymlinks(path); err == nil {
+				prefixes = slices.Insert(prefixes, 1, filepath.Dir(filepath.Dir(real)))
+			}
+		}
+	}
+	for _, prefix := range prefixes {
+		found, _ := filepath.Glob(filepath.Join(prefix, "lib", "python3*", "*-packages")) // the pattern is valid
+		dirs = append(dirs, found...)
+	}
+	return dirs
+})
+
+func (c *Catalog) collection(name string) *collection {
+	found, known := c.collections[name]
+	if known {
+		return found
+	}
+	var roots []string
+	for _, dir := range c.playbookDirs {
+		roots = append(roots, filepath.Join(dir, "collections"))
+	}
+	roots = append(roots, c.settings.CollectionsPaths...)
+	if c.settings.CollectionsScanSysPath {
+		roots = append(roots, sitePackages()...)
+	}
+	for _, root := range roots {
+		dir := filepath.Join(strings.TrimSuffix(root, "/ansible_collections"), "ansible_collections", strings.Replace(name, ".", "/", 1))
+		if _, err := os.Stat(dir); err == nil {
+			found = &collection{dir, sync.OnceValue(func() *value.Dict {
+				data, _, _ := c.files.Load(filepath.Join(dir, "meta", "runtime.yml")) // the file is optional
+				runtime, _ := data.(*value.Dict)
+				return runtime
+			})}
+			break
+		}
+	}
+	c.collections[name] = found
+	return found
+}
+
+// splitName cuts namespace.collection.rest.
+func splitName(name string) (collection, rest string, ok bool) {
+	parts := strings.SplitN(name, ".", 3)
+	if len(parts) < 3 || !value.IsIdentifier(parts[0]) || !value.IsIdentifier(parts[1]) {
+		return "", "", false
+	}
+	return parts[0] + "." + parts[1], parts[2], true
+}
+
+// resolveQualified finds a collection's module. With trust, a well-known collection that isn't installed is taken to have it.
+func (c *Catalog) resolveQualified(name string, trust bool, redirects int) (*Entry, error) {
+	if entry := native(name); entry != nil {
+		return entry, nil
+	}
+	owner, rest, ok := splitName(name)
+	if !ok {
+		return nil, nil
+	}
+	if owner+"." == builtin || owner+"." == legacy {
+		if redirects == 0 {
+			return nil, nil
+		}
+		return c.resolve(name, nil)
+	}
+	installed := c.collection(owner)
+	if installed == nil {
+		if trust && wellKnown(owner) {
+			return &Entry{Name: name}, nil
+		}
+		return nil, nil
+	}
+	if redirects > maxRedirects {
+		return nil, fmt.Errorf("plugin redirect loop resolving %s", name)
+	}
+	entry := &Entry{Name: name}
+	for _, kind := range []string{"modules", "action"} {
+		if err := c.addCollectionPlugin(entry, installed, kind, rest, redirects); err != nil {
+			return nil, err
+		}
+	}
+	if *entry == (Entry{Name: name}) {
+		return nil, nil
+	}
+	return entry, nil
+}
+
+func (c *Catalog) addCollectionPlugin(entry *Entry, installed *collection, kind, name string, redirects int) error {
+	route := installed.runtime().Dict("plugin_routing").Dict(kind).Dict(name)
+	if tombstone := route.Dict("tombstone"); tombstone != nil {
+		return fmt.Errorf("%s has been removed. %s", entry.Name, tombstone.Text("warning_text"))
+	}
+	target := &Entry{}
+	if redirect := route.Text("redirect"); redirect != "" {
+		var err error
+		if target, err = c.resolveQualified(redirect, true, redirects+1); target == nil {
+			return err
+		}
+	} else {
+		file := pluginFile(filepath.Join(installed.dir, "plugins", kind, strings.ReplaceAll(name, ".", "/")))
+		target.Name, target.ModuleFile, target.ActionFile = entry.Name, file, file
+	}
+	if kind == "modules" {
+		*entry = *target
+		if !route.Has("redirect") {
+			entry.ActionFile = ""
+		}
+	} else if target.ActionFile != "" || target.Action != nil {
+		entry.Action, entry.ActionFile = target.Action, target.ActionFile
+	}
+	return nil
+}
+
+// pluginFile returns the file that is stem with an extension or without one, or "".
+func pluginFile(stem string) string {
+	others, _ := filepath.Glob(stem + ".*") // a stem that is no valid pattern matches nothing
+	for _, path := range slices.Concat([]string{stem + ".py", stem}, others) {
+		if info, err := os.Stat(path); err == nil && !info.IsDir() && !slices.Contains(notPlugins, filepath.Ext(path)) {
+			return path
+		}
+	}
+	return ""
+}
+
+// FindRole returns the folder and the collection of a role, named in full or found in one of collections.
+func (c *Catalog) FindRole(name string, collections []string) (dir, collection string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if owner, rest, ok := splitName(name); ok {
+		collections, name = []string{owner}, rest
+	}
+	for _, owner := range collections {
+		if installed := c.collection(owner); installed != nil {
+			dir := filepath.Join(installed.dir, "roles", strings.ReplaceAll(name, ".", "/"))
+			if _, err := os.Stat(dir); err == nil {
+				return dir, owner
+			}
+		}
+	}
+	return "", ""
+}
+
+// FindPlaybook returns the file and the collection of a playbook that is named as a collection's, or "".
+func (c *Catalog) FindPlaybook(name string) (file, collection string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	owner, rest, ok := splitName(name)
+	if !ok || c.collection(owner) == nil {
+		return "", ""
+	}
+	stem := strings.ReplaceAll(strings.TrimSuffix(strings.TrimSuffix(rest, ".yml"), ".yaml"), ".", "/")
+	for _, extension := range []string{".yml", ".yaml"} {
+		file = filepath.Join(c.collection(owner).dir, "playbooks", stem+extension)
+		if _, err := os.Stat(file); err == nil {
+			return file, owner
+		}
+	}
+	return "", ""
+}

@@ -1,0 +1,188 @@
+package strategy
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"goplay/engine/internal/playbook"
+	"goplay/engine/internal/task"
+	"goplay/engine/internal/vars"
+	"goplay/internal/diag"
+	"goplay/internal/event"
+	"goplay/internal/value"
+	"goplay/inventory"
+)
+
+// batch is one pass of a play over some of its hosts.
+type batch struct {
+	*Run
+	ctx   context.Context //nolint:containedctx // a batch lives within one call
+	plan  *Plan
+	vars  *vars.Play
+	hosts []*hostRun
+	// size counts the hosts that had failed in earlier plays too.
+	size     int
+	handlers [][]*playbook.Task
+	// handlersByNotice remembers findHandlers until an include brings more.
+	handlersByNotice map[string][]*playbook.Task
+	// slots bounds the running tasks of the free strategies, and throttles those of one task.
+	slots     chan struct{}
+	throttles map[diag.Pos]chan struct{}
+	events    map[*playbook.Task]*event.Task
+	warm      sync.Once
+
+	end     ending
+	stopped bool
+	err     error
+}
+
+// hostRun is where a host stands in a batch.
+type hostRun struct {
+	*inventory.Host
+	// failing: a task failed, and no `rescue` has dealt with it. gone: it runs nothing more, not even `always`.
+	failing, gone bool
+	// cleaning counts the `always` sections that it is in after a failure.
+	cleaning int
+	// rescuable counts the blocks with a `rescue` whose body it is in.
+	rescuable int
+	// leaving is the role that end_role has ended for it.
+	leaving *playbook.Role
+	// notices are the names notified since the last flush, and notified the handlers that are due.
+	notices  []string
+	notified map[*playbook.Task]bool
+	// rolesRun says, by a role's key, whether it has run a task (false) and then finished (true).
+	rolesRun map[string]bool
+}
+
+func (h *hostRun) active() bool { return !h.failing && !h.gone }
+
+func (r *Run) newBatch(ctx context.Context, plan *Plan, hosts []*inventory.Host) *batch {
+	b := &batch{
+		Run: r, ctx: ctx, plan: plan, size: len(hosts), vars: r.Store.NewPlay(plan.Play, plan.answers, r.Files),
+		handlers: slices.Clone(plan.Play.Handlers), events: map[*playbook.Task]*event.Task{},
+	}
+	runs := make([]hostRun, len(hosts))
+	for i, host := range hosts {
+		runs[i] = hostRun{Host: host, gone: r.failed[host.Name] || r.unreachable[host.Name]}
+		b.hosts = append(b.hosts, &runs[i])
+	}
+	b.publishHosts()
+	return b
+}
+
+func (b *batch) run() (ending, error) {
+	play := b.plan.Play
+	scope, err := b.vars.Scope(&play.Context, nil)
+	if err != nil {
+		return completed, err
+	}
+	k := task.Keywords{Step: &play.Context, Templar: b.Templates.Bind(scope)}
+	hosts := make([]*inventory.Host, len(b.hosts))
+	for i, h := range b.hosts {
+		hosts[i] = h.Host
+	}
+	b.announce(b.plan, hosts, k.Bool(playbook.CheckMode, b.Settings.Check))
+	if b.plan.lockstep {
+		b.runPlay(b.hosts)
+	} else {
+		b.runFreely()
+	}
+	for _, h := range b.hosts {
+		if h.failing {
+			b.failed[h.Name] = true
+		}
+	}
+	if b.err == nil && b.ctx.Err() != nil {
+		b.err = diag.Errorf(diag.Pos{}, "User interrupted execution").WithExit(diag.ExitInterrupted)
+	}
+	return b.end, b.err
+}
+
+// runFreely lets each host go through the play at its own pace.
+func (b *batch) runFreely() {
+	b.slots, b.throttles = make(chan struct{}, max(1, b.Settings.Forks)), map[diag.Pos]chan struct{}{}
+	if b.plan.maxFailPercent >= 0 {
+		b.Emit(&event.Warning{Text: "Using max_fail_percentage with the free strategy is not supported, as tasks are executed independently on each host"})
+	}
+	var running sync.WaitGroup
+	b.mu.Unlock()
+	for _, h := range b.hosts {
+		if b.plan.pinned {
+			b.slots <- struct{}{}
+		}
+		b.mu.Lock() // taken here and handed over, so that hosts start in their order
+		running.Go(func() {
+			b.runPlay([]*hostRun{h})
+			b.mu.Unlock()
+			if b.plan.pinned {
+				<-b.slots
+			}
+		})
+	}
+	running.Wait()
+	b.mu.Lock()
+}
+
+func (b *batch) runPlay(hosts []*hostRun) {
+	if b.plan.gather {
+		b.runStep(b.plan.Play.Gather, slices.DeleteFunc(slices.Clone(hosts), func(h *hostRun) bool {
+			return b.plan.smart && b.Store.Facts(h.Name).True("_ansible_facts_gathered")
+		}))
+	}
+	for _, section := range b.plan.Play.Sections {
+		hosts = active(hosts)
+		b.runSteps(section, hosts)
+		if b.plan.forceHandlers {
+			b.despiteFailure(hosts, func(hosts []*hostRun) { b.flushHandlers(hosts) })
+		} else {
+			b.flushHandlers(active(hosts))
+		}
+	}
+}
+
+// halted reports whether nothing more may start.
+func (b *batch) halted() bool { return b.stopped || b.err != nil || b.ctx.Err() != nil }
+
+// abort ends the run with an error.
+func (b *batch) abort(err error) {
+	if b.err == nil {
+		b.err = err
+	}
+}
+
+// publishHosts updates the variables that list the play's hosts, after one has dropped out.
+func (b *batch) publishHosts() {
+	out := map[string]bool{}
+	for _, names := range []map[string]bool{b.failed, b.unreachable} {
+		for name := range names {
+			out[name] = true
+		}
+	}
+	for _, h := range b.hosts {
+		if h.gone || h.failing && h.rescuable == 0 && h.cleaning == 0 {
+			out[h.Name] = true
+		}
+	}
+	list := func(hosts []*inventory.Host, all bool) func() *value.List {
+		return sync.OnceValue(func() *value.List {
+			return value.ListOf(slices.DeleteFunc(HostNames(hosts), func(name string) bool { return !all && out[name] }))
+		})
+	}
+	own := make([]*inventory.Host, len(b.hosts))
+	for i, h := range b.hosts {
+		own[i] = h.Host
+	}
+	b.vars.SetHosts(&vars.PlayHosts{All: list(b.plan.Hosts, true), Active: list(b.plan.Hosts, false), Batch: list(own, false)})
+}
+
+// active returns those of hosts that can run the next task. It returns hosts itself if all can.
+func active(hosts []*hostRun) []*hostRun { return filter(hosts, (*hostRun).active) }
+
+func filter(hosts []*hostRun, keep func(*hostRun) bool) []*hostRun {
+	drop := func(h *hostRun) bool { return !keep(h) }
+	if !slices.ContainsFunc(hosts, drop) {
+		return hosts
+	}
+	return slices.DeleteFunc(slices.Clone(hosts), drop)
+}

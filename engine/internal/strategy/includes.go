@@ -1,0 +1,111 @@
+package strategy
+
+import (
+	"errors"
+	"slices"
+
+	"goplay/engine/internal/playbook"
+	"goplay/engine/internal/task"
+	"goplay/internal/diag"
+	"goplay/internal/event"
+	"goplay/internal/value"
+)
+
+// inclusion is one file or role to include, for the hosts that asked for it with the same item.
+type inclusion struct {
+	target string
+	item   *task.Result
+	hosts  []*hostRun
+	steps  []playbook.Step
+}
+
+// noteIncludes files a host under each thing that its include task named.
+func (b *batch) noteIncludes(r *round, h *hostRun, n news) {
+	if r.includesByKey == nil {
+		r.includesByKey = map[string][]*inclusion{}
+	}
+	repeats := map[string]int{} // a loop may name the same thing twice
+	for _, item := range n.result.Each() {
+		if item.Status() != event.OK {
+			continue
+		}
+		options := item.Data.Dict("include_args")
+		target := value.Str(options.Value("name"))
+		if r.task.Kind == playbook.IncludeTasks {
+			target = r.task.FindTaskFile(value.Str(item.Data.Value("include")))
+		}
+		key := value.Repr(value.Tuple{target, options, item.LoopVars.Copy()})
+		if repeats[key] == len(r.includesByKey[key]) {
+			fresh := &inclusion{target: target, item: item}
+			r.includes, r.includesByKey[key] = append(r.includes, fresh), append(r.includesByKey[key], fresh)
+		}
+		shared := r.includesByKey[key][repeats[key]]
+		shared.hosts = append(shared.hosts, h)
+		repeats[key]++
+	}
+}
+
+// loadIncludes loads everything that a round named, before any of it runs.
+func (b *batch) loadIncludes(r *round) {
+	for _, inc := range r.includes {
+		if b.halted() {
+			return
+		}
+		loaded, err := b.load(r.task, inc)
+		if err != nil {
+			b.failInclusion(r, inc, err)
+			continue
+		}
+		inc.steps = loaded.Steps
+		b.vars.Publish(loaded.Roles)
+		if len(loaded.Handlers) > 0 {
+			b.handlers, b.handlersByNotice = append(b.handlers, loaded.Handlers...), nil
+		}
+		if r.task.Kind == playbook.IncludeRole && !b.Settings.Dialect.RoleIncludeIsCounted {
+			continue
+		}
+		for _, h := range inc.hosts {
+			b.statsOf(h.Name).OK++
+		}
+		included := &event.Included{Task: r.event, Path: inc.target, Hosts: names(inc.hosts), HasItem: inc.item.LoopVars != nil}
+		if included.Label = inc.item.Label; inc.item.NoLog {
+			included.Label = "(censored due to no_log)"
+		}
+		b.Emit(included)
+	}
+	// Hosts reported in the order in which they finished.
+	if len(r.includes) > 0 && len(r.hosts) > 1 {
+		place := make(map[*hostRun]int, len(r.hosts))
+		for i, h := range r.hosts {
+			place[h] = i
+		}
+		for _, inc := range r.includes {
+			slices.SortFunc(inc.hosts, func(x, y *hostRun) int { return place[x] - place[y] })
+		}
+	}
+}
+
+func (b *batch) load(t *playbook.Task, inc *inclusion) (*playbook.Loaded, error) {
+	if t.Kind == playbook.IncludeRole {
+		return b.Loader.IncludeRole(t, inc.item.Data.Dict("include_args"), inc.item.LoopVars)
+	}
+	return b.Loader.IncludeTasks(t, inc.target, inc.item.LoopVars)
+}
+
+// failInclusion fails the hosts of something that is missing. Something that is malformed ends the run.
+func (b *batch) failInclusion(r *round, inc *inclusion, err error) {
+	var fault *diag.Error
+	if errors.As(err, &fault) && diag.ExitCode(err) == diag.ExitParser {
+		b.abort(err)
+		return
+	}
+	b.Emit(&event.Fault{Error: err})
+	for _, h := range inc.hosts {
+		data := inc.item.Data.Copy().Set("failed", true).Set("reason", err.Error())
+		data.Delete("include_args")
+		result := &task.Result{Data: data, NoLog: inc.item.NoLog}
+		b.Emit(&event.Result{Outcome: result.Outcome(&task.Job{Event: r.event, Host: h.Host})})
+		b.statsOf(h.Name).Failed++
+		h.failing, r.anyFailed = true, true
+	}
+}

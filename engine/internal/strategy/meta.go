@@ -1,0 +1,118 @@
+package strategy
+
+import (
+	"slices"
+
+	"goplay/engine/internal/playbook"
+	"goplay/engine/internal/task"
+	"goplay/internal/diag"
+	"goplay/internal/event"
+	"goplay/internal/value"
+)
+
+var (
+	// The first host decides these for all.
+	sharedMeta  = []string{"clear_facts", "clear_host_errors", "end_batch", "end_play", "refresh_inventory"}
+	perHostMeta = []string{"end_host", "end_role", "flush_handlers", "noop", "reset_connection"}
+)
+
+func (b *batch) runMeta(r *round) {
+	name := r.task.Args.Text("_raw_params")
+	if slices.Contains(sharedMeta, name) {
+		r.hosts = r.hosts[:1]
+	} else if !slices.Contains(perHostMeta, name) {
+		b.abort(diag.Errorf(r.task.Pos, "invalid meta action requested: %s", name).WithHint(diag.Suggest(name, slices.Concat(sharedMeta, perHostMeta))))
+		return
+	}
+	var flushing []*hostRun
+	for _, h := range r.hosts {
+		job, applies, err := b.metaApplies(r, h, name)
+		switch {
+		case err == nil && applies && name == "flush_handlers":
+			flushing = append(flushing, h)
+		case err == nil && applies:
+			err = b.doMeta(name, h, job)
+		}
+		if err != nil {
+			b.abort(diag.Errorf(r.task.Pos, "%w", err))
+			return
+		}
+	}
+	b.flushHandlers(flushing)
+}
+
+// metaApplies announces a meta task for a host, and evaluates its condition.
+func (b *batch) metaApplies(r *round, h *hostRun, name string) (*task.Job, bool, error) {
+	dialect := b.Settings.Dialect
+	if dialect.MetaIsShown {
+		b.Emit(&event.TaskStart{Task: r.event})
+	}
+	job, err := b.job(r.task, h)
+	if err != nil || r.task.Setting(playbook.When) == nil {
+		return job, true, err
+	}
+	if name == "noop" || name == "refresh_inventory" || name == "reset_connection" || name == "flush_handlers" && !dialect.HandlersAreSteps {
+		b.Emit(&event.Warning{Text: name + " task does not support when conditional"})
+		return job, true, nil
+	}
+	k := task.Keywords{Step: &r.task.Context, Templar: b.Templates.Bind(job.Scope)}
+	holds, _, err := k.When()
+	if !holds && err == nil && dialect.MetaIsShown {
+		data := value.DictOf("msg", name, "skip_reason", name+" conditional evaluated to False")
+		b.Emit(&event.Result{Outcome: event.Outcome{Task: r.event, Host: h.Name, Status: event.Skipped, Data: data}})
+	}
+	return job, holds, err
+}
+
+func (b *batch) doMeta(name string, h *hostRun, job *task.Job) error {
+	switch name {
+	case "refresh_inventory":
+		return b.refreshInventory()
+	case "reset_connection":
+		return b.ResetConnection(job)
+	case "clear_facts":
+		for _, h := range b.hosts {
+			if err := b.Store.ClearFacts(h.Name); err != nil {
+				return err
+			}
+		}
+	case "clear_host_errors":
+		// They sit out the rest of this play, and are back for the next.
+		for _, h := range b.hosts {
+			delete(b.failed, h.Name)
+			delete(b.unreachable, h.Name)
+			if h.failing && h.rescuable == 0 {
+				h.failing, h.gone = false, true
+			}
+		}
+	case "end_play":
+		b.stopped, b.end = true, playEnded
+	case "end_batch":
+		b.stopped = true
+	case "end_host":
+		h.gone = true
+		b.publishHosts()
+	case "end_role":
+		if job.Task.Role == nil {
+			return diag.Errorf(job.Task.Pos, "Cannot execute 'end_role' from outside of a role")
+		}
+		h.leaving = job.Task.Role
+	}
+	return nil
+}
+
+// refreshInventory reads the sources again. Hosts that have vanished leave the play, and new ones wait for the next.
+func (b *batch) refreshInventory() error {
+	if err := b.Inventory.Refresh(); err != nil {
+		return err
+	}
+	for _, h := range b.hosts {
+		if host := b.Inventory.Host(h.Name); host != nil {
+			h.Host = host
+		} else {
+			h.gone = true
+		}
+	}
+	b.publishHosts()
+	return nil
+}

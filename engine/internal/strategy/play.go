@@ -1,0 +1,196 @@
+package strategy
+
+import (
+	"cmp"
+	"context"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"goplay/engine/internal/catalog"
+	"goplay/engine/internal/playbook"
+	"goplay/engine/internal/task"
+	"goplay/engine/internal/vars"
+	"goplay/internal/action"
+	"goplay/internal/diag"
+	"goplay/internal/event"
+	"goplay/internal/value"
+	"goplay/inventory"
+)
+
+// ending is why a batch or a play stopped.
+type ending uint8
+
+const (
+	completed ending = iota
+	playEnded        // by meta
+	// The rest end the playbook too.
+	allHostsFailed
+	playAborted // by max_fail_percentage or any_errors_fatal
+)
+
+// Plan is a play's evaluated settings.
+type Plan struct {
+	Play     *playbook.Play
+	Name     string
+	Patterns []string
+	Hosts    []*inventory.Host
+
+	answers                      *value.Dict
+	serial                       []value.Value
+	lockstep, pinned             bool
+	gather, smart, forceHandlers bool
+	maxFailPercent               float64 // negative for none
+}
+
+// Plan evaluates a play's settings, and finds its hosts.
+func (r *Run) Plan(play *playbook.Play, answers *value.Dict) (*Plan, error) {
+	r.Store.EnterPlaybookDir(play.Dir)
+	scope, err := r.Store.NewPlay(play, answers, r.Files).Scope(&play.Context, nil)
+	if err != nil {
+		return nil, err
+	}
+	k := &task.Keywords{Step: &play.Context, Templar: r.Templates.Bind(scope)}
+	plan := &Plan{Play: play, answers: answers, serial: value.Listed(k.Option(play.Options, "serial"))}
+	for _, pattern := range value.Listed(k.Option(value.DictOf("hosts", play.Hosts), "hosts")) {
+		plan.Patterns = append(plan.Patterns, value.Strings(pattern)...)
+	}
+	if plan.Name = strings.Join(plan.Patterns, ","); value.Truthy(play.Name) {
+		plan.Name = nameOf(k, play.Name)
+	}
+	plan.gather = k.BoolOption(play.Options, "gather_facts", r.Settings.Gathering != "explicit")
+	plan.smart = r.Settings.Gathering == "smart"
+	plan.forceHandlers = k.BoolOption(play.Options, "force_handlers", r.Settings.ForceHandlers)
+	plan.maxFailPercent = -1
+	if percent := k.Option(play.Options, "max_fail_percentage"); percent != nil {
+		plan.maxFailPercent = k.AsNumber("max_fail_percentage", strings.TrimSuffix(value.Str(percent), "%"), -1)
+	}
+	strategy, order := k.Option(play.Options, "strategy"), k.Option(play.Options, "order")
+	if k.Err != nil {
+		return nil, diag.Syntaxf(play.Pos, "%w", k.Err)
+	}
+	if err := plan.chooseStrategy(value.Str(cmp.Or[any](strategy, cmp.Or(r.Settings.Strategy, "linear")))); err != nil {
+		return nil, err
+	}
+	if plan.Hosts, err = r.Inventory.Select(strings.Join(plan.Patterns, ",")); err != nil {
+		return nil, diag.Errorf(play.Pos, "%w", err)
+	}
+	return plan, plan.sortHosts(value.Str(cmp.Or[any](order, "inventory")))
+}
+
+// nameOf evaluates a name, and keeps it as written if that fails.
+func nameOf(k *task.Keywords, name value.Value) string {
+	if name == nil {
+		return ""
+	}
+	if resolved, err := k.Templar.Resolve(name); err == nil {
+		name = resolved
+	}
+	return value.Str(name)
+}
+
+func (p *Plan) chooseStrategy(name string) error {
+	switch strings.TrimPrefix(catalog.BuiltinName(name), "mitogen_") {
+	case "linear", "mitogen":
+		p.lockstep = true
+	case "host_pinned":
+		p.pinned = true
+	case "free":
+	default:
+		return diag.Errorf(p.Play.Options.KeyPos("strategy"), "Invalid play strategy specified: %s", name).
+			WithHint("goplay has the strategies linear, free and host_pinned.")
+	}
+	return nil
+}
+
+func (p *Plan) sortHosts(order string) error {
+	p.Hosts = slices.Clone(p.Hosts)
+	if strings.HasSuffix(order, "sorted") {
+		slices.SortFunc(p.Hosts, func(a, b *inventory.Host) int { return cmp.Compare(a.Name, b.Name) })
+	}
+	switch order {
+	case "inventory", "sorted":
+	case "reverse_inventory", "reverse_sorted":
+		slices.Reverse(p.Hosts)
+	case "shuffle":
+		rand.Shuffle(len(p.Hosts), func(i, j int) { p.Hosts[i], p.Hosts[j] = p.Hosts[j], p.Hosts[i] })
+	default:
+		return diag.Errorf(p.Play.Options.KeyPos("order"), "Invalid 'order' specified for inventory hosts: %s", order).WithExit(diag.ExitOptions)
+	}
+	return nil
+}
+
+// batches cuts the hosts as `serial` says. Its last size repeats.
+func (p *Plan) batches() (batches [][]*inventory.Host, err error) {
+	for rest := p.Hosts; len(rest) > 0; {
+		size := len(rest)
+		if len(p.serial) > 0 {
+			given := p.serial[min(len(batches), len(p.serial)-1)]
+			text, percent := strings.CutSuffix(value.Str(given), "%")
+			k := task.Keywords{}
+			n := k.AsNumber("serial", text, 0)
+			if k.Err != nil {
+				return nil, diag.Syntaxf(p.Play.Options.KeyPos("serial"), "%w", k.Err)
+			}
+			if percent {
+				n = max(1, n/100*float64(len(p.Hosts)))
+			}
+			if n >= 1 {
+				size = min(size, int(n))
+			}
+		}
+		batches, rest = append(batches, rest[:size]), rest[size:]
+	}
+	return batches, nil
+}
+
+func (r *Run) play(ctx context.Context, play *playbook.Play) (ending, error) {
+	answers, err := r.askPrompts(ctx, play)
+	if err != nil {
+		return completed, err
+	}
+	plan, err := r.Plan(play, answers)
+	if err != nil {
+		return completed, err
+	}
+	batches, err := plan.batches()
+	if len(batches) == 0 && err == nil {
+		r.announce(plan, nil, r.Settings.Check)
+		r.Emit(&event.NoHostsMatched{})
+	}
+	for _, hosts := range batches {
+		before := len(r.failed) + len(r.unreachable)
+		end, err := r.newBatch(ctx, plan, hosts).run()
+		if end == completed && len(r.failed)+len(r.unreachable)-before == len(hosts) {
+			end = allHostsFailed
+		}
+		if end != completed || err != nil {
+			return end, err
+		}
+	}
+	return completed, err
+}
+
+func (r *Run) announce(plan *Plan, hosts []*inventory.Host, check bool) {
+	r.Emit(&event.PlayStart{
+		ID: event.NewID(), Name: plan.Name, Pattern: strings.Join(plan.Patterns, ","), Pos: plan.Play.Pos,
+		Hosts: HostNames(hosts), CheckMode: check, Lockstep: plan.lockstep,
+	})
+}
+
+// HostNames returns the names of hosts.
+func HostNames(hosts []*inventory.Host) []string {
+	names := make([]string, len(hosts))
+	for i, host := range hosts {
+		names[i] = host.Name
+	}
+	return names
+}
+
+// Tags returns a step's tags, evaluated with what is known before any host is.
+func (r *Run) Tags(variables *vars.Play, step *playbook.Context) ([]string, error) {
+	return step.Tags(func() action.Templates {
+		scope, _ := variables.Scope(step, nil) // a bad vars file has been reported with the play
+		return r.Templates.Bind(scope)
+	})
+}

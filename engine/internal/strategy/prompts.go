@@ -1,0 +1,80 @@
+package strategy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"goplay/engine/internal/playbook"
+	"goplay/engine/internal/task"
+	"goplay/internal/action"
+	"goplay/internal/diag"
+	"goplay/internal/event"
+	"goplay/internal/value"
+)
+
+// askPrompts returns the answers to a play's vars_prompt.
+func (r *Run) askPrompts(ctx context.Context, play *playbook.Play) (*value.Dict, error) {
+	answers := &value.Dict{}
+	for _, prompt := range play.Prompts {
+		r.Store.EnterPlaybookDir(play.Dir)
+		scope, err := r.Store.NewPlay(play, answers.Copy(), r.Files).Scope(&play.Context, nil)
+		if err != nil {
+			return nil, err
+		}
+		k := &task.Keywords{Step: &play.Context, Templar: r.Templates.Bind(scope)}
+		name := value.Str(k.Option(prompt, "name"))
+		if r.Store.Extra.Has(name) {
+			continue
+		}
+		answer, err := r.ask(ctx, k, prompt, name)
+		if scheme := k.Option(prompt, "encrypt"); err == nil && scheme != nil {
+			given := value.DictOf("text", value.Unsafe(value.Str(answer)), "scheme", scheme,
+				"salt", k.Option(prompt, "salt"), "size", k.Option(prompt, "salt_size"))
+			answer, err = r.Templates.Bind(scope.With(given)).Expression(value.Trusted("text | password_hash(scheme, salt, size)", prompt.Pos))
+		}
+		if k.BoolOption(prompt, "unsafe", false) {
+			answer = value.MarkUnsafe(answer)
+		}
+		if err = errors.Join(err, k.Err); err != nil {
+			return nil, diag.Errorf(prompt.Pos, "%w", err)
+		}
+		answers.PutAt(name, answer, prompt.Pos)
+	}
+	return answers, nil
+}
+
+func (r *Run) ask(ctx context.Context, k *task.Keywords, prompt *value.Dict, name string) (value.Value, error) {
+	fallback, question := k.Option(prompt, "default"), name
+	if text := k.Option(prompt, "prompt"); text != nil {
+		question = value.Str(text)
+	}
+	if fallback != nil {
+		question = fmt.Sprintf("%s [%s]", question, value.Str(fallback))
+	}
+	echo := !k.BoolOption(prompt, "private", true)
+	for {
+		answer, err := r.Prompt(ctx, question+": ", echo)
+		if errors.Is(err, action.ErrNoTerminal) {
+			r.Emit(&event.Warning{Text: "Not prompting as we are not in interactive mode"})
+			if fallback == nil {
+				return "None", nil
+			}
+			return value.Str(fallback), nil
+		}
+		again := answer
+		if err == nil && k.BoolOption(prompt, "confirm", false) {
+			again, err = r.Prompt(ctx, "confirm "+question+": ", echo)
+		}
+		switch {
+		case err != nil:
+			return nil, err
+		case answer != again:
+			r.Emit(&event.Message{Text: "***** VALUES ENTERED DO NOT MATCH ****"})
+		case answer == "" && fallback != nil:
+			return value.Str(fallback), nil
+		default:
+			return value.Trusted(answer, prompt.Pos), nil
+		}
+	}
+}

@@ -1,0 +1,72 @@
+package task
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"goplay/internal/event"
+	"goplay/internal/value"
+)
+
+func (e *execution) asyncDir() (string, error) {
+	dir, found, err := e.targetVariable("ansible_async_dir")
+	if found || err != nil {
+		return value.Str(dir), err
+	}
+	return e.Runner.Settings.AsyncDir, nil
+}
+
+// poll waits for a job that has started. It looks more often than `poll` says, but reports only that often.
+func (e *execution) poll(ctx context.Context, started *value.Dict) (*value.Dict, error) {
+	interval := e.NumberOption(e.Job.Task.Options, "poll", float64(e.Runner.Settings.PollInterval))
+	if interval <= 0 || e.Err != nil {
+		return started, e.Err
+	}
+	id, began := started.Text("ansible_job_id"), time.Now()
+	report := func(state event.AsyncState, data *value.Dict) {
+		visible := (&Result{Data: data, NoLog: e.call.NoLog}).visible()
+		e.Job.Emit(&event.AsyncPoll{Task: e.Job.Event, Host: e.Job.Host.Name, JobID: id, State: state, Data: visible})
+	}
+	for pause, nextReport := 0.02, interval; ; pause = min(2*pause, 1) {
+		if err := sleep(ctx, pause); err != nil {
+			return nil, err
+		}
+		data, err := e.asyncStatus(ctx, id, "status")
+		elapsed := time.Since(began).Seconds()
+		late := elapsed >= float64(e.call.Async)
+		switch {
+		case err != nil && (late || ctx.Err() != nil):
+			return nil, err
+		case err != nil: // the job may have restarted the network, so try again until its time is up
+		case data.True("finished") || data.True("failed"):
+			state := event.AsyncOK
+			if data.True("failed") {
+				state = event.AsyncFailed
+			}
+			report(state, data)
+			_, _ = e.asyncStatus(ctx, id, "cleanup") // a leftover status file harms nothing
+			return data, nil
+		case late:
+			report(event.AsyncFailed, data)
+			message := fmt.Sprintf("async task did not complete within the requested time - %ds", e.call.Async)
+			return value.DictOf("failed", true, "msg", message, "async_result", data), nil
+		case elapsed >= nextReport:
+			report(event.AsyncRunning, data)
+			nextReport += interval
+		}
+	}
+}
+
+func (e *execution) asyncStatus(ctx context.Context, id, mode string) (*value.Dict, error) {
+	request, err := e.newRequest("ansible.legacy.async_status", nil)
+	if err != nil {
+		return nil, err
+	}
+	request.Args, request.Async = value.DictOf("jid", id, "mode", mode, "_async_dir", request.AsyncDir), 0
+	data, err := e.connection.Call(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return e.fromHost(data), nil
+}

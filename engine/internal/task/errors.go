@@ -1,0 +1,51 @@
+package task
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"goplay/internal/diag"
+	"goplay/internal/value"
+	"goplay/templating"
+)
+
+// conditionFailed words an error in a condition as Ansible does.
+func conditionFailed(condition value.Value, err error) error {
+	text := value.Str(condition)
+	if strings.HasPrefix(err.Error(), "The conditional check") {
+		return err
+	}
+	if templating.IsUndefined(err) {
+		err = fmt.Errorf("error while evaluating conditional (%s): %w", text, err)
+	}
+	return diag.Errorf(value.PosOf(condition), "The conditional check '%s' failed. The error was: %w", text, err)
+}
+
+func (e *execution) conditionError(condition value.Value, err error) error {
+	return e.placed(conditionFailed(condition, err))
+}
+
+func (e *execution) argumentError(err error) error {
+	if !templating.IsUndefined(err) {
+		return diag.Errorf(e.Job.Task.Pos, "%w", err)
+	}
+	return e.placed(fmt.Errorf("%s%w", e.Runner.Settings.Dialect.UndefinedOptionPrefix, err))
+}
+
+// placed ends a message with the task's place and lines, which is what a registered `msg` holds in Ansible.
+func (e *execution) placed(err error) error {
+	pos := e.Job.Task.Pos
+	source, unreadable := os.ReadFile(pos.File)
+	lines := strings.Split(string(source), "\n")
+	if unreadable != nil || pos.Line < 1 || int(pos.Line) > len(lines) {
+		return diag.Errorf(pos, "%w", err)
+	}
+	before := ""
+	if pos.Line > 1 {
+		before = lines[pos.Line-2]
+	}
+	return diag.Errorf(pos, "%w\n\nThe error appears to be in '%s': line %d, column %d, but may\n"+
+		"be elsewhere in the file depending on the exact syntax problem.\n\nThe offending line appears to be:\n\n%s\n%s\n%*s here\n",
+		err, pos.File, pos.Line, pos.Column, strings.TrimRight(before, " \r"), strings.TrimRight(lines[pos.Line-1], " \r"), int(pos.Column), "^")
+}

@@ -1,0 +1,104 @@
+package task
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"goplay/engine/internal/catalog"
+	"goplay/internal/action"
+	"goplay/internal/diag"
+	"goplay/internal/event"
+	"goplay/internal/module"
+	"goplay/internal/value"
+)
+
+// invoke runs the task's action, or else its module.
+func (e *execution) invoke(ctx context.Context) (data *value.Dict, err error) {
+	switch a := e.entry.Action; {
+	case e.entry.ActionFile != "":
+		return nil, e.unsupported(e.entry)
+	case e.call.Async > 0 && e.call.Check:
+		return value.DictOf("skipped", true, "msg", "check mode and async cannot be used on same task."), nil
+	case a == nil:
+		data, err = e.runModule(ctx, e.entry, e.call.Name, e.call.Args, nil)
+	case e.call.Async > 0 && !a.Async:
+		return nil, fmt.Errorf("This action (%s) does not support async.", e.call.Name) //nolint:staticcheck // Ansible's wording
+	default:
+		args := e.call.Args
+		e.call.Args = args.Copy() // a retry starts from the same arguments
+		data, err = a.Run(ctx, &e.call)
+		e.call.Args = args
+	}
+	if err == nil && e.call.Async > 0 && data.Has("ansible_job_id") && !data.True("failed") {
+		return e.poll(ctx, data)
+	}
+	return data, err
+}
+
+func (e *execution) unsupported(entry *catalog.Entry) error {
+	why := "it is not one of goplay's native modules, and its collection is not installed"
+	if file := entry.ActionFile + entry.ModuleFile; file != "" {
+		why = "it is a plugin of its own, in " + file
+	}
+	if _, short, _ := strings.Cut(entry.Name, ".win_"); short != "" {
+		why = "Windows hosts are not supported"
+	}
+	return &action.AbortError{Cause: diag.Errorf(e.Job.Task.Pos, "goplay can't run the module %s: %s", entry.Name, why)}
+}
+
+func (e *execution) runModule(ctx context.Context, entry *catalog.Entry, name string, args *value.Dict, payload *module.Payload) (*value.Dict, error) {
+	if entry.ModuleFile != "" || entry.Module == nil {
+		return nil, e.unsupported(entry)
+	}
+	if !slices.Contains(entry.Module.Names(), name) {
+		name = entry.Module.Name
+	}
+	request, err := e.newRequest(name, args)
+	if err != nil {
+		return nil, err
+	}
+	request.Payload = payload
+	c, err := e.connect()
+	if err != nil {
+		return nil, &action.AbortError{Cause: err}
+	}
+	data, err := c.Call(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return e.fromHost(data), nil
+}
+
+func (e *execution) newRequest(name string, args *value.Dict) (*module.Request, error) {
+	settings := e.Runner.Settings
+	request := &module.Request{
+		Module: name, Args: args, Env: e.env, Check: e.call.Check, Diff: e.call.Diff, NoLog: e.call.NoLog,
+		NoSyslog: settings.NoTargetSyslog, Verbosity: settings.Verbosity, AnsibleVersion: settings.Dialect.Version.String(),
+	}
+	if short := catalog.BuiltinName(name); short == "setup" || short == "pip" {
+		python, found, err := e.targetVariable("ansible_python_interpreter")
+		if err != nil {
+			return nil, err
+		}
+		if found {
+			request.Python = value.Str(python)
+		}
+	}
+	if e.StreamOutput && !e.call.NoLog {
+		request.Output = func(stderr bool, text []byte) {
+			e.Job.Emit(&event.CommandOutput{Task: e.Job.Event, Host: e.Job.Host.Name, Stderr: stderr, Text: string(text)})
+		}
+	}
+	// An action that asks for facts on its way needs them now.
+	if e.call.Async == 0 || catalog.BuiltinName(name) == "setup" && !e.gathersFacts() {
+		return request, nil
+	}
+	var err error
+	request.Async = e.call.Async
+	request.AsyncDir, err = e.asyncDir()
+	return request, err
+}
+
+func (e *execution) warn(text string) { e.Job.Emit(&event.Warning{Text: text}) }

@@ -1,0 +1,63 @@
+package vars
+
+import (
+	"slices"
+	"strings"
+
+	"goplay/internal/value"
+)
+
+// Variables that steer a connection, or the controller. No host may set them through a fact.
+var (
+	restrictedFacts = []string{
+		"host", "port", "user", "password", "pass", "connection", "timeout", "private_key_file", "pipelining",
+		"module_compression", "network_os", "connection_user", "executable", "rsync_path", "playbook_python", "facts",
+		"remote_tmp", "system_tmpdirs", "async_dir", "admin_users", "common_remote_group", "host_key_checking",
+		"search_path", "check_mode", "diff_mode", "scp_extra_args", "sftp_extra_args", "scp_executable", "sftp_executable",
+	}
+	restrictedPrefixes = []string{
+		"become", "ssh_", "shell_", "sudo_", "su_", "doas_", "paramiko_", "winrm_", "psrp_", "local_", "docker_", "podman_",
+		"kubectl_", "chroot_", "control_path",
+	}
+)
+
+// Restricted reports whether a fact of this name is kept from becoming a variable.
+func Restricted(name string) bool {
+	rest, prefixed := strings.CutPrefix(name, "ansible_")
+	switch {
+	case !prefixed:
+		return name == "add_host" || name == "add_group"
+	case strings.HasPrefix(rest, "ssh_host_key_"):
+		return false
+	case strings.HasSuffix(rest, "_bridge") || strings.HasSuffix(rest, "_gwbridge"): // network interfaces
+		return false
+	}
+	return slices.Contains(restrictedFacts, rest) || strings.HasSuffix(rest, "_interpreter") ||
+		slices.ContainsFunc(restrictedPrefixes, func(prefix string) bool { return strings.HasPrefix(rest, prefix) })
+}
+
+// Injectable returns facts without the restricted ones.
+func Injectable(facts *value.Dict) *value.Dict {
+	safe := facts
+	for name := range facts.Named() {
+		if Restricted(name) || strings.HasPrefix(name, "_ansible_") {
+			if safe == facts {
+				safe = facts.Copy()
+			}
+			safe.Delete(name)
+		}
+	}
+	return safe
+}
+
+// namespace gives `ansible_facts`, in which names have no prefix.
+func namespace(facts *value.Dict) *value.Dict {
+	namespaced := value.NewDict(facts.Len())
+	for name, v := range facts.Named() {
+		if name != "ansible_local" {
+			name = strings.TrimPrefix(name, "ansible_")
+		}
+		namespaced.Put(value.Unsafe(name), v)
+	}
+	return namespaced
+}

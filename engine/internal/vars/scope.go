@@ -1,0 +1,214 @@
+package vars
+
+import (
+	"slices"
+
+	"goplay/engine/internal/playbook"
+	"goplay/internal/value"
+	"goplay/inventory"
+)
+
+// Level is a rank in Ansible's order of precedence, lowest first.
+type Level uint8
+
+// The levels. Inventory holds those of groups and hosts in their own order.
+const (
+	PlayRoleDefaults Level = iota
+	RoleDefaults
+	Inventory
+	Facts
+	PlayVars
+	VarsFiles
+	PlayRoleVars
+	RoleVars
+	TaskVars
+	IncludedVars
+	SetFacts
+	RoleParams
+	IncludeParams
+	ExtraVars
+	levelCount
+)
+
+func (l Level) String() string {
+	return [levelCount]string{
+		"role defaults", "role defaults", "inventory", "facts", "play vars", "vars_files", "role vars", "role vars",
+		"block or task vars", "include_vars", "set_fact or register", "role parameters", "include parameters", "extra vars",
+	}[l]
+}
+
+// Scope is the variables of one task on one host. It copies none of them.
+type Scope struct {
+	store *Store
+	play  *Play             // nil outside a play, as in hostvars
+	step  *playbook.Context // nil outside a play
+	host  *inventory.Host   // nil while loading
+	state *hostState
+
+	inventory, files []*value.Dict
+	roles            *roleLayers // of the step's role
+	public           *roleLayers // of the roles that the whole play sees
+	// local holds what lasts for one task: a loop's item, and the result so far. It outranks everything.
+	local *value.Dict
+	// implied supplies connection variables that nobody set.
+	implied func(name string) (value.Value, bool)
+	// TaskFile is the file of the running task, which ends the search path.
+	TaskFile string
+}
+
+// HostScope returns a host's variables outside any play. The host may be nil.
+func (s *Store) HostScope(host *inventory.Host) (*Scope, error) {
+	scope := &Scope{store: s, host: host, state: &noState, roles: &noRoles, public: &noRoles}
+	if host == nil {
+		return scope, nil
+	}
+	scope.state = s.slot(host.Name).Load()
+	var err error
+	scope.inventory, err = s.Inventory.Layers(host, s.playbookDirs)
+	return scope, err
+}
+
+var (
+	noState hostState
+	noRoles roleLayers
+)
+
+// With returns the scope with variables laid over it.
+func (s *Scope) With(variables *value.Dict) *Scope {
+	inner := *s
+	inner.local = variables
+	if s.local != nil {
+		inner.local = s.local.Copy().Update(variables)
+	}
+	return &inner
+}
+
+// WithFacts returns the scope as it will be once facts are stored.
+func (s *Scope) WithFacts(facts *value.Dict) *Scope {
+	inner, state := *s, *s.state
+	state.setFacts(s.store.combine(state.facts, facts))
+	inner.state = &state
+	return &inner
+}
+
+// Implying returns the scope with a last resort for names that it lacks.
+func (s *Scope) Implying(implied func(name string) (value.Value, bool)) *Scope {
+	inner := *s
+	inner.implied = implied
+	return &inner
+}
+
+// Local returns what With laid over the scope.
+func (s *Scope) Local() *value.Dict { return s.local }
+
+// Layers returns the dicts of one level, lowest first.
+func (s *Scope) Layers(level Level) []*value.Dict {
+	switch level {
+	case PlayRoleDefaults:
+		return s.public.defaults
+	case RoleDefaults:
+		return s.roles.defaults
+	case Inventory:
+		return s.inventory
+	case Facts:
+		if s.store.Settings.InjectFactsAsVars && s.state.injected != nil {
+			return []*value.Dict{s.state.injected}
+		}
+	case VarsFiles:
+		return s.files
+	case PlayRoleVars:
+		return s.public.vars
+	case RoleVars:
+		return s.roles.vars
+	case IncludedVars:
+		return s.state.included
+	case SetFacts:
+		return s.state.set
+	case RoleParams:
+		return s.roles.params
+	case ExtraVars:
+		return []*value.Dict{s.store.Extra}
+	case PlayVars, TaskVars, IncludeParams:
+		return s.playLayers(level)
+	}
+	return nil
+}
+
+func (s *Scope) playLayers(level Level) []*value.Dict {
+	switch {
+	case s.play == nil:
+		return nil
+	case level == PlayVars:
+		return s.play.vars
+	case level == TaskVars:
+		return s.step.Vars
+	}
+	return s.step.Params
+}
+
+// Lookup returns a variable as it was written.
+func (s *Scope) Lookup(name string) (value.Value, bool) {
+	if v, ok := s.local.Get(name); ok {
+		return v, true
+	}
+	if v, ok := s.magic(name); ok {
+		return v, true
+	}
+	for level := levelCount; level > 0; {
+		level--
+		if v, ok := pile(s.Layers(level)).get(name); ok {
+			if _, isDict := v.(*value.Dict); isDict && s.store.merges() {
+				return s.mergedBelow(name, level), true
+			}
+			return v, true
+		}
+	}
+	return s.fallback(name)
+}
+
+// mergedBelow merges the dicts that a name has at and below a level, as hash_behaviour=merge asks.
+func (s *Scope) mergedBelow(name string, upTo Level) *value.Dict {
+	var merged *value.Dict
+	for level := range upTo + 1 {
+		layers := s.Layers(level)
+		for i, layer := range layers {
+			if level == SetFacts || level == IncludedVars { // a later value has replaced an earlier one
+				if _, replaced := pile(layers[i+1:]).get(name); replaced {
+					continue
+				}
+			}
+			if v, ok := layer.Get(name); ok {
+				if dict, isDict := v.(*value.Dict); isDict {
+					merged = value.Merged(merged, dict)
+				} else {
+					merged = nil
+				}
+			}
+		}
+	}
+	return merged
+}
+
+// Names lists every variable.
+func (s *Scope) Names() []string {
+	var names []string
+	seen := map[string]bool{}
+	add := func(name string) {
+		if !seen[name] {
+			seen[name], names = true, append(names, name)
+		}
+	}
+	for level := range levelCount {
+		for _, layer := range s.Layers(level) {
+			for name := range layer.Named() {
+				add(name)
+			}
+		}
+	}
+	for _, name := range slices.Concat(magicNames, s.local.Names()) {
+		if _, defined := s.Lookup(name); defined {
+			add(name)
+		}
+	}
+	return names
+}

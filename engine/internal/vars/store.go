@@ -1,0 +1,147 @@
+// Package vars holds a run's variables as layers, and looks names up in Ansible's order of precedence.
+package vars
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"goplay/internal/settings"
+	"goplay/internal/value"
+	"goplay/inventory"
+	"goplay/templating"
+)
+
+// Store holds what outlives a play: extra variables, and what each host has gained. One goroutine at a time writes
+// to it, and any number read.
+type Store struct {
+	Settings  *settings.Settings
+	Inventory *inventory.Inventory
+	Templates *templating.Engine
+	Extra     *value.Dict
+	Cache     *FactCache
+
+	mu    sync.RWMutex
+	hosts map[string]*atomic.Pointer[hostState]
+	// playbookDirs are the folders whose group_vars and host_vars count. The last is `playbook_dir`.
+	playbookDirs []string
+	hostvars     *hostVars
+}
+
+// hostState is an immutable snapshot of what a host has gained during the run.
+type hostState struct {
+	facts    *value.Dict // as gathered, with their ansible_ prefixes
+	injected *value.Dict // those that may be top-level variables
+	// namespaced is `ansible_facts`.
+	namespaced    func() *value.Dict
+	included, set pile
+}
+
+// pile is a dict that is cheap to extend without changing: a few dicts of falling size, the latest last.
+type pile []*value.Dict
+
+func (p pile) with(latest *value.Dict) pile {
+	n := len(p)
+	for ; n > 0 && p[n-1].Len() <= 2*latest.Len(); n-- {
+		latest = p[n-1].Copy().Update(latest)
+	}
+	return append(p[:n:n], latest)
+}
+
+func (p pile) get(name string) (value.Value, bool) {
+	for i := len(p) - 1; i >= 0; i-- {
+		if v, ok := p[i].Get(name); ok {
+			return v, true
+		}
+	}
+	return nil, false
+}
+
+// EnterPlaybookDir sets the folder of the play that is about to run.
+func (s *Store) EnterPlaybookDir(dir string) {
+	if s.Settings.PlaybookVarsRoot == "all" && len(s.playbookDirs) > 0 && s.playbookDirs[0] != dir {
+		s.playbookDirs = []string{s.playbookDirs[0], dir}
+	} else {
+		s.playbookDirs = []string{dir}
+	}
+	s.hostvars = &hostVars{store: s}
+}
+
+func (s *Store) slot(host string) *atomic.Pointer[hostState] {
+	s.mu.RLock()
+	slot := s.hosts[host]
+	s.mu.RUnlock()
+	if slot != nil {
+		return slot
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.hosts == nil {
+		s.hosts = map[string]*atomic.Pointer[hostState]{}
+	}
+	if s.hosts[host] == nil {
+		state := &hostState{}
+		state.setFacts(s.Cache.read(host))
+		s.hosts[host] = &atomic.Pointer[hostState]{}
+		s.hosts[host].Store(state)
+	}
+	return s.hosts[host]
+}
+
+func (s *Store) change(host string, apply func(*hostState)) {
+	slot := s.slot(host)
+	state := *slot.Load()
+	apply(&state)
+	slot.Store(&state)
+}
+
+func (h *hostState) setFacts(facts *value.Dict) {
+	h.facts, h.injected, h.namespaced = facts, Injectable(facts), nil
+	if facts != nil {
+		h.namespaced = sync.OnceValue(func() *value.Dict { return namespace(facts) })
+	}
+}
+
+// Facts returns a host's facts.
+func (s *Store) Facts(host string) *value.Dict { return s.slot(host).Load().facts }
+
+// AddFacts stores facts, in the cache too.
+func (s *Store) AddFacts(host string, facts *value.Dict) error {
+	s.change(host, func(h *hostState) { h.setFacts(s.combine(h.facts, facts)) })
+	return s.Cache.write(host, s.Facts(host))
+}
+
+// ClearFacts forgets a host's facts, in the cache too.
+func (s *Store) ClearFacts(host string) error {
+	s.change(host, func(h *hostState) { h.setFacts(nil) })
+	return s.Cache.remove(host)
+}
+
+// Set stores what set_fact or register gave.
+func (s *Store) Set(host string, variables *value.Dict) {
+	s.change(host, func(h *hostState) { h.set = h.set.with(variables) })
+}
+
+// Include stores what include_vars gave.
+func (s *Store) Include(host string, variables *value.Dict) {
+	s.change(host, func(h *hostState) {
+		if s.merges() {
+			earlier := &value.Dict{}
+			for name := range variables.Named() {
+				if v, ok := h.included.get(name); ok {
+					earlier.Put(name, v)
+				}
+			}
+			variables = value.Merged(earlier, variables)
+		}
+		h.included = h.included.with(variables)
+	})
+}
+
+func (s *Store) merges() bool { return s.Settings.HashBehaviour == "merge" }
+
+func (s *Store) combine(base, over *value.Dict) *value.Dict {
+	if s.merges() {
+		return value.Merged(base, over)
+	}
+	return base.Copy().Update(over)
+}

@@ -1,0 +1,58 @@
+package flow
+
+import (
+	"context"
+
+	"goplay/internal/action"
+	"goplay/internal/module"
+	"goplay/internal/value"
+)
+
+func debug() *action.Action {
+	a := &action.Action{Offline: true, Spec: module.Spec{
+		Name: "ansible.builtin.debug", Summary: "Prints a message or a variable.", CheckMode: true,
+		Params: []module.Param{
+			{Name: "msg", Type: module.Raw, Default: "Hello world!", Doc: "What to print."},
+			{Name: "var", Type: module.Raw, Doc: "A variable or an expression to print, without braces."},
+			{Name: "verbosity", Type: module.Int, Default: 0, Doc: "How many -v it takes to print."},
+		},
+		Rules: module.Rules{MutuallyExclusive: [][]string{{"msg", "var"}}},
+	}}
+	a.Run = func(_ context.Context, call *action.Call) (*value.Dict, error) {
+		args, err := bind(&a.Spec, call)
+		if err != nil {
+			return nil, err
+		}
+		if args.Int("verbosity") > call.Settings.Verbosity {
+			return value.DictOf("skipped_reason", "Verbosity threshold not met.", "skipped", true), nil
+		}
+		call.AlwaysShow = true
+		if expression := call.Args.Value("var"); value.Truthy(expression) {
+			return showVariable(call, expression)
+		}
+		if message, given := call.Args.Get("msg"); given {
+			return value.DictOf("msg", message), nil
+		}
+		return value.DictOf("msg", args.Raw("msg")), nil
+	}
+	return a
+}
+
+func showVariable(call *action.Call, expression value.Value) (*value.Dict, error) {
+	name, isText := value.AsString(expression)
+	if kind := value.TypeName(expression); kind == "list" || kind == "dict" {
+		return value.DictOf("<class '"+kind+"'>", expression), nil
+	}
+	if !isText {
+		return value.DictOf(value.Str(expression), "VARIABLE IS NOT DEFINED!"), nil
+	}
+	v, err := call.Templates().Expression(expression)
+	if call.IsUndefined(err) {
+		if v = "VARIABLE IS NOT DEFINED!"; call.Settings.Verbosity > 0 {
+			v = "VARIABLE IS NOT DEFINED!: " + err.Error()
+		}
+	} else if err != nil {
+		return nil, &action.AbortError{Cause: err}
+	}
+	return value.DictOf(name, v), nil
+}

@@ -1,0 +1,38 @@
+package flow
+
+import (
+	"context"
+	"strings"
+
+	"goplay/internal/action"
+	"goplay/internal/module"
+	"goplay/internal/value"
+)
+
+func groupBy() *action.Action {
+	a := &action.Action{Offline: true, Spec: module.Spec{
+		Name: "ansible.builtin.group_by", Summary: "Puts the host in a group, which it makes if need be.", CheckMode: true,
+		Params: []module.Param{
+			{Name: "key", Required: true, Doc: "The group's name."},
+			{Name: "parents", Type: module.List, Elements: module.Str, Default: "all", Doc: "The groups to put that group in."},
+		},
+	}}
+	a.Run = func(_ context.Context, call *action.Call) (*value.Dict, error) {
+		if err := allowOnly(&a.Spec, call); err != nil {
+			return nil, err
+		}
+		if !call.Args.Has("key") {
+			return nil, module.Failf(nil, "the 'key' param is required when using group_by")
+		}
+		parents := []string{"all"}
+		if call.Args.Has("parents") {
+			parents = value.Strings(call.Args.Value("parents"))
+		}
+		for i, parent := range parents {
+			parents[i] = strings.ReplaceAll(parent, " ", "-")
+		}
+		group := strings.ReplaceAll(value.Str(call.Args.Value("key")), " ", "-")
+		return value.DictOf("changed", false, "add_group", group, "parent_groups", parents), nil
+	}
+	return a
+}
