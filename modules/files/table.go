@@ -15,6 +15,8 @@ func Modules() []*module.Module {
 		replaceModule(),
 		slurpModule(),
 		statModule(),
+		synchronizeModule(),
 		tempfileModule(),
+		unarchiveModule(),
 	}
 }

@@ -149,3 +149,11 @@ func text(args *value.Dict, name string) string {
 	}
 	return value.Str(args.Value(name))
 }
+
+func findSource(call *action.Call, name string) (*source, error) {
+	path, err := call.FindFile("files", name)
+	if err != nil {
+		return nil, err
+	}
+	return openSource(call, path)
+}

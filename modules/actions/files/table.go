@@ -3,20 +3,18 @@ package files
 
 import (
 	"goplay/internal/action"
-	"goplay/internal/module"
-	hostfiles "goplay/modules/files"
+	"goplay/modules"
 )
 
-// Actions lists the family.
+// Actions lists the family. Most share their declaration with the host module that finishes their work.
 func Actions() []*action.Action {
-	specs := map[string]module.Spec{}
-	for _, m := range hostfiles.Modules() {
-		specs[m.Name] = m.Spec
-	}
 	return []*action.Action{
-		{Spec: specs["ansible.builtin.assemble"], Run: runAssemble},
-		{Spec: specs["ansible.builtin.copy"], Run: runCopy},
+		{Spec: modules.Find("assemble").Spec, Run: runAssemble},
+		{Spec: modules.Find("copy").Spec, Run: runCopy},
 		{Spec: fetchSpec(), Run: runFetch},
-		{Spec: templateSpec(specs["ansible.builtin.copy"]), Run: runTemplate},
+		{Spec: modules.Find("synchronize").Spec, Run: runSynchronize, Async: true},
+		{Spec: templateSpec(modules.Find("copy").Spec), Run: runTemplate},
+		{Spec: modules.Find("unarchive").Spec, Run: runUnarchive},
+		{Spec: modules.Find("uri").Spec, Run: runURI, Async: true},
 	}
 }

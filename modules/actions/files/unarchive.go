@@ -1,0 +1,35 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"goplay/internal/action"
+	"goplay/internal/module"
+	"goplay/internal/value"
+)
+
+func runUnarchive(ctx context.Context, call *action.Call) (*value.Dict, error) {
+	args := call.Args
+	if args.Has("copy") && args.Has("remote_src") {
+		return nil, errors.New("parameters are mutually exclusive: ('copy', 'remote_src')")
+	}
+	if args.Value("src") == nil || args.Value("dest") == nil {
+		return nil, errors.New("src (or content) and dest are required")
+	}
+	var payload *module.Payload
+	if !flag(args, "remote_src", !flag(args, "copy", true)) {
+		payload = lazyPayload(call)
+	}
+	return call.RunModule(ctx, "ansible.legacy.unarchive", args, payload)
+}
+
+// lazyPayload is the task's `src`. A missing one is an error only if the host reads it, which `creates` may prevent.
+func lazyPayload(call *action.Call) *module.Payload {
+	from, err := findSource(call, text(call.Args, "src"))
+	if err != nil {
+		return &module.Payload{Size: -1, Open: func() (io.ReadCloser, error) { return nil, err }}
+	}
+	return from.payload()
+}

@@ -1,0 +1,62 @@
+package files
+
+import (
+	"bytes"
+	"context"
+	"encoding/base64"
+	"fmt"
+
+	"goplay/internal/action"
+	"goplay/internal/module"
+	"goplay/internal/value"
+	"goplay/modules/internal/upload"
+)
+
+// runURI brings the controller's files along: `src`, or those of a multipart body.
+func runURI(ctx context.Context, call *action.Call) (*value.Dict, error) {
+	if call.Check {
+		return value.DictOf("skipped", true, "msg", "check mode is not supported for this task."), nil
+	}
+	args := call.Args
+	var payload *module.Payload
+	switch {
+	case flag(args, "remote_src", false):
+	case text(args, "src") != "":
+		from, err := findSource(call, text(args, "src"))
+		if err != nil {
+			return nil, err
+		}
+		payload = from.payload()
+	case text(args, "body_format") == "form-multipart":
+		body, err := withFiles(call, args.Value("body"))
+		if err != nil {
+			return nil, err
+		}
+		args.Set("body", body)
+	}
+	return call.RunModule(ctx, "ansible.legacy.uri", args, payload)
+}
+
+func withFiles(call *action.Call, body value.Value) (*value.Dict, error) {
+	fields, ok := body.(*value.Dict)
+	if !ok {
+		return nil, fmt.Errorf("body must be mapping, cannot be type %s", value.TypeName(body))
+	}
+	fields = fields.Copy()
+	for _, name := range fields.Names() {
+		part := fields.Dict(name)
+		if part == nil || !part.True("filename") || part.True("content") {
+			continue
+		}
+		from, err := findSource(call, text(part, "filename"))
+		if err != nil {
+			return nil, err
+		}
+		var content bytes.Buffer
+		if err := from.copyTo(&content); err != nil {
+			return nil, err
+		}
+		fields.Set(name, part.Copy().Set(upload.Param, base64.StdEncoding.EncodeToString(content.Bytes())))
+	}
+	return fields, nil
+}

@@ -1,0 +1,13 @@
+// Package net holds the modules that fetch from, or wait for, other machines.
+package net
+
+import "goplay/internal/module"
+
+// Modules lists the family.
+func Modules() []*module.Module {
+	return []*module.Module{
+		getURLModule(),
+		uriModule(),
+		waitForModule(),
+	}
+}
