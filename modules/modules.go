@@ -12,6 +12,7 @@ import (
 	"goplay/modules/commands"
 	"goplay/modules/facts"
 	"goplay/modules/files"
+	"goplay/modules/net"
 	"goplay/modules/services"
 	"goplay/modules/system"
 )
@@ -21,6 +22,7 @@ var all = sync.OnceValue(func() []*module.Module {
 		commands.Modules(),
 		facts.Modules(),
 		files.Modules(),
+		net.Modules(),
 		services.Modules(),
 		system.Modules(),
 	)
