@@ -13,6 +13,7 @@ import (
 	"goplay/modules/facts"
 	"goplay/modules/files"
 	"goplay/modules/net"
+	"goplay/modules/packages"
 	"goplay/modules/services"
 	"goplay/modules/system"
 )
@@ -23,6 +24,7 @@ var all = sync.OnceValue(func() []*module.Module {
 		facts.Modules(),
 		files.Modules(),
 		net.Modules(),
+		packages.Modules(),
 		services.Modules(),
 		system.Modules(),
 	)

@@ -18,6 +18,8 @@ type Modules struct {
 	BareTypeNames bool
 	// TerseCommandResults leaves `msg`, the times and `stderr` out of the result of a command that didn't run.
 	TerseCommandResults bool
+	// SelectionNeedsPackage makes dpkg_selections fail for a package that dpkg doesn't know.
+	SelectionNeedsPackage bool
 	// CommandWarnRemoved makes command's `warn` parameter deprecated.
 	CommandWarnRemoved bool
 	// CausesLeftOutOfMessages leaves the operating system's error out of `msg`.
@@ -35,6 +37,7 @@ func modulesOf(v Version) Modules {
 		WholeFloatsAreInts:      v.since(18),
 		BareTypeNames:           v.since(19),
 		TerseCommandResults:     !v.since(11),
+		SelectionNeedsPackage:   v.since(16),
 		CommandWarnRemoved:      v.since(14),
 		CausesLeftOutOfMessages: v.since(19),
 	}

@@ -3,10 +3,9 @@ package module
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
+	"goplay/internal/pyliteral"
 	"goplay/internal/value"
 )
 
@@ -22,34 +21,15 @@ func toDict(v value.Value) (value.Value, error) {
 		if parsed, err := value.ParseJSON([]byte(text)); err == nil {
 			return parsed, nil
 		}
-		if parsed, err := value.ParseJSON([]byte(pythonToJSON(text))); err == nil {
-			return parsed, nil
+		parsed, _ := pyliteral.Parse(text)
+		if dict, ok := parsed.(*value.Dict); ok {
+			return dict, nil
 		}
 		return nil, errors.New("unable to evaluate string as dictionary")
 	case strings.Contains(text, "="):
 		return pairsToDict(text)
 	}
 	return nil, errors.New("dictionary requested, could not parse JSON or key=value")
-}
-
-var pythonToken = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`u?'(?:[^'\\]|\\.)*'|u?"(?:[^"\\]|\\.)*"|\b(?:True|False|None)\b|,\s*[\]})]|[()]|-?[\d.]+\s*:`)
-})
-
-// pythonToJSON rewrites the tokens in which the repr of plain data differs from JSON.
-func pythonToJSON(text string) string {
-	words := strings.NewReplacer("True", "true", "False", "false", "None", "null", "(", "[", ")", "]", ",", "")
-	return pythonToken().ReplaceAllStringFunc(text, func(token string) string {
-		switch token[len(token)-1] {
-		case ':':
-			return `"` + strings.TrimSpace(token[:len(token)-1]) + `":`
-		case '\'', '"':
-			quoted := strings.TrimPrefix(token, "u")
-			escapes := strings.NewReplacer(`\\`, `\\`, `\'`, `'`, `\"`, `\"`, `"`, `\"`, `\x`, `\u00`)
-			return `"` + escapes.Replace(quoted[1:len(quoted)-1]) + `"`
-		}
-		return words.Replace(token)
-	})
 }
 
 // pairsToDict reads `a=1, b='x y'`: commas or spaces part the pairs, and quotes and backslashes protect them.

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"goplay/internal/action"
+	"goplay/modules/actions/commands"
 	"goplay/modules/actions/files"
 	"goplay/modules/actions/flow"
 	"goplay/modules/actions/system"
@@ -13,6 +14,7 @@ import (
 
 var all = sync.OnceValue(func() []*action.Action {
 	return slices.Concat(
+		commands.Actions(),
 		files.Actions(),
 		flow.Actions(),
 		system.Actions(),

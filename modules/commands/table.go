@@ -7,7 +7,11 @@ import "goplay/internal/module"
 func Modules() []*module.Module {
 	return []*module.Module{
 		commandModule(),
+		cronModule(),
+		expectModule(),
+		makeModule(),
 		pingModule(),
+		scriptModule(),
 		shellModule(),
 	}
 }

@@ -5,5 +5,5 @@ import "goplay/internal/action"
 
 // Actions lists the family's actions.
 func Actions() []*action.Action {
-	return []*action.Action{gatherFactsAction(), rebootAction(), serviceAction()}
+	return []*action.Action{gatherFactsAction(), packageAction(), rebootAction(), serviceAction()}
 }

@@ -1,0 +1,9 @@
+// Package commands holds the controller's side of running programs.
+package commands
+
+import "goplay/internal/action"
+
+// Actions lists the family's actions.
+func Actions() []*action.Action {
+	return []*action.Action{scriptAction()}
+}

@@ -1,0 +1,49 @@
+package system
+
+import (
+	"context"
+	"slices"
+
+	"goplay/internal/action"
+	"goplay/internal/module"
+	"goplay/internal/value"
+)
+
+func packageAction() *action.Action {
+	return &action.Action{
+		Spec: module.Spec{
+			Name: "ansible.builtin.package", CheckMode: true,
+			Summary: "Install or remove packages with the host's own manager, whose module gets every other parameter.",
+			Params: []module.Param{
+				{Name: "name", Type: module.Raw, Doc: "The packages."},
+				{Name: "state", Doc: "`present`, `absent`, or another state that the manager's module has."},
+				{Name: "use", Default: "auto", Doc: "The module to use. By default `ansible_package_use`, or else the host's pkg_mgr fact."},
+			},
+		},
+		Run: runPackage, Async: true,
+	}
+}
+
+func runPackage(ctx context.Context, call *action.Call) (*value.Dict, error) {
+	use, _ := call.Args.Delete("use")
+	if use == nil || value.Str(use) == "auto" {
+		var err error
+		if use, _, err = call.TargetVariable("ansible_package_use"); err != nil {
+			return nil, err
+		}
+	}
+	if value.Truthy(use) && value.Str(use) != "auto" {
+		return call.RunModule(ctx, value.Str(use), call.Args, nil)
+	}
+	manager, err := targetFact(ctx, call, "pkg_mgr")
+	if err != nil {
+		return nil, err
+	}
+	// A host names its manager, so that name must not be able to pick just any module.
+	if !slices.Contains([]string{
+		"apt", "dnf", "dnf5", "yum", "zypper", "pacman", "apk", "apt_rpm", "opkg", "portage", "swupd", "urpmi", "xbps",
+	}, manager) {
+		return nil, module.Failf(nil, "Could not find a module for %s.", manager)
+	}
+	return call.RunModule(ctx, "ansible.legacy."+manager, call.Args, nil)
+}

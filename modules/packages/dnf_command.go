@@ -1,0 +1,247 @@
+package packages
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"goplay/internal/host"
+	"goplay/internal/module"
+	"goplay/internal/value"
+	"goplay/modules/internal/hostfs"
+)
+
+// dnfGeneration tells apart the three programs whose command lines nearly agree.
+type dnfGeneration int
+
+const (
+	yum3 dnfGeneration = iota
+	dnf4
+	dnf5
+)
+
+// dnfTask is one run of the dnf, dnf5 or yum module.
+type dnfTask struct {
+	*module.Call
+	program, root string
+	generation    dnfGeneration
+	installed     []rpmPackage
+	notes         []string // for `results`
+}
+
+func newDnfTask(call *module.Call, moduleName string) (*dnfTask, error) {
+	programs := []string{"dnf", "dnf5", "yum"}
+	switch backend := call.Args.String("use_backend"); {
+	case moduleName == "dnf5" || backend == "dnf5":
+		programs = []string{"dnf5"}
+	case backend == "dnf4" || backend == "yum4":
+		programs = []string{"dnf4", "dnf-3", "dnf"}
+	}
+	for _, program := range programs {
+		if path, found := call.Host.LookPath(program); found {
+			t := &dnfTask{Call: call, program: path, generation: dnf4, root: hostfs.Abs(call.Args.String("installroot"))}
+			switch hostfs.Base(hostfs.RealPath(call.Host, path)) {
+			case "dnf5":
+				t.generation = dnf5
+			case "yum":
+				t.generation = yum3
+			}
+			return t, nil
+		}
+	}
+	_, err := module.Require(call.Host, programs[0])
+	return nil, err
+}
+
+// command is the program with the options that say where packages come from.
+func (t *dnfTask) command(rest ...string) host.Command {
+	args := t.Args
+	each := func(option, param string) option {
+		values := strings.Join(commaSeparated(args.Strings(param)), ",")
+		return when(values != "", option+"="+values)
+	}
+	spelt := func(older, newer string) string {
+		if t.generation == dnf5 {
+			return newer
+		}
+		return older
+	}
+	argv := arguments(
+		always(t.program), when(t.generation != dnf5, "--color=never"), each("--config", "conf_file"),
+		when(t.root != "/", "--installroot="+t.root), each("--releasever", "releasever"), when(args.Bool("cacheonly"), "--cacheonly"),
+		each("--disablerepo", "disablerepo"), each("--enablerepo", "enablerepo"), each("--exclude", "exclude"),
+		each(spelt("--disableplugin", "--disable-plugin"), "disable_plugin"), each(spelt("--enableplugin", "--enable-plugin"), "enable_plugin"),
+		each(spelt("--disableexcludes", "--setopt=disable_excludes"), "disable_excludes"),
+		when(!args.Bool("sslverify"), "--setopt=sslverify=0"), always(rest...))
+	return host.Command{Argv: argv, Env: englishLocale(t.Host)}
+}
+
+func (t *dnfTask) refresh(ctx context.Context) error {
+	command := t.command("--assumeyes", "makecache", "--refresh")
+	if t.generation == yum3 {
+		command = t.command("clean", "expire-cache")
+	}
+	// The cache is the package manager's own affair: any query may rewrite it, in check mode too.
+	output, err := t.Host.Query(ctx, command)
+	if err == nil && output.Code != 0 {
+		return dnfFailure(output)
+	}
+	return err
+}
+
+func (t *dnfTask) transactionArguments(step dnfStep) []string {
+	args, adding := t.Args, step.verb != "remove" && step.verb != "autoremove"
+	set := func(name string, on bool) string {
+		return "--setopt=" + name + "=" + map[bool]string{true: "1", false: "0"}[on]
+	}
+	modern, downloading := t.generation != yum3, adding && args.Bool("download_only")
+	folder := map[bool]string{true: "--destdir=", false: "--downloaddir="}[t.generation == dnf5] + args.String("download_dir")
+	return arguments(
+		when(t.Check, "--assumeno"), when(!t.Check, "--assumeyes"),
+		always(set("clean_requirements_on_remove", args.Bool("autoremove"))), when(modern, set("install_weak_deps", args.Bool("install_weak_deps"))),
+		when(modern && args.Given("best"), set("best", args.Bool("best"))), when(modern && args.Given("nobest"), set("best", !args.Bool("nobest"))),
+		when(args.Bool("disable_gpg_check"), "--nogpgcheck"), when(modern && !args.Bool("disable_gpg_check"), set("localpkg_gpgcheck", true)),
+		when(!modern && !args.Bool("skip_broken"), set("skip_missing_names_on_install", false)),
+		always(step.verb),
+		when(adding && args.Bool("skip_broken") && (t.generation != dnf5 || step.verb == "install"), "--skip-broken"),
+		when(adding && args.Bool("skip_broken") && t.generation == dnf5, "--skip-unavailable"),
+		when(adding && modern && args.Bool("allowerasing"), "--allowerasing"),
+		when(step.verb == "upgrade" && args.Bool("security"), "--security"), when(step.verb == "upgrade" && args.Bool("bugfix"), "--bugfix"),
+		when(downloading, "--downloadonly"), when(downloading && args.String("download_dir") != "", folder),
+		always(step.specs...))
+}
+
+// perform runs the transactions, and words the result as Ansible does.
+func (t *dnfTask) perform(ctx context.Context, steps []dnfStep) (*value.Dict, error) {
+	var table dnfTable
+	for _, step := range steps {
+		change := host.PackageChange{Names: step.specs, Remove: step.verb == "remove"}
+		output, err := transact(ctx, t.Call, change, t.command(t.transactionArguments(step)...))
+		if err != nil {
+			return nil, err
+		}
+		said := output.Stdout + output.Stderr
+		declined := t.Check && (strings.Contains(said, "Operation aborted") || strings.Contains(said, "Exiting on user command"))
+		// Upgrading or removing a group that isn't installed is an error to dnf, and nothing to do for the task.
+		noGroup := step.verb != "install" && len(step.specs) > 0 && !slices.ContainsFunc(step.specs, func(s string) bool { return s[0] != '@' }) &&
+			(strings.Contains(said, "is not installed") || strings.Contains(said, "No groups marked"))
+		if output.Code != 0 && !declined && !noGroup {
+			return nil, dnfFailure(output)
+		}
+		table.read(output.Stdout)
+	}
+	results, changed := table.describe(t.installed, t.Args.Bool("download_only"))
+	message := ""
+	switch {
+	case !changed:
+		message = "Nothing to do"
+	case t.Check:
+		message = "Check mode: No changes made, but would have if not in check mode"
+	}
+	return value.DictOf("msg", message, "changed", changed, "results", append(t.notes, results...), "rc", 0), nil
+}
+
+// dnfFailure gives the messages that playbooks match on.
+func dnfFailure(output host.Output) error {
+	var missing []string
+	said := strings.TrimSpace(output.Stderr)
+	for _, line := range lines(output.Stdout + output.Stderr) {
+		if spec, found := strings.CutPrefix(line, "No match for argument: "); found {
+			missing = append(missing, "No package "+spec+" available.")
+		} else if _, spec, found := strings.Cut(line, "filtering for argument: "); found {
+			missing = append(missing, spec+" "+line)
+		} else if strings.HasPrefix(line, "No package ") && strings.HasSuffix(line, " available.") {
+			missing = append(missing, line)
+		}
+	}
+	details := value.DictOf("failures", missing, "results", value.NewList(), "rc", 1)
+	_, problem, unsolved := strings.Cut(said, " Problem")
+	switch {
+	case len(missing) > 0:
+		return module.Failf(details, "Failed to install some of the specified packages")
+	case unsolved:
+		return module.Failf(details, "Depsolve Error occurred: \n Problem%s", problem)
+	case strings.Contains(said, "GPG check FAILED"):
+		printed := lines(output.Stdout + said)
+		reason := slices.IndexFunc(printed, func(line string) bool {
+			return strings.Contains(line, "is not signed") || strings.HasPrefix(line, "Public key for")
+		})
+		return module.Failf(details, "Failed to validate GPG signature: %s", printed[max(reason, 0)])
+	}
+	return module.Failf(details, "%s", strings.TrimPrefix(said, "Error: "))
+}
+
+// dnfTable collects the tables in which the package manager announces its transactions.
+type dnfTable struct {
+	added, removed []rpmPackage
+	replacing      []rpmPackage // those of added that take an installed version's place
+	other          []string     // groups and modules
+}
+
+func (d *dnfTable) read(output string) {
+	output, _, _ = strings.Cut(output, "\nTransaction Summary")
+	heading, wrapped := "", ""
+	for _, line := range lines(output) {
+		if !strings.HasPrefix(line, " ") {
+			heading = strings.ToLower(line)
+			continue
+		}
+		action, kind, _ := strings.Cut(strings.TrimSuffix(heading, ":"), " ")
+		words := strings.Fields(wrapped + line)
+		switch wrapped = ""; {
+		case !strings.HasSuffix(heading, ":") || action == "skipping" || len(words) == 0 || words[0] == "replacing":
+		case strings.HasSuffix(kind, "groups") || strings.HasPrefix(kind, "module"):
+			d.noteGroup(action, kind, strings.Join(words, " "))
+		case len(words) < 6: // a long name pushes the other columns to the next line
+			wrapped = strings.Join(words, " ")
+		case action == "removing":
+			d.removed = append(d.removed, tableRow(words))
+		case action == "installing":
+			d.added = append(d.added, tableRow(words))
+		case action == "upgrading" || action == "updating" || action == "downgrading":
+			d.added, d.replacing = append(d.added, tableRow(words)), append(d.replacing, tableRow(words))
+		}
+	}
+}
+
+func (d *dnfTable) noteGroup(action, kind, name string) {
+	what := "Group"
+	if strings.HasPrefix(kind, "module") {
+		what = "Module"
+	}
+	// dnf announces a group that is already installed, too. Its packages tell whether that changes anything.
+	if action != "upgrading" {
+		d.other = append(d.other, what+" "+name+" "+strings.TrimSuffix(action, "ing")+"ed.")
+	}
+}
+
+// tableRow reads the columns name, architecture and version.
+func tableRow(words []string) rpmPackage {
+	p := rpmPackage{name: words[0], architecture: words[1]}
+	version := words[2]
+	if epoch, rest, found := strings.Cut(version, ":"); found {
+		p.epoch, _ = strconv.Atoi(epoch)
+		version = rest
+	}
+	p.version, p.release, _ = strings.Cut(version, "-")
+	return p
+}
+
+func (d *dnfTable) describe(installed []rpmPackage, downloadOnly bool) (results []string, changed bool) {
+	verb := "Installed: "
+	if downloadOnly {
+		verb = "Downloaded: "
+	}
+	for _, p := range d.added {
+		results = append(results, verb+p.String())
+	}
+	for _, p := range installed {
+		same := func(other rpmPackage) bool { return other.name == p.name && other.architecture == p.architecture }
+		if slices.ContainsFunc(d.replacing, same) || slices.ContainsFunc(d.removed, func(r rpmPackage) bool { return same(r) && r.compare(p) == 0 }) {
+			results = append(results, "Removed: "+p.String())
+		}
+	}
+	changed = len(results) > 0 || slices.ContainsFunc(d.other, func(note string) bool { return strings.HasPrefix(note, "Module") })
+	return append(d.other, results...), changed
+}

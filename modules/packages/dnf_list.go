@@ -1,0 +1,92 @@
+package packages
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"goplay/internal/value"
+)
+
+// list serves the `list` parameter.
+func (t *dnfTask) list(ctx context.Context, what string) (*value.Dict, error) {
+	if err := refuseOptions([]string{what}); err != nil {
+		return nil, err
+	}
+	var results []*value.Dict
+	var err error
+	switch what {
+	case "repos", "repositories":
+		results, err = t.listRepositories(ctx)
+	case "installed":
+		results, err = t.listInstalled(ctx, "*")
+	case "updates", "upgrades":
+		results, err = t.listAvailable(ctx, map[bool]string{true: "--pkgnarrow=updates", false: "--upgrades"}[t.generation == yum3])
+	case "available":
+		results, err = t.listAvailable(ctx, "*")
+	default:
+		var available []*value.Dict
+		if results, err = t.listInstalled(ctx, what); err == nil {
+			available, err = t.listAvailable(ctx, what)
+		}
+		results = append(results, available...)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return value.DictOf("msg", "", "results", results), nil
+}
+
+func listedPackage(p rpmPackage, repository, state string) *value.Dict {
+	whole := fmt.Sprintf("%s-%s.%s", p.name, p.evr(), p.architecture)
+	return value.DictOf("name", p.name, "arch", p.architecture, "epoch", strconv.Itoa(p.epoch), "release", p.release, "version", p.version,
+		"repo", repository, "envra", fmt.Sprintf("%d:%s-%s-%s.%s", p.epoch, p.name, p.version, p.release, p.architecture),
+		"nevra", whole, "yumstate", state)
+}
+
+func (t *dnfTask) listInstalled(ctx context.Context, spec string) (results []*value.Dict, err error) {
+	installed, err := rpmInstalled(ctx, t.Host, t.root)
+	for _, p := range installed {
+		if p.name != "gpg-pubkey" && p.answersTo(spec) {
+			results = append(results, listedPackage(p, "@System", "installed"))
+		}
+	}
+	return results, err
+}
+
+func (t *dnfTask) listAvailable(ctx context.Context, selector string) (results []*value.Dict, err error) {
+	const format = "%{repoid} %{name} %{epoch} %{version} %{release} %{arch}\n"
+	command := t.command("--quiet", "repoquery", "--queryformat", format, selector)
+	if t.generation == yum3 { // there it is a program of its own
+		if command, err = tool(t.Host, "repoquery", arguments(
+			always(command.Argv[2:len(command.Argv)-4]...), always("--all", "--show-duplicates", "--queryformat", format, selector))...); err != nil {
+			return nil, err
+		}
+	}
+	output, err := t.Host.Query(ctx, command)
+	if err == nil && output.Code != 0 {
+		err = dnfFailure(output)
+	}
+	for _, line := range lines(output.Stdout) {
+		repository, rest, _ := strings.Cut(line, " ")
+		for _, p := range parseRPMList(rest) {
+			results = append(results, listedPackage(p, repository, "available"))
+		}
+	}
+	return results, err
+}
+
+func (t *dnfTask) listRepositories(ctx context.Context) (results []*value.Dict, err error) {
+	output, err := t.Host.Query(ctx, t.command("--quiet", "repolist"))
+	if err == nil && output.Code != 0 {
+		err = dnfFailure(output)
+	}
+	for _, line := range slices.DeleteFunc(lines(output.Stdout), func(line string) bool { return line == "" || strings.HasPrefix(line, "repo id") }) {
+		id, _, _ := strings.Cut(line, " ")
+		id, _, _ = strings.Cut(strings.TrimLeft(id, "!*"), "/") // yum marks stale repositories, and adds the release
+		results = append(results, value.DictOf("repoid", id, "state", "enabled"))
+	}
+	return results, err
+}

@@ -1,0 +1,49 @@
+package packages
+
+import (
+	"context"
+	"strings"
+
+	"goplay/internal/module"
+	"goplay/internal/value"
+)
+
+func dpkgSelectionsModule() *module.Module {
+	return &module.Module{
+		Spec: module.Spec{
+			Name: "ansible.builtin.dpkg_selections", Summary: "Hold a Debian package, or change its selection otherwise.", CheckMode: true,
+			Params: []module.Param{
+				{Name: "name", Required: true, Doc: "The package."},
+				{Name: "selection", Required: true, Choices: []any{"install", "hold", "deinstall", "purge"}, Doc: "What dpkg should do with it."},
+			},
+		},
+		Run: runDpkgSelections,
+	}
+}
+
+func runDpkgSelections(ctx context.Context, call *module.Call) (*value.Dict, error) {
+	name, wanted := call.Args.String("name"), call.Args.String("selection")
+	output, err := ask(ctx, call.Host, "dpkg", "--get-selections", "--", name)
+	if err != nil {
+		return nil, err
+	}
+	current := "not present"
+	if words := strings.Fields(output.Stdout); len(words) > 1 {
+		current = words[1]
+	} else if call.Dialect.SelectionNeedsPackage || strings.ContainsAny(name, " \n") {
+		return nil, module.Failf(nil, "Failed to find package '%s' to perform selection '%s'.", name, wanted)
+	}
+	result := value.DictOf("changed", current != wanted, "before", current, "after", wanted)
+	if current == wanted || call.Check {
+		return result, nil
+	}
+	command, err := tool(call.Host, "dpkg", "--set-selections")
+	if err != nil {
+		return nil, err
+	}
+	command.Stdin = strings.NewReader(name + " " + wanted + "\n")
+	if err := mustRun(ctx, call.Host, command); err != nil {
+		return nil, err
+	}
+	return result, nil
+}
