@@ -36,6 +36,10 @@ conform:
 conform-e2e:
 	$(with_ansible) $(cases) -tags e2e -run 'TestHosts/$(CASE)'
 
+.PHONY: conform-playbooks
+conform-playbooks: build
+	$(with_goplay) $(with_ansible) $(GO) test -count=1 -timeout 60m -tags conform ./internal/playgen $(TESTFLAGS)
+
 demo: build
 	@work=$$(mktemp -d) && trap 'rm -rf "$$work"' EXIT && \
 	bin/goplay run -i playbooks/demo/inventory.yml playbooks/demo/site.yml -e "root=$$work" --diff && \

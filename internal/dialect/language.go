@@ -30,6 +30,8 @@ type Language struct {
 	FactCacheIsEnveloped bool
 	// PauseExplainsKeys: pause prints its prompts even with no terminal.
 	PauseExplainsKeys bool
+	// OmitKeepsDefault: an omitted argument takes its value from module_defaults.
+	OmitKeepsDefault bool
 	// UndefinedOptionPrefix opens the message of a task whose arguments use an undefined variable.
 	UndefinedOptionPrefix string
 }
@@ -50,6 +52,7 @@ func languageOf(v Version) Language {
 		MissingVarsFileFails:      !v.since(15) || v.since(19),
 		FactCacheIsEnveloped:      v.since(19),
 		PauseExplainsKeys:         !v.since(15),
+		OmitKeepsDefault:          v.since(19),
 		UndefinedOptionPrefix:     "The task includes an option with an undefined variable. The error was: ",
 	}
 	if v.since(17) {

@@ -83,6 +83,8 @@ func (e *execution) arguments() (*value.Dict, error) {
 		}
 		if !value.IsOmit(v) {
 			args.Put(name, withoutOmitted(v))
+		} else if !e.Runner.Settings.Dialect.OmitKeepsDefault {
+			args.Delete(name)
 		}
 	}
 	if e.squashed != nil {
