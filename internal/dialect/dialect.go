@@ -14,6 +14,7 @@ const Default = "2.18"
 type Dialect struct {
 	Version Version
 	Templates
+	Library
 	Language
 	Modules
 	Output
@@ -44,5 +45,5 @@ func Parse(text string) (*Dialect, error) {
 		return nil, fmt.Errorf("%q is not a version of ansible-core; write it like %s", text, Default)
 	}
 	v := Version{numbers[0], numbers[1], numbers[2]}
-	return &Dialect{Version: v, Templates: templatesOf(v), Language: languageOf(v), Modules: modulesOf(v), Output: outputOf(v), Inventory: inventoryOf(v)}, nil
+	return &Dialect{Version: v, Templates: templatesOf(v), Library: libraryOf(v), Language: languageOf(v), Modules: modulesOf(v), Output: outputOf(v), Inventory: inventoryOf(v)}, nil
 }

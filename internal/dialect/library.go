@@ -1,0 +1,24 @@
+package dialect
+
+// Library holds the differences in filters, tests and lookups.
+type Library struct {
+	// BoolAlwaysBoolean: `none | bool` is false rather than none, and an unknown spelling is deprecated.
+	BoolAlwaysBoolean bool
+	// HashedSetFilters: union, intersect and the differences go through Python's set, which reorders integers.
+	HashedSetFilters bool
+	// PlainTypeNames: type_debug calls all text str.
+	PlainTypeNames bool
+	// StrictSizeUnits: human_to_bytes refuses plural units and surrounding text.
+	StrictSizeUnits bool
+	// URLSafeBase64: b64encode and b64decode take `urlsafe`.
+	URLSafeBase64 bool
+	// TestsRefuseUndefined: `is string` and the like fail on an undefined value, rather than being false.
+	TestsRefuseUndefined bool
+}
+
+func libraryOf(v Version) Library {
+	return Library{
+		BoolAlwaysBoolean: v.since(19), HashedSetFilters: v.since(16), PlainTypeNames: v.since(19),
+		StrictSizeUnits: v.since(19), URLSafeBase64: v.since(19), TestsRefuseUndefined: v.since(19),
+	}
+}
