@@ -1,10 +1,90 @@
-// Package filters holds the built-in filters.
+// Package filters holds the built-in filters: Jinja's, ansible.builtin's, and a few from collections.
 package filters
 
-import "goplay/templating/internal/plugin"
+import (
+	"sync"
+
+	"goplay/internal/searchpath"
+	"goplay/internal/value"
+	"goplay/templating/internal/plugin"
+	"goplay/templating/internal/py"
+	"goplay/templating/internal/pypath"
+)
+
+type (
+	// Value, Context and Args are in every filter's signature.
+	Value   = value.Value
+	Context = plugin.Context
+	Args    = plugin.Args
+
+	filter = func(Context, Value, Args) (Value, error)
+)
 
 // Find returns the built-in of a short or qualified name, or nil.
-func Find(string) *plugin.Filter { return nil }
+func Find(name string) *plugin.Filter { return catalog().Find(name) }
 
 // Names lists the short names.
-func Names() []string { return nil }
+func Names() []string { return catalog().Names() }
+
+var catalog = sync.OnceValue(func() *plugin.Catalog[plugin.Filter] {
+	all := &plugin.Catalog[plugin.Filter]{}
+	add := func(traits plugin.Filter, filters map[string]filter, collections ...string) {
+		for name, run := range filters {
+			entry := traits
+			entry.Run = run
+			all.Add(name, &entry, collections...)
+		}
+	}
+	add(plugin.Filter{}, jinjaFilters())
+	add(plugin.Filter{}, ansibleFilters())
+	add(plugin.Filter{TakesUndefined: true}, map[string]filter{
+		"default": fallback, "d": fallback, "items": items, "map": mapEach,
+		"select": choose(true, false), "reject": choose(false, false),
+		"selectattr": choose(true, true), "rejectattr": choose(false, true),
+		"mandatory": mandatory, "ternary": ternary, "type_debug": typeDebug,
+	})
+	add(plugin.Filter{Textual: true}, map[string]filter{
+		"string": onText(func(text string) string { return text }), "to_json": toJSON, "to_nice_json": toNiceJSON,
+		"to_yaml": toYAML, "to_nice_yaml": toNiceYAML,
+	})
+	add(plugin.Filter{}, map[string]filter{
+		"dict": dictOfPairs, "dict_kv": dictOfOne, "json_query": jsonQuery, "random_mac": randomMAC, "version_sort": versionSort,
+	}, "community.general")
+	return all
+})
+
+func jinjaFilters() map[string]filter {
+	return map[string]filter{
+		"abs": abs, "attr": attr, "batch": batch, "capitalize": onText(py.Capitalize), "center": center, "count": length,
+		"dictsort": dictSort, "e": onText(escapeHTML), "escape": onText(escapeHTML), "filesizeformat": fileSizeFormat,
+		"first": first, "float": toFloat, "forceescape": onText(escapeHTML), "format": format, "groupby": groupBy,
+		"indent": indent, "int": toInt, "join": join, "last": last, "length": length, "list": toList,
+		"lower": onText(py.Lower), "max": extreme(">"), "min": extreme("<"), "pprint": prettyPrint, "replace": replace,
+		"reverse": reverse, "round": round, "safe": onText(func(text string) string { return text }), "slice": slice,
+		"sort": sortItems, "striptags": onText(stripTags), "sum": sum, "title": onText(title), "tojson": toHTMLSafeJSON,
+		"trim": trim, "truncate": truncate, "upper": onText(py.Upper), "urlencode": urlEncode, "urlize": urlize,
+		"wordcount": onText(wordCount), "wordwrap": wordWrap, "xmlattr": xmlAttributes,
+	}
+}
+
+func ansibleFilters() map[string]filter {
+	return map[string]filter{
+		"b64decode": base64Decode, "b64encode": base64Encode, "basename": onPath(pypath.Base), "bool": toBool,
+		"checksum": digestWith("sha1"), "combinations": combinations, "combine": combine, "comment": comment,
+		"commonpath": commonPath, "dict2items": dictToItems, "difference": onSets(difference), "dirname": onPath(pypath.Dir),
+		"expanduser": onPath(searchpath.ExpandUser), "expandvars": onPath(searchpath.ExpandVars), "extract": extract,
+		"fileglob": onPath(fileGlob), "flatten": flatten, "from_json": fromJSON, "from_yaml": fromYAML,
+		"from_yaml_all": fromYAMLAll, "hash": digest, "human_readable": humanReadable, "human_to_bytes": humanToBytes,
+		"intersect": onSets(intersection), "items2dict": itemsToDict, "log": logarithm, "md5": digestWith("md5"),
+		"normpath": onPath(pypath.Normalize), "password_hash": passwordHash, "path_join": pathJoin,
+		"permutations": permutations, "pow": power, "product": product, "quote": quote, "random": random,
+		"realpath": onPath(pypath.Real), "regex_escape": regexEscape, "regex_findall": regexFindAll,
+		"regex_replace": regexReplace, "regex_search": regexSearch, "rekey_on_member": rekeyOnMember,
+		"relpath": relativePath, "root": root, "sha1": digestWith("sha1"), "shuffle": shuffle, "split": split,
+		"splitext": onPath(splitExtension), "strftime": strftime, "subelements": subelements,
+		"symmetric_difference": onSets(symmetricDifference), "to_datetime": toDateTime, "to_uuid": toUUID,
+		"union": onSets(union), "unique": unique, "unvault": unvault, "urldecode": urlDecode, "urlsplit": urlSplit,
+		"vault": encrypt, "win_basename": onPath(windowsBase), "win_dirname": onPath(windowsDir),
+		"win_splitdrive": onPath(windowsSplitDrive), "zip": zip, "zip_longest": zipLongest,
+	}
+}

@@ -1,0 +1,131 @@
+package filters
+
+import (
+	"fmt"
+	"html"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"goplay/internal/value"
+	"goplay/templating/internal/py"
+)
+
+func escapeHTML(text string) string { return html.EscapeString(text) }
+
+func stripTags(text string) string {
+	for _, marks := range [][2]string{{"<!--", "-->"}, {"<", ">"}} {
+		var kept strings.Builder
+		for {
+			start := strings.Index(text, marks[0])
+			_, after, closed := strings.Cut(text[max(0, start):], marks[1])
+			if start < 0 || !closed {
+				break
+			}
+			kept.WriteString(text[:start])
+			text = after
+		}
+		text = kept.String() + text
+	}
+	return html.UnescapeString(strings.Join(py.Fields(text), " "))
+}
+
+func xmlAttributes(_ Context, input Value, args Args) (Value, error) {
+	leadingSpace := true
+	attributes, err := bindDict(input, args, "autospace?", &leadingSpace)
+	if err != nil {
+		return nil, err
+	}
+	var out strings.Builder
+	for name, v := range attributes.Named() {
+		if v == nil || py.Defined(v) != nil {
+			continue
+		}
+		if strings.ContainsAny(name, " \t\n\r\f\v/>=") {
+			return nil, py.ValueErrorf("Invalid character in attribute name: %s", value.Repr(name))
+		}
+		if leadingSpace || out.Len() > 0 {
+			out.WriteByte(' ')
+		}
+		fmt.Fprintf(&out, `%s="%s"`, escapeHTML(name), escapeHTML(value.Str(v)))
+	}
+	return out.String(), nil
+}
+
+// linker turns the addresses in escaped text into links.
+type linker struct {
+	attributes string
+	limit      int
+	schemes    []string
+}
+
+func urlize(_ Context, input Value, args Args) (Value, error) {
+	l, nofollow, target, rel := linker{limit: math.MaxInt}, false, "", ""
+	var schemes Value
+	text, err := bindAsText(input, args,
+		"trim_url_limit?", &l.limit, "nofollow?", &nofollow, "target?", &target, "rel?", &rel, "extra_schemes?", &schemes)
+	if err != nil {
+		return nil, err
+	}
+	relations := append(py.Fields(rel), "noopener")
+	if nofollow {
+		relations = append(relations, "nofollow")
+	}
+	slices.Sort(relations)
+	l.attributes = fmt.Sprintf(` rel="%s"`, escapeHTML(strings.Join(slices.Compact(relations), " ")))
+	if target != "" {
+		l.attributes += fmt.Sprintf(` target="%s"`, escapeHTML(target))
+	}
+	l.schemes = value.Strings(schemes)
+	return linkPatterns().word.ReplaceAllStringFunc(escapeHTML(text), l.word), nil
+}
+
+var linkPatterns = sync.OnceValue(func() (p struct{ word, parts, web, mail *regexp.Regexp }) {
+	const label = `[\pL\pN_%-]`
+	p.word = regexp.MustCompile(`[^\s\pZ]+`)
+	p.parts = regexp.MustCompile(`^((?:\(|&lt;)*)(.*?)((?:[).,]|&gt;)*)$`)
+	p.web = regexp.MustCompile(`(?i)^(?:(?:https?://|www\.)(?:` + label + `+\.)*(?:[a-z]{2,63}|xn--[\w%]{2,59})` +
+		`|(?:` + label + `{2,63}\.)+(?:com|net|int|edu|gov|org|info|mil)` +
+		`|https?://(?:\d{1,3}(?:\.\d{1,3}){3}|\[(?:[\da-f]{0,4}:){2}(?:[\da-f]{0,4}:?){1,6}\]))(?::\d{1,5})?(?:[/?#].*)?$`)
+	p.mail = regexp.MustCompile(`^.+@[\pL\pN_][\pL\pN_.-]*\.[\pL\pN_]+$`)
+	return p
+})
+
+func (l linker) word(word string) string {
+	parts := linkPatterns().parts.FindStringSubmatch(word)
+	before, address, after := parts[1], parts[2], parts[3]
+	// A closing bracket belongs to the address when its opening one does.
+	for _, pair := range [][2]string{{"(", ")"}, {"&lt;", "&gt;"}} {
+		opened := strings.Count(address, pair[0])
+		if opened <= strings.Count(address, pair[1]) {
+			continue
+		}
+		for range min(opened, strings.Count(after, pair[1])) {
+			inside, rest, _ := strings.Cut(after, pair[1])
+			address, after = address+inside+pair[1], rest
+		}
+	}
+	return before + l.link(address) + after
+}
+
+func (l linker) link(address string) string {
+	mailbox, explicit := strings.CutPrefix(address, "mailto:")
+	hasScheme := func(scheme string) bool { return address != scheme && strings.HasPrefix(address, scheme) }
+	href, label := address, address
+	switch {
+	case linkPatterns().web.MatchString(address):
+		if !hasScheme("http://") && !hasScheme("https://") {
+			href = "https://" + address
+		}
+		if characters := []rune(address); len(characters) > l.limit {
+			label = string(characters[:max(0, l.limit)]) + "..."
+		}
+	case linkPatterns().mail.MatchString(mailbox) && (explicit || !strings.Contains(address, ":") && !hasScheme("www.") && !hasScheme("@")):
+		return fmt.Sprintf(`<a href="mailto:%s">%[1]s</a>`, mailbox)
+	case !slices.ContainsFunc(l.schemes, hasScheme):
+		return address
+	}
+	return fmt.Sprintf(`<a href="%s"%s>%s</a>`, href, l.attributes, label)
+}

@@ -1,0 +1,71 @@
+package filters
+
+import (
+	"cmp"
+	"fmt"
+
+	"goplay/internal/value"
+	"goplay/internal/vault"
+	"goplay/templating/internal/passwords"
+	"goplay/templating/internal/py"
+)
+
+func passwordHash(_ Context, input Value, args Args) (Value, error) {
+	scheme := "sha512"
+	var salt, ident, rounds Value
+	var options passwords.Options
+	password, err := bindText(input, args,
+		"hashtype?", &scheme, "salt?", &salt, "salt_size?", &options.SaltSize, "rounds?", &rounds, "ident?", &ident)
+	if err != nil {
+		return nil, err
+	}
+	if value.Truthy(salt) {
+		options.Salt = value.Str(salt)
+	}
+	if value.Truthy(ident) {
+		options.Ident = value.Str(ident)
+	}
+	if value.Truthy(rounds) {
+		var ok bool
+		if options.Rounds, ok = py.AsInt(rounds); !ok {
+			return nil, py.TypeErrorf("rounds must be an integer, not %s", value.TypeName(rounds))
+		}
+	}
+	fullNames := map[string]string{"md5": "md5_crypt", "blowfish": "bcrypt", "sha256": "sha256_crypt", "sha512": "sha512_crypt"}
+	return passwords.Hash(cmp.Or(fullNames[scheme], scheme), password, options)
+}
+
+const filterVaultID = "filter_default"
+
+func encrypt(_ Context, input Value, args Args) (Value, error) {
+	secret, salt, wrap := vault.Secret{ID: filterVaultID}, "", false
+	text, ok := value.AsString(input)
+	if err := args.Bind("secret", &secret.Password, "salt?", &salt, "vault_id?", &secret.ID, "wrap_object?", &wrap, "vaultid?", &secret.ID); err != nil {
+		return nil, err
+	} else if !ok {
+		return nil, py.TypeErrorf("Can only vault strings, instead we got: %s", pyType(input))
+	}
+	envelope, err := vault.Encrypt([]byte(text), secret, salt)
+	if err != nil {
+		return nil, fmt.Errorf("Unable to encrypt: %w", err)
+	} else if wrap {
+		return &value.Vaulted{Envelope: string(envelope), Open: func() (string, error) { return text, nil }}, nil
+	}
+	return string(envelope), nil
+}
+
+func unvault(_ Context, input Value, args Args) (Value, error) {
+	secret := vault.Secret{ID: filterVaultID}
+	if vaulted, ok := input.(*value.Vaulted); ok {
+		input = vaulted.Envelope
+	}
+	envelope, err := bindText(input, args, "secret", &secret.Password, "vault_id?", &secret.ID, "vaultid?", &secret.ID)
+	if err != nil || !vault.IsEncrypted([]byte(envelope)) {
+		return envelope, err
+	}
+	text, err := (&vault.Keyring{Secrets: []vault.Secret{secret}}).Decrypt(envelope)
+	if err != nil {
+		return nil, fmt.Errorf("Unable to decrypt: %w", err)
+	}
+	return text, nil
+}

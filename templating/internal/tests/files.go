@@ -1,0 +1,75 @@
+package tests
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"os"
+	"syscall"
+
+	"goplay/internal/value"
+	"goplay/internal/vault"
+	"goplay/templating/internal/py"
+)
+
+func pathOf(input Value) (string, error) {
+	path, ok := value.AsString(input)
+	if !ok {
+		return "", py.TypeErrorf("path should be string, bytes or os.PathLike, not %s", value.TypeName(input))
+	}
+	return path, nil
+}
+
+func onPath(holds func(path string) bool) test {
+	return func(_ Context, input Value, args Args) (bool, error) {
+		path, err := pathOf(input)
+		return err == nil && holds(path), cmp.Or(err, args.Bind())
+	}
+}
+
+func hasMode(stat func(string) (fs.FileInfo, error), holds func(fs.FileMode) bool) test {
+	return onPath(func(path string) bool {
+		info, err := stat(path)
+		return err == nil && holds(info.Mode())
+	})
+}
+
+func anyMode(fs.FileMode) bool { return true }
+
+func isLink(mode fs.FileMode) bool { return mode&fs.ModeSymlink != 0 }
+
+func isMount(path string) bool {
+	var here, above syscall.Stat_t
+	if syscall.Lstat(path, &here) != nil || here.Mode&syscall.S_IFMT != syscall.S_IFDIR || syscall.Stat(path+"/..", &above) != nil {
+		return false
+	}
+	return here.Dev != above.Dev || here.Ino == above.Ino
+}
+
+func sameFile() test {
+	return binary("f2", func(a, b Value) (bool, error) {
+		var files [2]fs.FileInfo
+		for i, v := range []Value{a, b} {
+			path, err := pathOf(v)
+			if err != nil {
+				return false, err
+			}
+			if files[i], err = os.Stat(path); err != nil {
+				return false, err
+			}
+		}
+		return os.SameFile(files[0], files[1]), nil
+	})
+}
+
+func isVaultedFile(_ Context, input Value, args Args) (bool, error) {
+	path, err := pathOf(input)
+	if err = cmp.Or(err, args.Bind()); err != nil {
+		return false, err
+	}
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return false, fmt.Errorf("Cannot test if the file '%s' is a vault: %w", path, err)
+	}
+	return vault.IsEncrypted(content), nil
+}
