@@ -8,26 +8,35 @@ ANSIBLE ?= $(patsubst %/,%,$(dir $(shell command -v ansible-playbook)))
 # RECORD=1 rewrites each case's `cmp` files from what real Ansible prints.
 RECORD ?=
 TESTFLAGS ?=
+# AGENT_ARCHS lists the Linux architectures whose agents go inside bin/goplay.
+AGENT_ARCHS ?= amd64 arm64
 
 cases = $(GO) test -count=1 -timeout 60m $(TESTFLAGS) ./internal/cases
 with_goplay = GOPLAY=$(CURDIR)/bin/goplay
 with_ansible = GOPLAY_TEST_ANSIBLE='$(or $(ANSIBLE),$(error no ansible-playbook on PATH: set ANSIBLE to its folder))' GOPLAY_TEST_RECORD=$(RECORD)
 
-.PHONY: build agents test cases e2e conform conform-e2e demo lint clean
+.PHONY: build agents quick test cases e2e conform conform-e2e demo lint clean
 
 build: agents
-	$(GO) build -ldflags '-s -w' -o bin/goplay ./cmd/goplay
+	$(GO) build -tags agents -ldflags '-s -w' -o bin/goplay ./cmd/goplay
 
 agents:
+	$(foreach arch,$(AGENT_ARCHS),GOOS=linux GOARCH=$(arch) $(GO) build -buildvcs=false -ldflags '-s -w' -o bin/agents/$(arch) ./cmd/goplay-agent &&) \
+	GOOS= GOARCH= $(GO) run ./internal/agentbin/pack internal/agentbin/packed $(foreach arch,$(AGENT_ARCHS),$(arch)=bin/agents/$(arch))
 
-test: build
+# quick is `build` with only this machine's agent.
+quick:
+	@$(MAKE) --no-print-directory build AGENT_ARCHS=$(shell $(GO) env GOHOSTARCH)
+
+test: quick
 	$(with_goplay) $(GO) test $(TESTFLAGS) ./...
 
-cases: build
+cases: quick
 	$(with_goplay) $(cases) -run 'TestLocal/$(CASE)'
 
 # Go tests that need hosts have the build tag e2e, and names that start with TestHosts.
-e2e: build
+# The connection cases need every agent.
+e2e: $(if $(filter-out connections%,$(CASE)),quick,build)
 	$(with_goplay) $(GO) test -count=1 -timeout 60m -tags e2e $(TESTFLAGS) -run '^TestHosts/$(CASE)' $(if $(CASE),./internal/cases,./...)
 
 conform:
@@ -40,7 +49,7 @@ conform-e2e:
 conform-playbooks: build
 	$(with_goplay) $(with_ansible) $(GO) test -count=1 -timeout 60m -tags conform ./internal/playgen $(TESTFLAGS)
 
-demo: build
+demo: quick
 	@work=$$(mktemp -d) && trap 'rm -rf "$$work"' EXIT && \
 	bin/goplay run -i playbooks/demo/inventory.yml playbooks/demo/site.yml -e "root=$$work" --diff && \
 	echo 'The same playbook again finds nothing to change:' && \
@@ -51,4 +60,4 @@ lint:
 	golangci-lint run
 
 clean:
-	rm -rf bin dist
+	rm -rf bin dist internal/agentbin/packed

@@ -12,6 +12,7 @@ import (
 	"goplay/modules/commands"
 	"goplay/modules/facts"
 	"goplay/modules/files"
+	"goplay/modules/jobs"
 	"goplay/modules/net"
 	"goplay/modules/packages"
 	"goplay/modules/services"
@@ -21,6 +22,7 @@ import (
 var all = sync.OnceValue(func() []*module.Module {
 	return slices.Concat(
 		commands.Modules(),
+		jobs.Modules(),
 		facts.Modules(),
 		files.Modules(),
 		net.Modules(),

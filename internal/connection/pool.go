@@ -2,16 +2,21 @@
 package connection
 
 import (
+	"cmp"
 	"context"
-	"fmt"
-	"io"
-	"net"
+	"errors"
+	"maps"
 	"os"
+	"slices"
+	"sync"
+	"syscall"
+	"time"
 
 	"goplay/internal/action"
 	"goplay/internal/event"
 	"goplay/internal/module"
 	"goplay/internal/settings"
+	"goplay/internal/transport/sshlink"
 	"goplay/internal/value"
 )
 
@@ -35,76 +40,162 @@ type Keywords struct {
 	PlaybookDir string
 }
 
-// Variables evaluates one of the target host's variables.
-type Variables = func(name string) (v value.Value, found bool, err error)
+const (
+	// warmAtOnce bounds the dials ahead of need, so that none of them starves past its timeout.
+	warmAtOnce = 64
+	// spareFiles are left for playbooks, templates and local modules; filesEach is the most that a machine takes.
+	spareFiles, filesEach = 48, 4
+)
 
 // Pool holds a run's connections, keyed by their resolved settings. It is safe for concurrent use.
-type Pool struct{ options Options }
+type Pool struct {
+	options  Options
+	dialer   func() *sshlink.Dialer
+	warmers  chan struct{}
+	capacity int
+	closing  sync.WaitGroup
+	// isOwnFolder remembers which folders are the one that this process runs in.
+	isOwnFolder sync.Map
+
+	mu       sync.Mutex
+	machines map[destination]*machine
+	// retiring holds the machines that were reset while in use.
+	retiring map[*machine]bool
+	closed   bool
+}
 
 // NewPool makes an empty pool.
-func NewPool(options Options) *Pool { return &Pool{options: options} }
+func NewPool(options Options) *Pool {
+	p := &Pool{options: options, machines: map[destination]*machine{}, retiring: map[*machine]bool{}, warmers: make(chan struct{}, warmAtOnce)}
+	p.dialer = sync.OnceValue(p.newDialer)
+	files := syscall.Rlimit{Cur: 1024}
+	_ = syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files) // on failure the usual limit stands
+	p.capacity = max(1, (int(min(files.Cur, 1<<24))-spareFiles)/filesEach)
+	return p
+}
+
+func (p *Pool) newDialer() *sshlink.Dialer {
+	dialer := sshlink.NewDialer()
+	dialer.Note = func(text string) { p.note(1, text) }
+	if dialer.Prompt = p.options.Prompt; dialer.Prompt == nil {
+		dialer.Prompt = func(context.Context, string, bool) (string, error) { return "", action.ErrNoTerminal }
+	}
+	return dialer
+}
+
+func (p *Pool) note(verbosity int, text string) {
+	if p.options.Emit != nil && p.options.Settings.Verbosity >= verbosity {
+		p.options.Emit(&event.Message{Text: text, Verbosity: verbosity})
+	}
+}
 
 // For resolves how a task reaches a host: variables win over keywords, and those over settings. It dials nothing.
 func (p *Pool) For(inventoryName string, keywords Keywords, variable Variables) (*Connection, error) {
-	kind := keywords.Connection
-	if v, found, err := variable("ansible_connection"); err != nil {
-		return nil, err
-	} else if found {
-		kind = value.Str(v)
+	s, o := p.options.Settings, &options{variable: variable}
+	c := &Connection{pool: p, name: inventoryName, variable: variable, destination: resolveDestination(inventoryName, keywords, o, s)}
+	c.role = role{
+		become:    resolveBecome(keywords, c.destination.user, o, s),
+		shell:     cmp.Or(o.text(s.Executable, "ansible_shell_executable"), "/bin/sh"),
+		remoteTmp: o.text(s.RemoteTmp, "ansible_remote_tmp"),
 	}
-	if kind == "" {
-		kind = p.options.Settings.Transport
+	if c.destination.kind == kindLocal && !p.runsIn(keywords.PlaybookDir) {
+		c.role.folder = keywords.PlaybookDir
 	}
-	if kind != "local" {
-		return nil, fmt.Errorf("the connection plugin '%s' was not found", kind)
+	if o.err != nil {
+		return nil, reported(o.err)
 	}
-	return &Connection{pool: p, address: inventoryName}, nil
+	return c, nil
 }
 
-// Close ends every connection.
-func (p *Pool) Close() {}
-
-// Connection leads to one machine, as one user.
-type Connection struct {
-	pool    *Pool
-	address string
-}
-
-var _ action.Connection = (*Connection)(nil)
-
-// Warm dials and starts the agent in the background. A failure counts for nothing.
-func (c *Connection) Warm() {}
-
-// Call runs a host module. A module that fails gives a result with `failed`, and no error.
-func (c *Connection) Call(ctx context.Context, request *module.Request) (*value.Dict, error) {
-	return c.pool.options.RunLocal(ctx, request), nil
-}
-
-// Raw runs a command line in the login shell, or in executable, without the agent.
-func (c *Connection) Raw(context.Context, string, string) (code int, stdout, stderr string, err error) {
-	return 0, "", "", fmt.Errorf("raw is not supported on %s", c.address)
-}
-
-// Download streams one of the machine's files.
-func (c *Connection) Download(_ context.Context, path string, to io.Writer) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
+func (p *Pool) runsIn(folder string) bool {
+	same, known := p.isOwnFolder.Load(folder)
+	if !known {
+		own, ownErr := os.Stat(".")
+		other, err := os.Stat(folder)
+		same = err != nil || ownErr == nil && os.SameFile(own, other)
+		p.isOwnFolder.Store(folder, same)
 	}
-	defer file.Close()
-	_, err = io.Copy(to, file)
-	return err
+	return same.(bool)
 }
 
-// Dial opens a connection from the machine.
-func (c *Connection) Dial(ctx context.Context, network, address string) (net.Conn, error) {
-	return new(net.Dialer).DialContext(ctx, network, address)
+var (
+	errClosed = errors.New("the run's connections have been closed")
+	errFull   = errors.New("as many connections are open as there are files for")
+)
+
+// acquire returns the destination's machine, for release. With no room for another, it closes an idle one if it may.
+func (p *Pool) acquire(d destination, mayEvict bool) (*machine, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	m := p.machines[d]
+	switch full := len(p.machines) >= p.capacity; {
+	case p.closed:
+		return nil, errClosed
+	case m == nil && full && !mayEvict:
+		return nil, errFull
+	case m == nil:
+		if full {
+			p.evict()
+		}
+		m = &machine{pool: p, destination: d}
+		m.life, m.end = context.WithCancel(context.Background())
+		p.machines[d] = m
+	}
+	m.users++
+	return m, nil
 }
 
-// Reset drops the connection. The next use dials again.
-func (c *Connection) Reset() {}
+// evict closes the machine that was used last, since tasks go round the hosts and it is the one needed latest.
+func (p *Pool) evict() {
+	var latest *machine
+	for _, m := range p.machines {
+		if m.users == 0 && (latest == nil || m.lastUsed.After(latest.lastUsed)) {
+			latest = m
+		}
+	}
+	if latest != nil {
+		p.retire(latest)
+	}
+}
 
-// Endpoint says where the connection leads.
-func (c *Connection) Endpoint() action.Endpoint {
-	return action.Endpoint{Kind: "local", Address: c.address}
+// retire takes a machine out of the pool. It closes after its last user. The caller holds the lock.
+func (p *Pool) retire(m *machine) {
+	if p.machines[m.destination] == m {
+		delete(p.machines, m.destination)
+	}
+	if m.users > 0 {
+		p.retiring[m] = true
+		return
+	}
+	delete(p.retiring, m)
+	p.closing.Go(m.close)
+}
+
+func (p *Pool) release(m *machine) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	m.users--
+	if m.lastUsed = time.Now(); p.retiring[m] {
+		p.retire(m)
+	}
+}
+
+func (p *Pool) reset(d destination) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if m := p.machines[d]; m != nil {
+		p.retire(m)
+	}
+}
+
+// Close ends every connection, and whatever is running on it.
+func (p *Pool) Close() {
+	p.mu.Lock()
+	for _, m := range slices.AppendSeq(slices.Collect(maps.Values(p.machines)), maps.Keys(p.retiring)) {
+		p.closing.Go(m.close)
+	}
+	p.machines, p.retiring, p.closed = nil, nil, true
+	p.mu.Unlock()
+	p.closing.Wait()
+	p.dialer().Close()
 }

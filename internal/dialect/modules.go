@@ -20,10 +20,25 @@ type Modules struct {
 	TerseCommandResults bool
 	// SelectionNeedsPackage makes dpkg_selections fail for a package that dpkg doesn't know.
 	SelectionNeedsPackage bool
+	// TerseJobStatus leaves the output and the file's name out of async_status's result.
+	TerseJobStatus bool
+	// BooleanJobFlags gives an async job's `started` and `finished` as booleans, and not as 1 and 0.
+	BooleanJobFlags bool
 	// CommandWarnRemoved makes command's `warn` parameter deprecated.
 	CommandWarnRemoved bool
 	// CausesLeftOutOfMessages leaves the operating system's error out of `msg`.
 	CausesLeftOutOfMessages bool
+}
+
+// JobFlag is an async job's `started` or `finished`.
+func (m *Modules) JobFlag(on bool) any {
+	switch {
+	case m.BooleanJobFlags:
+		return on
+	case on:
+		return 1
+	}
+	return 0
 }
 
 func modulesOf(v Version) Modules {
@@ -38,6 +53,8 @@ func modulesOf(v Version) Modules {
 		BareTypeNames:           v.since(19),
 		TerseCommandResults:     !v.since(11),
 		SelectionNeedsPackage:   v.since(16),
+		TerseJobStatus:          !v.since(12),
+		BooleanJobFlags:         v.since(19),
 		CommandWarnRemoved:      v.since(14),
 		CausesLeftOutOfMessages: v.since(19),
 	}

@@ -7,6 +7,7 @@ import (
 
 	"goplay/internal/action"
 	"goplay/modules/actions/commands"
+	"goplay/modules/actions/connections"
 	"goplay/modules/actions/files"
 	"goplay/modules/actions/flow"
 	"goplay/modules/actions/system"
@@ -15,6 +16,7 @@ import (
 var all = sync.OnceValue(func() []*action.Action {
 	return slices.Concat(
 		commands.Actions(),
+		connections.Actions(),
 		files.Actions(),
 		flow.Actions(),
 		system.Actions(),

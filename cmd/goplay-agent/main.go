@@ -1,0 +1,16 @@
+// Goplay-agent runs modules on a host. goplay uploads and starts it; it is not for running by hand.
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"goplay/internal/agent"
+	"goplay/modules"
+)
+
+func main() {
+	agent.RunIfInvoked(modules.Run)
+	fmt.Fprintln(os.Stderr, "goplay-agent is started by goplay, and has no commands of its own")
+	os.Exit(2)
+}

@@ -1,0 +1,13 @@
+//go:build agents
+
+package agentbin
+
+import (
+	"embed"
+	"io/fs"
+)
+
+//go:embed packed/*.gz
+var packedFiles embed.FS
+
+func packed() fs.FS { return packedFiles }

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package sshlink
+
+import "net"
+
+func acknowledgeNow(*net.TCPConn) {}
