@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -20,6 +21,8 @@ type app struct {
 	ctx      context.Context // ends on an interrupt
 	settings *settings.Settings
 	console  *output.Console
+	// files are outputs that are complete only when closed.
+	files []io.Closer
 
 	calledAs       string
 	verbosity      int
@@ -88,15 +91,25 @@ func (a *app) printError(err error) {
 
 func (a *app) interrupted(by os.Signal) int {
 	if by == os.Interrupt {
-		a.close()
+		if a.console != nil {
+			a.console.Yield()
+		}
 		fmt.Fprintln(os.Stderr, " [ERROR]: User interrupted execution")
 	}
 	return diag.ExitInterrupted
 }
 
-func (a *app) close() {
+// close reports whether every output was written whole.
+func (a *app) close() (ok bool) {
+	ok = true
+	for _, file := range a.files {
+		if err := file.Close(); err != nil {
+			a.printError(err)
+			ok = false
+		}
+	}
 	if a.console != nil {
 		a.console.Close()
-		a.console = nil
 	}
+	return ok
 }

@@ -50,7 +50,9 @@ func Main(args []string) (code int) {
 			a.printError(fmt.Errorf("Unexpected Exception, this is probably a bug: %v\n\n%s", fault, debug.Stack()))
 			code = diag.ExitUnexpected
 		}
-		a.close()
+		if !a.close() && code == 0 {
+			code = diag.ExitError
+		}
 		signals.passOn()
 	}()
 	cmd, err := execute(ctx, a, args[1:])

@@ -27,12 +27,15 @@ type Console struct {
 	columns  int
 	// moduleWarnings is action_warnings.
 	moduleWarnings bool
+	stdoutIsTTY    bool
+	// A guarded stream gets no control codes from the text that is printed.
+	guardStdout, guardStderr bool
+	// aroundNotice prints a warning or an error by calling show.
+	aroundNotice func(kind string, show func())
 
 	mu           sync.Mutex
 	stdout       *bufio.Writer
 	stderr       io.Writer
-	stdoutIsTTY  bool
-	stderrIsTTY  bool
 	flushPending bool
 	log          *logFile
 	said         map[string]bool
@@ -51,7 +54,9 @@ func NewConsole(s *settings.Settings, stdout, stderr io.Writer) *Console {
 	c.moduleWarnings = switchOption(s, "ANSIBLE_ACTION_WARNINGS", "defaults", "action_warnings", true)
 	var width int
 	width, c.stdoutIsTTY = terminalWidth(stdout)
-	_, c.stderrIsTTY = terminalWidth(stderr)
+	_, c.guardStderr = terminalWidth(stderr)
+	c.guardStdout = c.stdoutIsTTY
+	c.aroundNotice = func(_ string, show func()) { show() }
 	c.columns = max(minColumns, width-1)
 	c.status.width = func() int { width, _ := terminalWidth(stdout); return width }
 	if s.ForceColor || c.stdoutIsTTY && !s.NoColor {
@@ -102,7 +107,7 @@ func (c *Console) printPainted(painted, logged string) {
 
 // paint colours text, and keeps whatever control codes it holds from a terminal.
 func (c *Console) paint(stderr bool, t tone, text string) string {
-	if stderr && c.stderrIsTTY || !stderr && c.stdoutIsTTY {
+	if stderr && c.guardStderr || !stderr && c.guardStdout {
 		text = showControls(text)
 	}
 	return c.palette.paint(t, text)
@@ -120,6 +125,13 @@ func (c *Console) write(stderr bool, line string) {
 		_, _ = c.stdout.WriteString(line)
 		_ = c.stdout.WriteByte('\n')
 	}
+	c.flushSoon()
+}
+
+func (c *Console) writeRaw(text string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	_, _ = c.stdout.WriteString(text)
 	c.flushSoon()
 }
 
@@ -141,8 +153,7 @@ func (c *Console) Flush() {
 
 // Close flushes, and closes the log.
 func (c *Console) Close() {
-	c.setStatus("")
-	c.Flush()
+	c.Yield()
 	c.log.close()
 }
 

@@ -33,6 +33,15 @@ func diffLines(diffs []*value.Dict, context int, structured func(*value.Dict) st
 	return lines
 }
 
+// DiffText renders diffs as --diff shows them, without colour.
+func DiffText(diffs []*value.Dict, context int) string {
+	var text strings.Builder
+	for _, line := range diffLines(diffs, context, resultText{}.diffSide) {
+		text.WriteString(line.text)
+	}
+	return text.String()
+}
+
 type diffLine struct {
 	tone tone
 	text string
@@ -47,11 +56,11 @@ func unifiedDiff(diff *value.Dict, context int, structured func(*value.Dict) str
 		switch content := diff.Value(name).(type) {
 		case nil:
 		case *value.Dict:
-			lines = splitLines(structured(content))
+			lines = value.SplitLines(structured(content), true)
 		case value.Bytes:
-			lines = splitLines(string(content))
+			lines = value.SplitLines(string(content), true)
 		default:
-			lines = splitLines(value.Str(content))
+			lines = value.SplitLines(value.Str(content), true)
 		}
 		if last := len(lines) - 1; last >= 0 && !strings.HasSuffix(lines[last], "\n") {
 			lines[last] += "\n\\ No newline at end of file\n"
@@ -100,21 +109,6 @@ func hunkRange(start, end int) string {
 		return value.Str(end)
 	}
 	return value.Str(start+1) + "," + value.Str(end-start)
-}
-
-// splitLines is Python's splitlines(True).
-func splitLines(text string) (lines []string) {
-	start := 0
-	for i, r := range text {
-		if isLineBreak(r) && !strings.HasPrefix(text[i:], "\r\n") {
-			end := i + len(string(r))
-			lines, start = append(lines, text[start:end]), end
-		}
-	}
-	if start < len(text) {
-		lines = append(lines, text[start:])
-	}
-	return lines
 }
 
 func isLineBreak(r rune) bool {

@@ -18,7 +18,7 @@ const (
 // Error prints an error on standard error, with the place in the user's file and the remedy.
 func (c *Console) Error(err error) {
 	pos, hint := diag.Locate(err)
-	c.printTo(true, errorTone, c.errorText(err.Error(), pos, hint, true))
+	c.aroundNotice("error", func() { c.printTo(true, errorTone, c.errorText(err.Error(), pos, hint, true)) })
 }
 
 // taskError points at the input that failed a task, once for all hosts.

@@ -74,7 +74,7 @@ func (f *jsonFormat) result(e *event.Result) {
 	if record == nil {
 		record = f.openTask(e.Task, key.host)
 	}
-	data := CallbackData(&e.Outcome).Set("action", e.Task.Action)
+	data := callbackData(&e.Outcome).Set("action", e.Task.Action)
 	switch e.Status {
 	case event.Failed:
 		data.Set("failed", true)
@@ -87,10 +87,19 @@ func (f *jsonFormat) result(e *event.Result) {
 	f.play.Dict("play").Dict("duration").Set("end", now)
 }
 
-// CallbackData copies a result, and adds the marks that Ansible's callbacks pass on to their readers.
-func CallbackData(o *event.Outcome) *value.Dict {
+// callbackData copies a result, and adds the marks that Ansible's callbacks pass on to their readers.
+func callbackData(o *event.Outcome) *value.Dict {
 	data := without(o.Data).Copy()
-	if !isInclude(o.Task) && (!o.Task.Loop || !data.Has("results")) {
+	if items, ok := value.AsItems(data.Value("results")); ok && o.Task.Loop {
+		marked := value.NewList()
+		for _, item := range items {
+			if result, ok := item.(*value.Dict); ok {
+				item = result.Copy().Set("_ansible_no_log", o.Task.NoLog)
+			}
+			marked.Items = append(marked.Items, item)
+		}
+		data.Set("results", marked)
+	} else if !isInclude(o.Task) {
 		data.Set("_ansible_no_log", o.Task.NoLog)
 	}
 	if o.AlwaysShow {
@@ -103,11 +112,7 @@ func CallbackData(o *event.Outcome) *value.Dict {
 }
 
 func (f *jsonFormat) recap(e *event.Recap) {
-	stats := value.NewDict(len(e.Hosts))
-	for _, h := range e.Hosts {
-		stats.Set(h.Host, value.DictOf("ok", h.OK, "changed", h.Changed, "unreachable", h.Unreachable,
-			"failures", h.Failed, "skipped", h.Skipped, "rescued", h.Rescued, "ignored", h.Ignored))
-	}
+	stats := hostStats(e, "failures")
 	custom, global := value.NewDict(0), value.NewDict(0)
 	if f.settings.ShowCustomStats {
 		custom, global = without(e.Custom, "_run"), without(e.Custom.Dict("_run"))
@@ -118,4 +123,13 @@ func (f *jsonFormat) recap(e *event.Recap) {
 		options.Indent = strings.Repeat(" ", min(max(0, spaces), 64))
 	}
 	f.Print(jsonText(value.DictOf("plays", f.plays, "stats", stats, "custom_stats", custom, "global_custom_stats", global), options))
+}
+
+func hostStats(e *event.Recap, failedKey string) *value.Dict {
+	stats := value.NewDict(len(e.Hosts))
+	for _, h := range e.Hosts {
+		stats.Set(h.Host, value.DictOf("ok", h.OK, "changed", h.Changed, "unreachable", h.Unreachable,
+			failedKey, h.Failed, "skipped", h.Skipped, "rescued", h.Rescued, "ignored", h.Ignored))
+	}
+	return stats
 }

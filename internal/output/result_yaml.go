@@ -5,6 +5,7 @@ import (
 	"unicode"
 
 	"goplay/internal/value"
+	"goplay/internal/yamlout"
 )
 
 // yamlResult renders a result under its status line. A readable one gives up exactness for block scalars.
@@ -43,7 +44,7 @@ func yamlText(data *value.Dict, indent int, readable bool) string {
 	if readable {
 		v = fitForBlocks(v)
 	}
-	text, err := value.JSON(v, value.JSONOptions{Indent: strings.Repeat(" ", indent)})
+	text, err := yamlout.Dump(v, yamlout.Options{Indent: indent, AllowUnicode: true, SortKeys: true, LiteralBlocks: true})
 	if err != nil {
 		return jsonText(data, value.JSONOptions{}) + "\n" // JSON is YAML too
 	}

@@ -1,6 +1,7 @@
 package output
 
 import (
+	"os"
 	"strings"
 
 	"goplay/internal/diag"
@@ -18,16 +19,45 @@ type Selection struct {
 	Enabled []string
 	// IsAction tells a controller's action from a host's module, which newer releases word differently.
 	IsAction func(module string) bool
+	// Stream shows commands' output as it comes. Progress allows the status line.
+	Stream, Progress bool
 }
 
 // Subscribers returns the selected outputs, in the order in which they must see each event.
 func Subscribers(c *Console, selection Selection) ([]event.Subscriber, error) {
+	if selection.Stdout != runnerCallback {
+		return subscribers(c, selection)
+	}
+	runner, err := newRunnerFormat(c)
+	if err != nil {
+		return nil, err
+	}
+	selection.Stdout, selection.Progress = "default", false
+	if os.Getenv("AD_HOC_COMMAND_ID") != "" {
+		selection.Stdout = "minimal"
+	}
+	if original := os.Getenv("ORIGINAL_STDOUT_CALLBACK"); original != "" && original != runnerCallback {
+		selection.Stdout = original
+	}
+	runner.inner, err = subscribers(c, selection)
+	return []event.Subscriber{runner}, err
+}
+
+func subscribers(c *Console, selection Selection) ([]event.Subscriber, error) {
 	stdout := stdoutFormat(c, selection)
 	if stdout == nil {
 		return nil, diag.Errorf(diag.Pos{}, "Invalid callback for stdout specified: %s", selection.Stdout).
 			WithHint("goplay has default, minimal, oneline, yaml, debug, json, skippy, actionable and null.")
 	}
-	subscribers := []event.Subscriber{stdout, diagnostics{c}}
+	var all []event.Subscriber
+	_, isJSON := stdout.(*jsonFormat)
+	if selection.Progress && c.wantsProgress() {
+		all = append(all, &progress{console: c})
+	}
+	if selection.Stream {
+		all = append(all, &stream{Console: c, toStderr: isJSON, pending: map[streamSource]string{}})
+	}
+	all = append(all, stdout, diagnostics{c})
 	seen := map[string]bool{}
 	for _, name := range selection.Enabled {
 		if seen[shortName(name)] {
@@ -39,12 +69,12 @@ func Subscribers(c *Console, selection Selection) ([]event.Subscriber, error) {
 		case err != nil:
 			return nil, err
 		case extra != nil:
-			subscribers = append(subscribers, extra)
+			all = append(all, extra)
 		case stdoutFormat(c, Selection{Stdout: name}) == nil:
 			c.Warn("Skipping callback plugin '" + name + "', unable to load")
 		}
 	}
-	return subscribers, nil
+	return all, nil
 }
 
 func shortName(name string) string {

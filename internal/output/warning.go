@@ -34,7 +34,11 @@ func (c *Console) notice(t tone, text string, pos diag.Pos) {
 	if pos.Known() {
 		text += "\nOrigin: " + pos.String()
 	}
-	c.printTo(true, t, text)
+	kind := "warning"
+	if t == deprecateTone {
+		kind = "deprecated"
+	}
+	c.aroundNotice(kind, func() { c.printTo(true, t, text) })
 }
 
 // resultWarnings prints what a module warned of.
