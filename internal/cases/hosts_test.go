@@ -36,7 +36,7 @@ func TestHosts(t *testing.T) {
 	runAreas(t, "hosts", params)
 }
 
-// startHost is `host NAME [systemd] [nopython] [controller] [packages=A,B] [share=PATH]…`.
+// startHost is `host NAME [systemd] [nopython] [controller] [packages=A,B] [share=PATH] [tool=PROGRAM]`.
 func startHost(ts *testscript.TestScript, negated bool, args []string) {
 	if negated || len(args) == 0 {
 		ts.Fatalf("usage: host NAME [OPTION]...")
@@ -52,6 +52,10 @@ func startHost(ts *testscript.TestScript, negated bool, args []string) {
 			options.Packages = append(options.Packages, strings.Split(setting, ",")...)
 		case "share":
 			options.Shared = append(options.Shared, ts.MkAbs(setting))
+		case "tool":
+			program := installedProgram(ts, setting)
+			ts.Setenv("TOOL", program)
+			options.Shared = append(options.Shared, filepath.Dir(filepath.Dir(program)))
 		case "controller":
 			options.Shared = append(options.Shared, tested.installation...)
 		default:
@@ -60,6 +64,14 @@ func startHost(ts *testscript.TestScript, negated bool, args []string) {
 	}
 	_, err := ts.Value(networkKey{}).(*testhost.Network).Start(args[0], options)
 	ts.Check(err)
+}
+
+func installedProgram(ts *testscript.TestScript, name string) string {
+	path, err := exec.LookPath(name)
+	ts.Check(err)
+	path, err = filepath.EvalSymlinks(path)
+	ts.Check(err)
+	return path
 }
 
 // runOnHost is `on NAME PROGRAM ARGUMENT…`.
