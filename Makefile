@@ -10,12 +10,14 @@ RECORD ?=
 TESTFLAGS ?=
 # AGENT_ARCHS lists the Linux architectures whose agents go inside bin/goplay.
 AGENT_ARCHS ?= amd64 arm64
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
+python_files = $(shell git ls-files '*.py' ':!testdata')
 cases = $(GO) test -count=1 -timeout 60m $(TESTFLAGS) ./internal/cases
 with_goplay = GOPLAY=$(CURDIR)/bin/goplay
 with_ansible = GOPLAY_TEST_ANSIBLE='$(or $(ANSIBLE),$(error no ansible-playbook on PATH: set ANSIBLE to its folder))' GOPLAY_TEST_RECORD=$(RECORD)
 
-.PHONY: build agents quick test cases e2e conform conform-e2e demo lint clean
+.PHONY: build agents quick test cases e2e conform conform-e2e demo dist lint clean
 
 build: agents
 	$(GO) build -tags agents -ldflags '-s -w' -o bin/goplay ./cmd/goplay
@@ -55,9 +57,14 @@ demo: quick
 	echo 'The same playbook again finds nothing to change:' && \
 	ANSIBLE_DISPLAY_OK_HOSTS=no bin/goplay run -i playbooks/demo/inventory.yml playbooks/demo/site.yml -e "root=$$work"
 
+dist: export GOFLAGS += -trimpath
+dist: build
+	GO=$(GO) scripts/dist.sh $(PLATFORMS)
+
 lint:
 	$(GO) vet -tags e2e ./...
 	golangci-lint run
+	$(if $(python_files),ruff check $(python_files) && mypy $(python_files))
 
 clean:
 	rm -rf bin dist internal/agentbin/packed

@@ -6,8 +6,8 @@ type Output struct {
 	CoreInVersion bool
 	// RetryNamesHost: a retry's line names the host.
 	RetryNamesHost bool
-	// DelegateByName: a delegated result names the delegate, and not only its address.
-	DelegateByName bool
+	// ShowsDelegate: a delegated result names the delegate. ShowsDelegateAddress adds its ansible_host.
+	ShowsDelegate, ShowsDelegateAddress bool
 	// IncludedShowsItem: an "included:" line ends with the loop's item.
 	IncludedShowsItem bool
 	// SkippedLoopSummary: a loop that skipped every item ends with a "skipping:" line of its own.
@@ -23,13 +23,14 @@ type Output struct {
 
 func outputOf(v Version) Output {
 	return Output{
-		CoreInVersion:       v.since(11),
-		RetryNamesHost:      v.since(12),
-		DelegateByName:      v.since(12),
-		IncludedShowsItem:   v.since(10),
-		SkippedLoopSummary:  v.since(14),
-		IgnoringUnreachable: v.since(14),
-		LogsLevel:           v.since(18),
-		OriginErrors:        v.since(19),
+		CoreInVersion:        v.since(11),
+		RetryNamesHost:       v.since(12),
+		ShowsDelegate:        v.since(10),
+		ShowsDelegateAddress: !v.since(19),
+		IncludedShowsItem:    v.since(10),
+		SkippedLoopSummary:   v.since(14),
+		IgnoringUnreachable:  v.since(14),
+		LogsLevel:            v.since(18),
+		OriginErrors:         v.since(19),
 	}
 }

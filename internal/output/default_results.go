@@ -124,13 +124,10 @@ func (f *defaultFormat) itemsWereShown(o *event.Outcome) bool {
 
 func (f *defaultFormat) hostLabel(o *event.Outcome) string {
 	switch {
-	case o.DelegatedTo == "":
+	case o.DelegatedTo == "" || o.DelegatedTo == o.Host || !f.settings.Dialect.ShowsDelegate:
 		return o.Host
-	case !f.settings.Dialect.DelegateByName:
-		return o.Host + " -> " + cmp.Or(o.DelegatedAddress, o.DelegatedTo)
-	case o.DelegatedTo == o.Host:
-		return o.Host
-	case o.DelegatedAddress == "" || o.DelegatedAddress == o.DelegatedTo:
+	case o.DelegatedAddress == "" || o.DelegatedAddress == o.DelegatedTo || o.Status == event.Unreachable ||
+		!f.settings.Dialect.ShowsDelegateAddress:
 		return o.Host + " -> " + o.DelegatedTo
 	}
 	return o.Host + " -> " + o.DelegatedTo + "(" + o.DelegatedAddress + ")"
