@@ -98,6 +98,11 @@ func expandRanges(pattern string) ([]string, error) {
 // maxNameBytes is the average length that the names of the largest range may have.
 const maxNameBytes = 128
 
+// notARange is a fault after which a host list takes the text as a plain name.
+type notARange string
+
+func (e notARange) Error() string { return string(e) }
+
 var errTooMany = errors.New("too many hosts")
 
 func expandRange(text string, limit int) ([]string, error) {
@@ -106,7 +111,7 @@ func expandRange(text string, limit int) ([]string, error) {
 		bounds = append(bounds, "1")
 	}
 	if len(bounds) != 3 {
-		return nil, errors.New("host range must be begin:end or begin:end:step")
+		return nil, notARange("host range must be begin:end or begin:end:step")
 	}
 	first, last, format, err := rangeEnds(bounds[0], bounds[1])
 	if err != nil {
@@ -135,18 +140,18 @@ func rangeEnds(begin, end string) (first, last int, format func(int) string, err
 		begin = "0"
 	}
 	if end == "" {
-		return 0, 0, nil, errors.New("host range must specify end value")
+		return 0, 0, nil, notARange("host range must specify end value")
 	}
 	if first, last = strings.Index(letters, begin), strings.Index(letters, end); first >= 0 && last >= 0 {
 		if first > last {
-			err = errors.New("host range must have begin <= end")
+			err = notARange("host range must have begin <= end")
 		}
 		return first, last, func(i int) string { return letters[i : i+1] }, err
 	}
 	format = strconv.Itoa
 	if len(begin) > 1 && begin[0] == '0' {
 		if len(begin) != len(end) {
-			return 0, 0, nil, errors.New("host range must specify equal-length begin and end formats")
+			return 0, 0, nil, notARange("host range must specify equal-length begin and end formats")
 		}
 		format = func(i int) string { return fmt.Sprintf("%0*d", len(begin), i) }
 	}

@@ -18,6 +18,7 @@ type Options struct {
 	Loader    *datafile.Loader
 	Templates *templating.Engine // for the constructed and generator sources
 	Warn      func(string)       // hears each distinct warning once
+	Verbose   func(level int, text string)
 	Plugins   Plugins
 	// ExtraVars and CachedFacts are called only when a constructed source needs them.
 	ExtraVars   func() (*value.Dict, error)

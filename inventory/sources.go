@@ -45,6 +45,12 @@ func normalSource(name string) string {
 	return settings.AbsolutePath(name)
 }
 
+func (r *reader) verbose(level int, text string) {
+	if say := r.inv.options.Verbose; say != nil {
+		say(level, text)
+	}
+}
+
 func (r *reader) readAll() error {
 	parsed := false
 	for _, name := range r.inv.Sources() {
@@ -144,8 +150,11 @@ func (r *reader) tryFormats(from source) (parsed bool, failures []string, err er
 	}
 	for _, plugin := range r.inv.options.Settings.InventoryPlugins {
 		err := r.readAs(plugin, from)
-		if _, fatal := errors.AsType[fatalError](err); err == nil || fatal {
-			return err == nil, nil, err
+		if err == nil {
+			r.verbose(3, fmt.Sprintf("Parsed %s inventory source with %s plugin", from.name, plugin))
+			return true, nil, nil
+		} else if _, fatal := errors.AsType[fatalError](err); fatal {
+			return false, nil, err
 		}
 		if !errors.Is(err, errNotMine) {
 			failures = append(failures, fmt.Sprintf(" * Failed to parse %s with %s plugin: %s", from.name, plugin, withPlace(err)))
@@ -244,10 +253,13 @@ func (r *reader) readHostList(from source, withRanges bool) error {
 			continue
 		}
 		if withRanges {
-			if err := r.addHosts(entry, r.ungrouped, nil); err != nil {
+			err := r.addHosts(entry, r.ungrouped, nil)
+			if err == nil {
+				continue
+			} else if _, plainName := errors.AsType[notARange](err); !plainName {
 				return err
 			}
-			continue
+			r.verbose(3, "Unable to parse address from hostname, leaving unchanged: "+err.Error())
 		}
 		name, port := SplitPort(entry)
 		h, err := r.addHost(name, port)

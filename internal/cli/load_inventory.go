@@ -17,7 +17,7 @@ func (a *app) loadInventory(vaults *vaultFlags, extraVars []string) (*datafile.L
 	loader := datafile.NewLoader(keyring, a.console.WarnAt)
 	loader.RefuseDuplicateKeys, loader.IgnoreDuplicateKeys = s.DuplicateDictKey == "error", s.DuplicateDictKey == "ignore"
 	hosts, err := inventory.Load(inventory.Options{
-		Settings: s, Loader: loader, Warn: a.console.Warn,
+		Settings: s, Loader: loader, Warn: a.console.Warn, Verbose: a.console.Verbose,
 		Templates: templating.New(templating.Options{Settings: s, Loader: loader, Warn: a.console.Warning}),
 		ExtraVars: func() (*value.Dict, error) { return loader.ExtraVars(extraVars, s.HashBehaviour == "merge") },
 	})

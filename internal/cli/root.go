@@ -24,6 +24,8 @@ func commands() []command {
 	return []command{
 		{"ansible-playbook", runCommand},
 		{"ansible", adhocCommand},
+		{"ansible-inventory", inventoryCommand},
+		{"ansible-vault", vaultCommand},
 		{build: linkCommand},
 	}
 }

@@ -2,9 +2,11 @@
 package datafile
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"os"
+	"strings"
 	"sync"
 
 	"goplay/internal/diag"
@@ -79,12 +81,18 @@ func (l *Loader) Load(path string) (v value.Value, wasVault bool, err error) {
 
 // Parse reads text as JSON, or else as YAML. The order matters: 1e3 is a number only in JSON.
 func (l *Loader) Parse(text []byte, file string) (value.Value, error) {
-	if v, err := l.ParseJSON(text, file); err == nil {
+	v, jsonErr := l.ParseJSON(text, file)
+	if jsonErr == nil {
 		return v, nil
 	}
 	options := yaml.Options{File: file, Trusted: true, Vault: l.keys.Decrypt, RefuseDuplicates: l.RefuseDuplicateKeys}
 	if !l.IgnoreDuplicateKeys {
 		options.Warn = l.warn
 	}
-	return yaml.Parse(text, options)
+	v, err := yaml.Parse(text, options)
+	if err != nil && (strings.HasSuffix(file, ".json") || bytes.HasPrefix(bytes.TrimSpace(text), []byte("{"))) {
+		err = diag.Syntaxf(diag.Pos{}, "We were unable to read either as JSON nor YAML, these are the errors we got from each:\n"+
+			"JSON: %s\n\n%w", jsonErr.Error(), err)
+	}
+	return v, err
 }

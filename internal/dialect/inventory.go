@@ -6,8 +6,15 @@ type Inventory struct {
 	InventoryFolderSkipsINI bool
 	// RefreshForgetsAddedHosts: refresh_inventory undoes add_host and group_by.
 	RefreshForgetsAddedHosts bool
+	// ListingSortsNames: the inventory command sorts hosts and groups rather than keeping their order.
+	ListingSortsNames bool
+	// ListingNamesProfile: its JSON says in _meta how values are encoded.
+	ListingNamesProfile bool
 }
 
 func inventoryOf(v Version) Inventory {
-	return Inventory{InventoryFolderSkipsINI: !v.since(19), RefreshForgetsAddedHosts: !v.since(13)}
+	return Inventory{
+		InventoryFolderSkipsINI: !v.since(19), RefreshForgetsAddedHosts: !v.since(13),
+		ListingSortsNames: !v.since(14), ListingNamesProfile: v.since(19),
+	}
 }

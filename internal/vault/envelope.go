@@ -54,20 +54,31 @@ func parseEnvelope(content []byte) (*envelope, error) {
 	if len(fields) > 3 {
 		e.id = strings.TrimSpace(fields[3])
 	}
-	inner, err := hex.DecodeString(strings.Join(strings.Fields(body), ""))
+	inner, err := fromHex(strings.Join(strings.Fields(body), ""))
 	if err != nil {
-		return nil, fmt.Errorf("Vault format unhexlify error: %w", err)
+		return nil, err
 	}
 	parts := strings.SplitN(string(inner), "\n", 3)
 	if len(parts) != 3 {
 		return nil, errors.New("Vault vaulttext format error: it needs a salt, a MAC and a ciphertext")
 	}
 	for i, target := range []*[]byte{&e.salt, &e.mac, &e.ciphertext} {
-		if *target, err = hex.DecodeString(parts[i]); err != nil {
-			return nil, fmt.Errorf("Vault format unhexlify error: %w", err)
+		if *target, err = fromHex(parts[i]); err != nil {
+			return nil, err
 		}
 	}
 	return e, nil
+}
+
+func fromHex(text string) ([]byte, error) {
+	if len(text)%2 == 1 {
+		return nil, errors.New("Vault format unhexlify error: Odd-length string")
+	}
+	decoded, err := hex.DecodeString(text)
+	if err != nil {
+		return nil, errors.New("Vault format unhexlify error: Non-hexadecimal digit found")
+	}
+	return decoded, nil
 }
 
 func (e *envelope) format() []byte {

@@ -56,7 +56,11 @@ func (s Sources) Load() ([]Secret, error) {
 				return nil, err
 			}
 		} else if secret.Password, err = readPassword(settings.AbsolutePath(from), label, secrets); err != nil {
-			s.Warn(fmt.Sprintf("Error getting vault password file (%s): %s", secret.ID, err))
+			stage := "in vault password file loading"
+			if _, missing := os.Stat(settings.AbsolutePath(from)); missing != nil {
+				stage = "getting vault password file"
+			}
+			s.Warn(fmt.Sprintf("Error %s (%s): %s", stage, secret.ID, err))
 			failure = err
 			continue
 		}
