@@ -55,6 +55,7 @@ func scriptParams() testscript.Params {
 		RequireUniqueNames: true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits":   exits,
+			"galaxy":  startGalaxy,
 			"scrub":   scrub,
 			"release": tested.switchRelease,
 		},

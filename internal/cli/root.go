@@ -26,6 +26,7 @@ func commands() []command {
 		{"ansible", adhocCommand},
 		{"ansible-inventory", inventoryCommand},
 		{"ansible-vault", vaultCommand},
+		{"ansible-galaxy", galaxyCommand},
 		{build: linkCommand},
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"goplay/internal/value"
+	"goplay/internal/yamlout"
 )
 
 // JSON keeps vaults encrypted and unsafe text marked, so that the output can be read back as a source.
@@ -19,7 +20,10 @@ func JSON(data *value.Dict) (string, error) {
 	return value.JSON(data, options)
 }
 
-func YAML(data *value.Dict) (string, error) { return "", fmt.Errorf("pending") }
+// YAML keeps vaults encrypted.
+func YAML(data *value.Dict) (string, error) {
+	return yamlout.Dump(data, yamlout.Options{Layout: yamlout.Block, AllowUnicode: true, SortKeys: true})
+}
 
 // TOML fails on what TOML has no form for, such as null or an encrypted value.
 func TOML(data *value.Dict) (string, error) {
