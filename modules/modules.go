@@ -12,6 +12,7 @@ import (
 	"goplay/modules/commands"
 	"goplay/modules/facts"
 	"goplay/modules/files"
+	"goplay/modules/firewall"
 	"goplay/modules/jobs"
 	"goplay/modules/net"
 	"goplay/modules/packages"
@@ -25,6 +26,7 @@ var all = sync.OnceValue(func() []*module.Module {
 		jobs.Modules(),
 		facts.Modules(),
 		files.Modules(),
+		firewall.Modules(),
 		net.Modules(),
 		packages.Modules(),
 		services.Modules(),

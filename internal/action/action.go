@@ -3,6 +3,7 @@ package action
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net"
 
@@ -133,6 +134,9 @@ type Endpoint struct {
 	SSHArgs                     []string
 	BecomeMethod, BecomeAccount string // empty without become
 }
+
+// ErrNoModule is what RunModule wraps for a name that no module has.
+var ErrNoModule = errors.New("Could not find a module") //nolint:staticcheck // Ansible's wording
 
 // UnreachableError says that the machine could not be reached, or was lost.
 type UnreachableError struct{ Cause error }

@@ -6,14 +6,21 @@ import "goplay/internal/module"
 // Modules lists the family's modules.
 func Modules() []*module.Module {
 	return []*module.Module{
+		alternativesModule(),
+		authorizedKeyModule(),
+		filesystemModule(),
 		getentModule(),
 		groupModule(),
 		hostnameModule(),
+		knownHostsModule(),
+		localeGenModule(),
 		modprobeModule(),
 		mountModule(),
+		pamLimitsModule(),
 		sebooleanModule(),
 		selinuxModule(),
 		sysctlModule(),
+		timezoneModule(),
 		userModule(),
 	}
 }

@@ -76,7 +76,7 @@ func (s services) RunModule(ctx context.Context, name string, args *value.Dict, 
 		return nil, err
 	}
 	if entry == nil {
-		return nil, fmt.Errorf("Could not find a module for %s.", name) //nolint:staticcheck // Ansible's wording
+		return nil, fmt.Errorf("%w for %s.", action.ErrNoModule, name) //nolint:staticcheck // Ansible's wording
 	}
 	if slices.Contains(choosers, catalog.BuiltinName(s.e.entry.Name)) {
 		defaults, err := s.e.defaultsOf(entry)

@@ -34,6 +34,10 @@ func gatherFacts(ctx context.Context, call *action.Call) (*value.Dict, error) {
 	if asked, _ := call.Args.Delete("parallel"); asked != nil {
 		parallel, _ = value.AsBool(asked)
 	}
+	// The task connects once, before its modules share the connection.
+	if _, err := call.Connection(); err != nil {
+		return nil, err
+	}
 	results, failures := make([]*value.Dict, len(names)), make([]error, len(names))
 	var running sync.WaitGroup
 	for i, name := range names {

@@ -2,6 +2,8 @@ package system
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"strings"
 
 	"goplay/internal/action"
@@ -29,20 +31,27 @@ func runService(ctx context.Context, call *action.Call) (*value.Dict, error) {
 		if manager, err = targetFact(ctx, call, "service_mgr"); err != nil {
 			return nil, err
 		}
+		// A host names its manager, so that name must not be able to pick just any module.
+		if !slices.Contains([]string{"systemd", "sysvinit", "openwrt_init", "runit"}, manager) {
+			manager = "service"
+		}
 	}
-	// A host names its manager, so that name must not be able to pick just any module.
-	switch manager = manager[strings.LastIndexByte(manager, '.')+1:]; manager {
-	case "systemd", "systemd_service":
+	manager = strings.TrimPrefix(manager, "ansible.builtin.")
+	if manager == "systemd" || manager == "systemd_service" {
 		for _, unused := range []string{"pattern", "runlevel", "sleep", "arguments", "args"} {
 			if _, given := call.Args.Delete(unused); given {
 				call.Emit(&event.Warning{Text: `Ignoring "` + unused + `" as it is not used in "` + manager + `"`})
 			}
 		}
-	case "sysvinit", "openwrt_init", "runit":
-	default:
-		manager = "service"
 	}
-	return call.RunModule(ctx, "ansible.legacy."+manager, call.Args, nil)
+	if !strings.Contains(manager, ".") {
+		manager = "ansible.legacy." + manager
+	}
+	result, err := call.RunModule(ctx, manager, call.Args, nil)
+	if errors.Is(err, action.ErrNoModule) {
+		return call.RunModule(ctx, "ansible.legacy.service", call.Args, nil)
+	}
+	return result, err
 }
 
 // targetFact returns a fact of the host that the task runs on, and asks the host only if facts weren't gathered.

@@ -1,0 +1,9 @@
+// Package firewall holds the modules that manage packet filters.
+package firewall
+
+import "goplay/internal/module"
+
+// Modules lists the family's modules.
+func Modules() []*module.Module {
+	return []*module.Module{firewalldModule(), iptablesModule(), ufwModule()}
+}
