@@ -79,7 +79,7 @@ func (g *galaxyServer) routes() *http.ServeMux {
 			})
 			if len(matching) == 0 {
 				refuse(w, http.StatusNotFound, "Not found.")
-			} else if path == "/api/{$}" && !g.wasBusy.Swap(true) {
+			} else if path == "/api/v1/roles/{$}" && !g.wasBusy.Swap(true) { // Ansible's cache fails on a retry elsewhere
 				refuse(w, http.StatusTooManyRequests, "Slow down.")
 			} else {
 				_, _ = w.Write(answer(r, matching))
