@@ -41,6 +41,13 @@ cases: quick
 e2e: $(if $(filter-out connections%,$(CASE)),quick,build)
 	$(with_goplay) $(GO) test -count=1 -timeout 60m -tags e2e $(TESTFLAGS) -run '^TestHosts/$(CASE)' $(if $(CASE),./internal/cases,./...)
 
+# soak disturbs RUNS runs with faults at moments that SEED chooses.
+RUNS ?= 200
+SEED ?= 1
+.PHONY: soak
+soak: quick
+	$(with_goplay) $(GO) test -count=1 -timeout 60m -tags e2e -v -run Soak ./internal/connection -soak.runs $(RUNS) -soak.seed $(SEED)
+
 conform:
 	$(with_ansible) $(cases) -run 'TestLocal/$(CASE)'
 

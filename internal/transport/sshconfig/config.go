@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/user"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -83,7 +84,11 @@ func (c *Config) set(name string, args []string) {
 	}
 	switch name {
 	case "identityfile", "certificatefile", "sendenv":
-		c.options[name] = append(c.options[name], args...)
+		for _, arg := range args {
+			if !slices.Contains(c.options[name], arg) {
+				c.options[name] = append(c.options[name], arg)
+			}
+		}
 		return
 	case "proxyjump", "proxycommand": // whichever comes first shuts out the other
 		if c.Has("proxyjump") || c.Has("proxycommand") {
