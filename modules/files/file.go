@@ -229,10 +229,11 @@ func (t *fileTask) touch(ctx context.Context) (*value.Dict, error) {
 	diff := stateDiff(t.path, state, "touch")
 	changed, err := t.adjust(ctx, t.subject(), diff)
 	if err != nil {
-		if created {
+		failed := value.DictOf("path", t.path, fileattr.Undescribed, true)
+		if fileattr.AddPathInfo(t.Host, failed); created {
 			_ = t.Host.Remove(t.path) // the first error is the one to report
 		}
-		return nil, err
+		return failed, err
 	}
 	return value.DictOf("dest", t.path, "changed", changed || created, "diff", diff), nil
 }

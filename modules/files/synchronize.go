@@ -14,30 +14,27 @@ import (
 )
 
 func synchronizeModule() *module.Module {
-	flag := func(name string, byDefault any, doc string) module.Param {
-		return module.Param{Name: name, Type: module.Bool, Default: byDefault, Doc: doc}
-	}
 	return &module.Module{Run: runSynchronize, Spec: module.Spec{
 		Name: "ansible.posix.synchronize", Summary: "Copy files with rsync, between the controller (or the delegate) and the host.", CheckMode: true,
 		Params: []module.Param{
 			{Name: "src", Type: module.Path, Required: true, Doc: "What to copy. With a trailing slash, only the folder's contents."},
 			{Name: "dest", Type: module.Path, Required: true, Doc: "Where it goes."},
 			{Name: "mode", Default: "push", Choices: []any{"pull", "push"}, Doc: "`push` copies to the host, `pull` from it."},
-			flag("archive", true, "Turn on `recursive`, `links`, `perms`, `times`, `owner` and `group`."),
-			flag("recursive", nil, "Enter folders."), flag("links", nil, "Copy links as links."), flag("perms", nil, "Keep modes."),
-			flag("times", nil, "Keep modification times."), flag("owner", nil, "Keep owners."), flag("group", nil, "Keep groups."),
-			flag("checksum", false, "Compare content rather than size and time."), flag("compress", true, "Compress on the way."),
-			flag("copy_links", false, "Copy what links point to."), flag("delay_updates", true, "Move all files into place at the end."),
-			flag("delete", false, "Remove from `dest` what `src` lacks."), flag("dirs", false, "Copy folders without entering them."),
-			flag("existing_only", false, "Make no new files."), flag("partial", false, "Keep what an interrupted transfer left."),
+			boolParam("archive", true, "Turn on `recursive`, `links`, `perms`, `times`, `owner` and `group`."),
+			boolParam("recursive", nil, "Enter folders."), boolParam("links", nil, "Copy links as links."), boolParam("perms", nil, "Keep modes."),
+			boolParam("times", nil, "Keep modification times."), boolParam("owner", nil, "Keep owners."), boolParam("group", nil, "Keep groups."),
+			boolParam("checksum", false, "Compare content rather than size and time."), boolParam("compress", true, "Compress on the way."),
+			boolParam("copy_links", false, "Copy what links point to."), boolParam("delay_updates", true, "Move all files into place at the end."),
+			boolParam("delete", false, "Remove from `dest` what `src` lacks."), boolParam("dirs", false, "Copy folders without entering them."),
+			boolParam("existing_only", false, "Make no new files."), boolParam("partial", false, "Keep what an interrupted transfer left."),
 			{Name: "link_dest", Type: module.List, Elements: module.Path, Doc: "Folders whose identical files are hard-linked rather than copied."},
 			{Name: "rsync_opts", Type: module.List, Elements: module.Str, Default: value.NewList(), Doc: "Further options."},
 			{Name: "rsync_path", Doc: "The rsync command on the other machine."},
 			{Name: "rsync_timeout", Type: module.Int, Default: 0, Doc: "How many seconds of silence end the transfer."},
 			{Name: "dest_port", Type: module.Int, Doc: "The SSH port. The default is the connection's."},
 			{Name: "private_key", Type: module.Path, Doc: "The SSH key. The default is the connection's."},
-			flag("set_remote_user", true, "Log in as the connection's user."), flag("use_ssh_args", false, "Pass on the connection's SSH arguments."),
-			flag("ssh_connection_multiplexing", false, "Let ssh share connections."), flag("verify_host", false, "Check the host's key."),
+			boolParam("set_remote_user", true, "Log in as the connection's user."), boolParam("use_ssh_args", false, "Pass on the connection's SSH arguments."),
+			boolParam("ssh_connection_multiplexing", false, "Let ssh share connections."), boolParam("verify_host", false, "Check the host's key."),
 			{Name: "_local_rsync_path", Type: module.Path, Default: "rsync"},
 			{Name: "_local_rsync_password", Secret: true},
 			{Name: "_substitute_controller", Type: module.Bool, Default: false},

@@ -6,11 +6,14 @@ import "goplay/internal/module"
 // Modules lists the family.
 func Modules() []*module.Module {
 	return []*module.Module{
+		aclModule(),
+		archiveModule(),
 		assembleModule(),
 		blockinfileModule(),
 		copyModule(),
 		fileModule(),
 		findModule(),
+		iniFileModule(),
 		lineinfileModule(),
 		replaceModule(),
 		slurpModule(),

@@ -16,11 +16,7 @@ import (
 )
 
 func (u *unpacking) surveyZip(file host.File) (*survey, error) {
-	size, err := file.Seek(0, io.SeekEnd)
-	if err != nil {
-		return nil, err
-	}
-	archive, err := zip.NewReader(file, size)
+	archive, err := openZip(file)
 	if err != nil {
 		return nil, err
 	}

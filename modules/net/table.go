@@ -7,6 +7,8 @@ import "goplay/internal/module"
 func Modules() []*module.Module {
 	return []*module.Module{
 		getURLModule(),
+		gitModule(),
+		subversionModule(),
 		uriModule(),
 		waitForModule(),
 	}

@@ -19,7 +19,7 @@ func runAssemble(ctx context.Context, call *action.Call) (*value.Dict, error) {
 		return nil, errors.New("src and dest are required")
 	}
 	if call.Check && !call.Settings.Dialect.AssembleChecks {
-		return value.DictOf("skipped", true, "msg", "check mode is not supported for this task."), nil
+		return value.DictOf("skipped", true, "msg", "This action (assemble) does not support check mode."), nil
 	}
 	if flag(args, "remote_src", true) {
 		return call.RunModule(ctx, "ansible.legacy.assemble", args, nil)

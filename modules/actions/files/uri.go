@@ -15,7 +15,7 @@ import (
 // runURI brings the controller's files along: `src`, or those of a multipart body.
 func runURI(ctx context.Context, call *action.Call) (*value.Dict, error) {
 	if call.Check {
-		return value.DictOf("skipped", true, "msg", "check mode is not supported for this task."), nil
+		return value.DictOf("skipped", true, "msg", "This action (uri) does not support check mode."), nil
 	}
 	args := call.Args
 	var payload *module.Payload

@@ -1,0 +1,175 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"goplay/internal/module"
+	"goplay/internal/value"
+	"goplay/modules/internal/fileattr"
+	"goplay/modules/internal/hostfs"
+)
+
+func archiveModule() *module.Module {
+	return &module.Module{Run: fileattr.Reporting(runArchive), Spec: module.Spec{
+		Name: "community.general.archive", Summary: "Compress a file, or pack several into an archive, on the host.", CheckMode: true,
+		Params: fileattr.Params(
+			module.Param{Name: "path", Type: module.List, Elements: module.Path, Required: true, Doc: "Files, folders or shell patterns."},
+			module.Param{Name: "dest", Type: module.Path, Doc: "The archive. For one file, the default is its name and the format."},
+			module.Param{Name: "format", Default: "gz", Choices: []any{"bz2", "gz", "tar", "xz", "zip"}, Doc: "The compression."},
+			module.Param{Name: "exclude_path", Type: module.List, Elements: module.Path, Default: value.NewList(), Doc: "What to take out of `path`."},
+			module.Param{Name: "exclusion_patterns", Type: module.List, Elements: module.Path, Doc: "Shell patterns of members to leave out."},
+			boolParam("force_archive", false, "Make an archive even of one file, rather than only compress it."),
+			boolParam("remove", false, "Remove the originals afterwards."),
+		),
+	}}
+}
+
+// packing is one archive task.
+type packing struct {
+	*module.Call
+	dest, format string
+	root         string // what the members' names leave out
+	several      bool
+	paths        []string // of everything that goes in
+}
+
+func expandPaths(call *module.Call, param string) (paths []string, anyPattern bool) {
+	for _, path := range call.Args.Strings(param) {
+		if strings.ContainsAny(path, "*?") {
+			paths, anyPattern = append(paths, hostfs.Glob(call.Host, path)...), true
+		} else {
+			paths = append(paths, path)
+		}
+	}
+	return paths, anyPattern
+}
+
+func runArchive(ctx context.Context, call *module.Call) (*value.Dict, error) {
+	h := call.Host
+	expanded, anyPattern := expandPaths(call, "path")
+	excluded, _ := expandPaths(call, "exclude_path")
+	sources := slices.Compact(slices.Sorted(slices.Values(expanded)))
+	if sources = slices.DeleteFunc(sources, func(path string) bool { return slices.Contains(excluded, path) }); len(sources) == 0 {
+		return nil, fileattr.Failf("Error, no source paths were found").With("path", strings.Join(call.Args.Strings("path"), ", ")).
+			With("expanded_paths", strings.Join(expanded, ", ")).With("expanded_exclude_paths", strings.Join(excluded, ", "))
+	}
+	p := &packing{Call: call, dest: call.Args.String("dest"), format: call.Args.String("format"), root: commonFolder(sources)}
+	p.several = call.Args.Bool("force_archive") || anyPattern || len(sources) > 1 || hostfs.IsDir(h, sources[0])
+	if err := p.chooseDest(sources); err != nil {
+		return nil, err
+	}
+	missing := slices.DeleteFunc(slices.Clone(sources), func(path string) bool { return hostfs.Lexists(h, path) })
+	state, changed := "absent", false
+	switch exists := hostfs.Exists(h, p.dest); {
+	case len(missing) == len(sources) && exists:
+		state = map[bool]string{true: "archive", false: "compress"}[looksLikeArchive(p.dest)]
+	case len(missing) == len(sources):
+	case call.Check:
+		changed = p.several || !exists
+	default:
+		var err error
+		if changed, err = p.pack(ctx, sources); err != nil {
+			return value.DictOf("dest", p.dest), err
+		}
+		if state = "compress"; len(missing) > 0 {
+			state = "incomplete"
+		} else if p.several {
+			state = "archive"
+		}
+	}
+	if hostfs.Exists(h, p.dest) {
+		adjusted, err := fileattr.From(call.Args).Apply(ctx, call, p.dest, nil)
+		if changed = changed || adjusted; err != nil {
+			return nil, err
+		}
+	}
+	return value.DictOf("archived", p.paths, "dest", p.dest, "dest_state", state, "changed", changed, "arcroot", p.root,
+		"missing", missing, "expanded_paths", expanded, "expanded_exclude_paths", excluded), nil
+}
+
+func looksLikeArchive(name string) bool {
+	return slices.ContainsFunc([]string{".tar", ".tar.gz", ".tar.bz2", ".tar.xz", ".tgz", ".tbz2", ".zip"},
+		func(suffix string) bool { return strings.HasSuffix(strings.ToLower(name), suffix) })
+}
+
+// commonFolder ends in a slash, unless it is empty.
+func commonFolder(paths []string) string {
+	common := paths[0][:strings.LastIndex(paths[0], "/")+1]
+	for _, path := range paths {
+		for !strings.HasPrefix(path, common) {
+			common = common[:strings.LastIndex(common[:len(common)-1], "/")+1]
+		}
+	}
+	return common
+}
+
+func (p *packing) chooseDest(sources []string) error {
+	if p.dest == "" && p.several {
+		return fileattr.Failf(`Error, must specify "dest" when archiving multiple files or trees`).With("dest", nil).With("path", strings.Join(sources, ", "))
+	} else if p.dest == "" {
+		p.dest = sources[0] + "." + p.format
+	}
+	for _, source := range sources {
+		if p.Args.Bool("remove") && strings.HasPrefix(hostfs.Abs(p.dest)+"/", strings.TrimSuffix(hostfs.Abs(source), "/")+"/") {
+			return fileattr.Failf("Error, created archive can not be contained in source paths when remove=true").With("path", strings.Join(sources, ", "))
+		}
+	}
+	return nil
+}
+
+func (p *packing) collect(source string) {
+	add := func(path string) {
+		if hostfs.Abs(path) != hostfs.Abs(p.dest) {
+			p.paths = append(p.paths, path)
+		}
+	}
+	if !hostfs.IsDir(p.Host, source) {
+		add(source)
+		return
+	}
+	_ = hostfs.Walk(p.Host, source, func(folder string, folders, files []string) error {
+		for _, name := range append(folders, files...) {
+			add(hostfs.Join(folder, name))
+		}
+		return nil
+	})
+}
+
+// pack keeps an old archive that has the same members, and removes nothing until the new one is whole.
+func (p *packing) pack(ctx context.Context, sources []string) (changed bool, err error) {
+	for _, source := range sources {
+		if hostfs.Lexists(p.Host, source) {
+			p.collect(source)
+		}
+	}
+	old, _ := p.fingerprints(p.dest)
+	reader, writer := io.Pipe()
+	defer reader.Close()
+	go func() { writer.CloseWithError(p.write(writer)) }()
+	same := fileattr.Failf("the archive is unchanged")
+	err = fileattr.From(p.Args).WriteWith(ctx, p.Call, hostfs.RealPath(p.Host, p.dest), reader, func(temporary string) error {
+		if old != nil {
+			if fresh, _ := p.fingerprints(temporary); maps.Equal(old, fresh) {
+				return same
+			}
+		}
+		return nil
+	})
+	if err != nil && !errors.Is(err, same) {
+		return false, fmt.Errorf("Error when writing %s archive at %s: %w", p.format, p.dest, err)
+	}
+	for _, source := range sources {
+		if p.Args.Bool("remove") {
+			if err := p.Host.RemoveAll(source); err != nil {
+				return true, fmt.Errorf("Error deleting some source files: %s", hostfs.Describe(err))
+			}
+		}
+	}
+	return err == nil, nil
+}
