@@ -57,6 +57,7 @@ func scriptParams() testscript.Params {
 			"exits":   exits,
 			"galaxy":  startGalaxy,
 			"scrub":   scrub,
+			"web":     web,
 			"release": tested.switchRelease,
 		},
 	}

@@ -51,7 +51,7 @@ func runACL(ctx context.Context, call *module.Call) (*value.Dict, error) {
 		if err == nil && output.Code != 0 {
 			err = module.CommandFailed(argv, output)
 		}
-		return value.SplitLines(strings.TrimSuffix(output.Stdout, "\n\n")), err
+		return value.SplitLines(strings.TrimSuffix(output.Stdout, "\n\n"), false), err
 	}
 	result := value.DictOf("changed", false, "msg", "current acl")
 	if state != "query" {
