@@ -50,6 +50,7 @@ var catalog = sync.OnceValue(func() *plugin.Catalog[plugin.Filter] {
 	add(plugin.Filter{}, map[string]filter{
 		"dict": dictOfPairs, "dict_kv": dictOfOne, "json_query": jsonQuery, "random_mac": randomMAC, "version_sort": versionSort,
 	}, "community.general")
+	add(plugin.Filter{}, addressFilters(), "ansible.utils", "ansible.netcommon")
 	return all
 })
 

@@ -65,5 +65,6 @@ var catalog = sync.OnceValue(func() *plugin.Catalog[plugin.Test] {
 		"link is_link": hasMode(os.Lstat, isLink), "mount is_mount": onPath(isMount), "same_file is_same_file": sameFile(),
 		"vaulted_file": isVaultedFile,
 	})
+	add(false, addressTests(), "ansible.utils")
 	return all
 })
