@@ -79,6 +79,11 @@ func runGetURL(ctx context.Context, call *module.Call) (_ *value.Dict, err error
 	if response.Status == http.StatusNotModified {
 		return d.brief(d.url).Set("changed", false).Set("msg", response.Message()).Set("status_code", response.Status), nil
 	}
+	if staging := call.Args.String("tmp_dest"); staging != "" && !hostfs.Exists(call.Host, staging) {
+		return value.DictOf("elapsed", 0), fmt.Errorf("%s directory does not exist.", staging)
+	} else if staging != "" && !hostfs.IsDir(call.Host, staging) {
+		return value.DictOf("elapsed", 0), fmt.Errorf("%s is a file but should be a directory.", staging)
+	}
 	if err := d.save(ctx, response); err != nil {
 		return d.result, err
 	}
@@ -162,12 +167,7 @@ func (d *download) listedChecksum(ctx context.Context, address string) (string, 
 
 func (d *download) checkFolders() error {
 	h, folder := d.Host, cmp.Or(hostfs.Dir(d.dest), ".")
-	staging, exists := d.Args.String("tmp_dest"), hostfs.Exists(h, d.dest)
-	switch {
-	case staging != "" && !hostfs.Exists(h, staging):
-		return fmt.Errorf("%s directory does not exist.", staging)
-	case staging != "" && !hostfs.IsDir(h, staging):
-		return fmt.Errorf("%s is a file but should be a directory.", staging)
+	switch exists := hostfs.Exists(h, d.dest); {
 	case exists && !h.Access(d.dest, hostfs.Writable):
 		return fmt.Errorf("Destination %s is not writable", d.dest)
 	case exists && !h.Access(d.dest, hostfs.Readable):
@@ -188,9 +188,6 @@ func (d *download) save(ctx context.Context, response *web.Response) error {
 		d.dest = hostfs.Join(d.dest, response.FileName())
 	}
 	d.result.Set("dest", d.dest).Set("src", d.dest)
-	if err := d.checkFolders(); err != nil {
-		return err
-	}
 	old, _ := hostfs.Digest(d.Host, d.dest, "sha1")
 	if old != "" {
 		d.result.Set("checksum_dest", old)
@@ -203,7 +200,7 @@ func (d *download) save(ctx context.Context, response *web.Response) error {
 	}
 	judge := func(string) error {
 		d.result.Set("checksum_src", hostfs.Hex(sha1sum)).Set("elapsed", secondsSince(d.start))
-		if asked != nil && !d.Check && hostfs.Hex(asked) != d.checksum {
+		if asked != nil && hostfs.Hex(asked) != d.checksum {
 			return module.Failf(nil, "The checksum for %s did not match %s; it was %s.", d.dest, d.checksum, hostfs.Hex(asked))
 		}
 		if hostfs.Hex(sha1sum) == old {
@@ -212,12 +209,11 @@ func (d *download) save(ctx context.Context, response *web.Response) error {
 		return fileattr.BackupIfAsked(d.Call, d.dest, d.result)
 	}
 	attributes := fileattr.From(d.Args)
-	var err error
-	if d.Check {
-		if _, err = io.Copy(sums, response.Body); err == nil {
-			d.result.Set("changed", judge("") == nil)
-		}
-		return err
+	err := d.checkFolders()
+	if d.Check || err != nil { // the result has the download's checksum even so
+		_, failure := io.Copy(sums, response.Body)
+		d.result.Set("checksum_src", hostfs.Hex(sha1sum)).Set("changed", err == nil && hostfs.Hex(sha1sum) != old)
+		return cmp.Or(err, failure)
 	}
 	err = attributes.WriteWith(ctx, d.Call, d.dest, io.TeeReader(response.Body, sums), judge)
 	if err != nil && !errors.Is(err, errSame) {

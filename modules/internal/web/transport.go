@@ -96,6 +96,8 @@ func describe(err error) error {
 	switch {
 	case dialling && operation.Timeout():
 		return opening("timed out")
+	case dialling && operation.Net == "unix":
+		return opening(fmt.Sprintf("Invalid Socket File (%s): %s", operation.Addr, hostfs.Describe(err)))
 	case dialling && isErrno:
 		return opening(hostfs.Describe(err))
 	case errors.Is(err, os.ErrDeadlineExceeded):
