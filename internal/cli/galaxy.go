@@ -209,12 +209,9 @@ func (t *galaxyTool) install(wanted *galaxy.Requirements) error {
 		return optionsErrorf("The collections path is empty")
 	}
 	isTarget := func(path string) bool { return galaxy.CollectionsRoot(path) == galaxy.CollectionsRoot(paths[0]) }
-	searched := s.CollectionsPaths
-	if !slices.ContainsFunc(searched, isTarget) {
-		if searched = nil; s.GalaxyPathWarning {
-			t.console.Warn(fmt.Sprintf("The specified collections path '%s' is not part of the configured Ansible collections paths. "+
-				"The installed collection will not be picked up in an Ansible run, unless within a playbook-adjacent collections directory.", paths[0]))
-		}
+	if !slices.ContainsFunc(s.CollectionsPaths, isTarget) && s.GalaxyPathWarning {
+		t.console.Warn(fmt.Sprintf("The specified collections path '%s' is not part of the configured Ansible collections paths. "+
+			"The installed collection will not be picked up in an Ansible run, unless within a playbook-adjacent collections directory.", paths[0]))
 	}
-	return t.installer.InstallCollections(t.ctx, wanted.Collections, paths[0], searched)
+	return t.installer.InstallCollections(t.ctx, wanted.Collections, paths[0], s.CollectionsPaths)
 }
