@@ -145,7 +145,7 @@ func (e *execution) describe(result *Result) {
 	keywords.Err = nil
 	// A no_log that can't be evaluated was still meant to hide something.
 	result.NoLog = result.NoLog || e.call.NoLog || keywords.Bool(playbook.NoLog, e.Runner.Settings.NoLog) || keywords.Err != nil
-	result.Delegate, result.DelegateAddress, result.Diff = e.call.DelegateTo, e.delegateAddress, e.call.Diff
+	result.Delegate, result.DelegateAddress, result.Diff = e.call.DelegateTo, e.delegateAddress, e.call.Diff || e.Runner.Settings.Diff
 	result.AlwaysShow, result.NeverShow = e.call.AlwaysShow, e.call.NeverShow
 	if e.entry != nil {
 		result.Action = e.entry.Name
