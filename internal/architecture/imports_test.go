@@ -32,8 +32,9 @@ var importRules = []struct {
 		forbidden: []string{"goplay/inventory", "goplay/modules", "goplay/templating"},
 	},
 	{
-		why:       "modules get templating and the inventory through an interface",
+		why:       "a host has neither templates nor an inventory",
 		from:      []string{"goplay/modules"},
+		except:    []string{"goplay/modules/actions"},
 		forbidden: []string{"goplay/inventory", "goplay/templating"},
 	},
 	{

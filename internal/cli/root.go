@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -81,6 +82,10 @@ func execute(ctx context.Context, a *app, args []string) (*cobra.Command, error)
 	a.registerCommonFlags(root.PersistentFlags())
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
+	root.SetArgs(args)
+	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
+		return root.ExecuteContextC(ctx)
+	}
 	cmd, _, err := root.Find(args)
 	if err != nil {
 		return root, usageError{err}
@@ -123,5 +128,7 @@ func rootCommand(calledAs string) *cobra.Command {
 	for _, c := range commands() {
 		root.AddCommand(c.build())
 	}
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
 	return root
 }

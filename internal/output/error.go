@@ -30,7 +30,8 @@ func (c *Console) taskError(o *event.Outcome) {
 	if !pos.Known() {
 		pos = o.Task.Pos
 	}
-	message := o.Error.Error()
+	// The result's message may quote the file already, in Ansible's way.
+	message, _, _ := strings.Cut(o.Error.Error(), "\n\nThe error appears to be in ")
 	if o.Task.NoLog {
 		message, hint = "the task failed, and no_log hides why", ""
 	}
