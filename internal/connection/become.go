@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"goplay/internal/module"
 	"goplay/internal/settings"
-	"goplay/internal/transport"
 	"goplay/internal/value"
 )
 
@@ -98,16 +98,16 @@ func sudoPrompt(token string) string { return "[sudo via goplay, key=" + token +
 
 // wrap gives the line that runs command as the other user.
 func (b *become) wrap(command, token string) string {
-	user := transport.Quote(b.user)
+	user := module.ShellQuote(b.user)
 	switch b.method {
 	case methodSudo:
 		flags := cmp.Or(b.flags, "-H -S -n")
 		if b.password != "" {
-			flags = allowingPrompt(flags) + " -p " + transport.Quote(sudoPrompt(token))
+			flags = allowingPrompt(flags) + " -p " + module.ShellQuote(sudoPrompt(token))
 		}
 		return b.executable + " " + flags + " -u " + user + " " + command
 	case methodSu:
-		return b.executable + " " + b.flags + " " + user + " -c " + transport.Quote(command)
+		return b.executable + " " + b.flags + " " + user + " -c " + module.ShellQuote(command)
 	case methodDoas:
 		if b.password == "" {
 			return b.executable + " " + b.flags + " -n -u " + user + " " + command

@@ -83,31 +83,21 @@ func (c *Connection) withAgent(ctx context.Context, call *protocol.Call, use fun
 		if agent, err = m.agentFor(ctx, c.role, call); err != nil {
 			break
 		}
-		idle, acquired := agent.acquire()
-		if sent := call != nil && call.Sent(); sent {
+		if err = agent.acquire(ctx, call != nil && call.Sent()); err == nil {
 			err = use(agent.client)
-		} else if err = protocol.ErrNotSent; !acquired {
-			continue
-		} else if err = agent.confirm(ctx, idle); err == nil {
-			err = use(agent.client)
-		}
-		release := func(retire bool) {
-			if acquired {
-				agent.release(retire)
-			}
 		}
 		if err == nil {
-			return func() { release(false); leave() }, nil
+			return func() { agent.release(false); leave() }, nil
 		}
 		if errors.Is(err, protocol.ErrSilent) {
 			agent.link.Close()
 		}
 		if errors.Is(err, protocol.ErrStale) || errors.Is(err, protocol.ErrNotSent) {
-			release(true)
+			agent.release(true)
 			continue
 		}
 		err = agent.explain(err, cmp.Or(c.destination.address, c.name))
-		release(agent.client.Err() != nil)
+		agent.release(agent.client.Err() != nil)
 		break
 	}
 	leave()

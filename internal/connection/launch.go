@@ -10,6 +10,7 @@ import (
 
 	"goplay/internal/agent"
 	"goplay/internal/agentbin"
+	"goplay/internal/module"
 	"goplay/internal/protocol"
 	"goplay/internal/transport"
 )
@@ -64,9 +65,9 @@ func (m *machine) startAgent(ctx context.Context, r role, waiting func() *protoc
 
 func (l *launch) run(ctx context.Context, link transport.Link, timeout time.Duration, waiting func() *protocol.Call) (*protocol.Client, error) {
 	shell := l.role.shell + " -c "
-	line := l.become.wrap(shell+transport.Quote(l.startScript()), l.token)
+	line := l.become.wrap(shell+module.ShellQuote(l.startScript()), l.token)
 	if l.terminal { // sudo copies this terminal's settings to the one that it makes
-		line = shell + transport.Quote(rawMode+"; "+line)
+		line = shell + module.ShellQuote(rawMode+"; "+line)
 	}
 	if err := l.start(ctx, link, transport.Command{Line: line, Eager: true, Dir: l.role.folder}); err != nil {
 		return nil, startFailure(err)

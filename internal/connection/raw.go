@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"goplay/internal/host"
+	"goplay/internal/module"
 	"goplay/internal/transport"
 )
 
@@ -69,9 +70,9 @@ type rawRun struct {
 
 func (r *rawRun) run(ctx context.Context, m *machine, as role, line, executable string) (int, error) {
 	if r.become.active() {
-		line = r.become.wrap(cmp.Or(executable, as.shell)+" -c "+transport.Quote(r.announce(saysStarted)+"; "+line), r.token)
+		line = r.become.wrap(cmp.Or(executable, as.shell)+" -c "+module.ShellQuote(r.announce(saysStarted)+"; "+line), r.token)
 	} else if executable != "" {
-		line = executable + " -c " + transport.Quote(line)
+		line = executable + " -c " + module.ShellQuote(line)
 	}
 	link, err := m.connect(ctx)
 	if err != nil {

@@ -36,17 +36,22 @@ func (a *runningAgent) Alive() bool {
 	return !a.retired
 }
 
-// acquire also says for how long the agent has been idle.
-func (a *runningAgent) acquire() (idle time.Duration, ok bool) {
+// acquire must be followed by release, even if it fails. It fails with ErrNotSent if another agent should be used, which
+// it can't be for a request that this one already has.
+func (a *runningAgent) acquire(ctx context.Context, hasRequest bool) error {
 	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.retired {
-		return 0, false
-	}
+	retired, idle := a.retired, time.Since(a.lastUsed)
 	if a.users++; a.users > 1 {
-		return 0, true
+		idle = 0
 	}
-	return time.Since(a.lastUsed), true
+	a.mu.Unlock()
+	switch {
+	case hasRequest:
+		return nil
+	case retired:
+		return protocol.ErrNotSent
+	}
+	return a.confirm(ctx, idle)
 }
 
 func (a *runningAgent) release(retire bool) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 )
 
@@ -128,15 +129,18 @@ func (t *stream) nextFrame() (frame, error) {
 }
 
 func (t *stream) receive() (kind, []byte, error) {
-	f, err := t.nextFrame()
-	body := f.body
-	for err == nil && f.kind&flagMore != 0 {
-		if f, err = t.nextFrame(); len(body)+len(f.body) > MaxMessage {
-			return 0, nil, errTooLarge
+	var pieces [][]byte // joined at the end, as a growing buffer would take several times the limit
+	for size := 0; size <= MaxMessage; {
+		f, err := t.nextFrame()
+		switch {
+		case err != nil || f.kind&flagMore == 0 && pieces == nil:
+			return f.kind, f.body, err
+		case f.kind&flagMore == 0:
+			return f.kind, slices.Concat(append(pieces, f.body)...), nil
 		}
-		body = append(body, f.body...)
+		pieces, size = append(pieces, f.body), size+f.cost()
 	}
-	return f.kind, body, err
+	return 0, nil, errTooLarge
 }
 
 // close forgets the stream.

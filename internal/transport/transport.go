@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"strings"
 	"time"
 )
 
@@ -48,13 +47,4 @@ type Process interface {
 	Wait() (code int, err error)
 	// Close hangs up on the command, and ends any Read or Write.
 	Close()
-}
-
-// Quote makes one word of text for a shell. Without backslashes, the result means the same to csh and fish.
-func Quote(text string) string {
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@"
-	if text != "" && strings.Trim(text, plain) == "" {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'"'"'`) + "'"
 }
