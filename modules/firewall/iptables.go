@@ -21,12 +21,13 @@ func iptablesModule() *module.Module {
 			{Name: "ip_version", Default: "ipv4", Choices: []any{"ipv4", "ipv6", "both"}, Doc: "Whether iptables, ip6tables or both are changed."},
 			{Name: "flush", Type: module.Bool, Default: false, Doc: "Remove every rule of the chain, or of the table."},
 			{Name: "policy", Choices: []any{"ACCEPT", "DROP", "QUEUE", "RETURN"}, Doc: "Set the chain's policy, in place of adding a rule."},
-			{Name: "chain_management", Type: module.Bool, Default: false, Doc: "Make or delete the chain itself."},
+			{Name: "chain_management", Type: module.Bool, Default: false, Doc: "Make or delete the chain itself, where no rule is given."},
 			{Name: "numeric", Type: module.Bool, Default: false, Doc: "Look up no names when listing a chain, which goplay never does."},
 			{Name: "wait", Doc: "Seconds to wait for the xtables lock."},
 		}, ruleParams()...),
 		Rules: module.Rules{
 			MutuallyExclusive: [][]string{{"set_dscp_mark", "set_dscp_mark_class"}, {"flush", "policy"}},
+			RequiredBy: map[string][]string{"set_dscp_mark": {"jump"}, "set_dscp_mark_class": {"jump"}},
 			RequiredIf: []module.RequiredIf{
 				{Param: "jump", Is: "TEE", Need: []string{"gateway"}}, {Param: "jump", Is: "tee", Need: []string{"gateway"}},
 			},
@@ -107,11 +108,6 @@ func (t table) apply(rule []string) (changed bool, err error) {
 		return false, nil
 	case !present:
 		return true, t.command("-D").Must(nil, rule...)
-	}
-	if managesChain && !t.hasChain() {
-		if err := t.command("-N").Must(nil); err != nil {
-			return false, err
-		}
 	}
 	if t.args.String("action") == "append" {
 		return true, t.command("-A").Must(nil, rule...)

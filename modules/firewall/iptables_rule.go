@@ -51,8 +51,8 @@ func ruleParams() []module.Param {
 		{Name: "log_level", Doc: "LOG's priority. It implies that target.", Choices: []any{
 			"0", "1", "2", "3", "4", "5", "6", "7", "emerg", "alert", "crit", "error", "warning", "notice", "info", "debug",
 		}},
-		{Name: "set_dscp_mark", Doc: "A DSCP value to set. It implies that target."},
-		{Name: "set_dscp_mark_class", Doc: "A DiffServ class to set. It implies that target."},
+		{Name: "set_dscp_mark", Doc: "A DSCP value that DSCP sets."},
+		{Name: "set_dscp_mark_class", Doc: "A DiffServ class that DSCP sets."},
 	}
 }
 
@@ -117,7 +117,6 @@ func buildRule(args module.Args, version string, implyLog bool) []string {
 	r.extension("multiport", "--dports", "destination_ports")
 	r.options("--to-source", "to_source", "-g", "goto", "-i", "in_interface", "-o", "out_interface", "-f", "fragment",
 		"-c", "set_counters", "--source-port", "source_port", "--destination-port", "destination_port", "--to-ports", "to_ports")
-	r.addIf(untargeted && r.text("set_dscp_mark")+r.text("set_dscp_mark_class") != "", "-j", "DSCP")
 	r.options("--set-dscp", "set_dscp_mark", "--set-dscp-class", "set_dscp_mark_class")
 	r.addIf(args.String("syn") == "negate", "!")
 	r.addIf(args.String("syn") != "ignore", "--syn")

@@ -38,7 +38,7 @@ func findInitSystem(ctx context.Context, call *module.Call) (initSystem, error) 
 		return openRCSystem{s, update}, err
 	}
 	if !hostfs.Exists(call.Host, initScript(name)) {
-		return nil, missingService(name, "")
+		return nil, missingService(name, "host")
 	}
 	if control, found := tool.Find(ctx, call, "service"); found {
 		s.control = control.With(name)

@@ -53,7 +53,7 @@ type unit struct {
 func runSystemd(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	args := call.Args
 	if i := strings.IndexAny(args.String("name"), "*?["); i >= 0 {
-		return nil, module.Failf(nil, "This module does not currently support using glob patterns, found '%c' in unit name: %s",
+		return nil, module.Failf(nil, "This module does not currently support using glob patterns, found '%c' in service name: %s",
 			args.String("name")[i], args.String("name"))
 	}
 	systemctl, err := tool.Require(ctx, call, "systemctl")

@@ -52,7 +52,9 @@ func runSysvinit(ctx context.Context, call *module.Call) (*value.Dict, error) {
 		entry := value.DictOf("changed", false, "rc", nil, "stdout", nil, "stderr", nil)
 		if out != nil {
 			result.Set("changed", true)
-			entry = value.DictOf("changed", true, "rc", out.Code, "stdout", out.Stdout, "stderr", out.Stderr)
+			if entry.Set("changed", true); !call.Check {
+				entry.Set("rc", out.Code).Set("stdout", out.Stdout).Set("stderr", out.Stderr)
+			}
 		}
 		status.Set(step, entry)
 		return entry
@@ -69,6 +71,8 @@ func runSysvinit(ctx context.Context, call *module.Call) (*value.Dict, error) {
 			return nil, err
 		}
 		report(state, out)
+	} else {
+		report("null", nil) // Ansible reports on the state even where none was asked for
 	}
 	return result, nil
 }

@@ -98,13 +98,17 @@ func runAuthorizedKey(ctx context.Context, call *module.Call) (*value.Dict, erro
 	if !changed {
 		return result, nil
 	}
+	target := file
+	if args.Bool("follow") {
+		target = hostfs.RealPath(call.Host, file)
+	}
 	if result.Set("changed", true); call.Diff {
-		result.Set("diff", value.DictOf("before_header", file, "after_header", file, "before", before, "after", after))
+		result.Set("diff", value.DictOf("before_header", file, "after_header", target, "before", before, "after", after))
 	}
 	if call.Check {
 		return result, nil
 	}
-	return result, writeAuthorizedKeys(call, user, file, after)
+	return result, writeAuthorizedKeys(call, user, path.Dir(file), target, after)
 }
 
 func wantedKeys(ctx context.Context, call *module.Call) ([]authorizedKey, error) {
@@ -186,11 +190,8 @@ func editAuthorizedKeys(text string, wanted []authorizedKey, present, exclusive 
 	return edited, changed
 }
 
-func writeAuthorizedKeys(call *module.Call, user *host.User, file, content string) error {
-	h, dir := call.Host, path.Dir(file)
-	if call.Args.Bool("follow") {
-		file = hostfs.RealPath(h, file)
-	}
+func writeAuthorizedKeys(call *module.Call, user *host.User, dir, file, content string) error {
+	h := call.Host
 	if call.Args.Bool("manage_dir") {
 		if !hostfs.Exists(h, dir) {
 			if err := h.Mkdir(dir, 0o700); err != nil {

@@ -83,15 +83,15 @@ func runKnownHosts(_ context.Context, call *module.Call) (*value.Dict, error) {
 	}
 	after := editKnownHosts(before, name, line, present)
 	result := args.Values.Copy().Set("changed", after != before)
-	if line != "" {
-		header := file
-		if !hostfs.Exists(call.Host, file) {
-			header = "/dev/null"
-		}
-		result.Set("diff", value.DictOf("before_header", header, "after_header", file, "before", before, "after", after))
+	diff := value.DictOf("before_header", file, "after_header", file, "before", before, "after", after)
+	if !hostfs.Exists(call.Host, file) {
+		diff.Set("before_header", "/dev/null")
+	}
+	if result.Set("diff", diff); line == "" {
+		diff.Set("after", before) // Ansible shows no difference when all of a host's keys go
 	}
 	if call.Check {
-		return value.DictOf("changed", after != before, "diff", result.Dict("diff").Copy()), nil
+		return value.DictOf("changed", after != before, "diff", diff), nil
 	} else if after == before {
 		return result, nil
 	}

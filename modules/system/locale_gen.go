@@ -30,7 +30,7 @@ func runLocaleGen(ctx context.Context, call *module.Call) (*value.Dict, error) {
 		return nil, module.Failf(nil, "%s and %s are missing. Is the package \"locales\" installed?", oldUbuntuLocales, localeList)
 	}
 	names, present := call.Args.Strings("name"), call.Args.String("state") == "present"
-	result := value.DictOf("changed", false, "name", names, "ubuntu_mode", oldUbuntu,
+	result := value.DictOf("changed", false, "diff", value.NewDict(0), "name", names, "ubuntu_mode", oldUbuntu,
 		"mechanism", map[bool]string{true: "ubuntu_legacy", false: "glibc"}[oldUbuntu])
 	locale, err := tool.Require(ctx, call, "locale")
 	if err != nil {

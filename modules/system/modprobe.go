@@ -74,7 +74,7 @@ func (k *kernelModule) setLoaded(modprobe tool.Tool) error {
 	}
 	out := modprobe.Do(nil, args...)
 	if k.Check {
-		out = modprobe.With("-n").Ask(args...)
+		out = modprobe.WithIf(present, "-n").With(args...).WithIf(!present, "-n").Ask()
 	}
 	if out.Code != 0 {
 		return module.Failf(value.DictOf("rc", out.Code, "stdout", out.Stdout, "stderr", out.Stderr), "%s", out.Stderr)

@@ -29,6 +29,8 @@ func (m *mountTask) editFstab(present bool) error {
 		// Swap areas all have the mount point "none", so only their source tells them apart.
 		same := fields != nil && fields[1] == wanted[1] &&
 			(fields[1] != "none" || fields[2] != "swap" || !m.entry.Has("src") || fields[0] == wanted[0])
+		// Ansible updates a line that lacks the last fields or has a comment, but never removes one.
+		same = same && (present || len(strings.Fields(line)) == len(wanted))
 		switch found = found || same; {
 		case !same || present && slices.Equal(fields, wanted):
 			after += line

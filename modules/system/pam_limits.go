@@ -89,17 +89,22 @@ func limitAmount(item, text, where string) (int, error) {
 func editLimits(args module.Args, text string) (edited, holder string, err error) {
 	item, wanted := args.String("limit_item"), args.String("value")
 	key := []string{args.String("domain"), args.String("limit_type"), item}
-	write := func(oldComment string) string {
+	// As in Ansible, a line that is written takes over the first comment of any limit so far, with its line break.
+	oldComment := ""
+	write := func() string {
 		line := strings.Join(key, "\t") + "\t" + wanted
 		if comment := args.String("comment"); comment != "" {
 			return line + "\t#" + strings.ReplaceAll(comment, "\n", " ") + "\n"
 		} else if oldComment != "" {
-			return line + "\t#" + oldComment + "\n" // an old comment brings its line break, as it does in Ansible
+			return line + "\t#" + oldComment + "\n"
 		}
 		return line + "\n"
 	}
 	for line := range strings.Lines(text) {
 		entry, comment, _ := strings.Cut(line, "#")
+		if oldComment == "" && entry != "" {
+			oldComment = comment
+		}
 		if fields := strings.Fields(entry); len(fields) == 4 && slices.Equal(fields[:3], key) {
 			old, err := limitAmount(item, fields[3], "Invalid configuration found in '"+args.String("dest")+"'.")
 			if err != nil {
@@ -107,14 +112,14 @@ func editLimits(args module.Args, text string) (edited, holder string, err error
 			}
 			amount, _ := limitAmount(item, wanted, "")
 			if keep := args.Bool("use_max") && old > amount || args.Bool("use_min") && old < amount; !keep && fields[3] != wanted {
-				line = write(comment)
+				line = write()
 			}
 			holder = line
 		}
 		edited += line
 	}
 	if holder == "" {
-		holder = write("")
+		holder = write()
 		edited = endLine(edited) + holder
 	}
 	return edited, holder, nil

@@ -123,7 +123,9 @@ func (c fileClock) get(setting, wanted string) string {
 		noted = c.Assignments(file)[variable]
 	}
 	if setting == "hwclock" {
-		if noted == "no" || noted == "" && strings.HasSuffix(c.Text("/etc/adjtime"), "LOCAL") {
+		if stated := map[string]string{"yes": "UTC", "no": "local"}[noted]; stated != wanted {
+			return cmp.Or(stated, "n/a")
+		} else if strings.HasSuffix(c.Text("/etc/adjtime"), "LOCAL") {
 			return "local"
 		}
 		return "UTC"
@@ -142,30 +144,33 @@ func (c fileClock) set(setting, wanted string) (string, error) {
 	if variable == "" && c.Text(file) != "" || c.Assignments(file)[variable] != "" {
 		replaced = 1
 	}
+	message := fmt.Sprintf("Added 1 line and deleted %d line(s) on %s", replaced, file)
 	var err error
 	switch {
 	case setting == "hwclock":
-		err = c.setHardwareClock(file, wanted == "local")
+		ran, err := c.setHardwareClock(file, wanted == "local")
+		return message + "\n" + ran, err
 	case variable == "":
 		err = writeThrough(c.Host, file, wanted+"\n")
 	default:
 		err = assign(c.Host, file, variable, `"`+wanted+`"`)
 	}
-	if err == nil && setting == "name" {
-		err = c.installZone(zoneFolder + wanted)
+	if err != nil {
+		return "", err
 	}
-	return fmt.Sprintf("Added 1 line and deleted %d line(s) on %s", replaced, file), err
+	return message, c.installZone(zoneFolder + wanted)
 }
 
-func (c fileClock) setHardwareClock(file string, local bool) error {
+func (c fileClock) setHardwareClock(file string, local bool) (string, error) {
 	hwclock, err := tool.Require(c.ctx, c.call, "hwclock")
-	if err == nil {
-		err = hwclock.With("--systohc").WithIf(local, "--localtime").WithIf(!local, "--utc").Must(nil)
-	}
 	if err != nil {
-		return err
+		return "", err
 	}
-	return assign(c.Host, file, "UTC", map[bool]string{true: "no", false: "yes"}[local])
+	ran, err := executed(hwclock.With("--systohc").WithIf(local, "--localtime").WithIf(!local, "--utc"))
+	if err != nil {
+		return "", err
+	}
+	return ran, assign(c.Host, file, "UTC", map[bool]string{true: "no", false: "yes"}[local])
 }
 
 func (c fileClock) installZone(zone string) error {

@@ -42,7 +42,7 @@ func (u *userTask) ensureKey(user *host.User, result *value.Dict) error {
 			return err
 		}
 	}
-	fingerprint := "SSH Key file " + key + " does not exist"
+	fingerprint := ""
 	if hostfs.Exists(u.Host, key) {
 		out := keygen.Ask("-l", "-f", key)
 		fingerprint = strings.TrimSpace(cmp.Or(out.Stdout, out.Stderr))
