@@ -48,8 +48,15 @@ SEED ?= 1
 soak: quick
 	$(with_goplay) $(GO) test -count=1 -timeout 60m -tags e2e -v -run Soak ./internal/connection -soak.runs $(RUNS) -soak.seed $(SEED)
 
-conform:
+conform: $(if $(CASE),,conform-modules)
 	$(with_ansible) $(cases) -run 'TestLocal/$(CASE)'
+
+.PHONY: conform-modules docs
+conform-modules:
+	$(with_ansible) $(GO) test -count=1 -tags conform $(TESTFLAGS) ./internal/moduledocs -run Ansible
+
+docs:
+	$(GO) test -count=1 ./internal/moduledocs -run TestPageIsCurrent -update
 
 conform-e2e:
 	$(with_ansible) $(cases) -tags e2e -run 'TestHosts/$(CASE)'

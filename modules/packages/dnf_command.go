@@ -101,7 +101,9 @@ func (t *dnfTask) transactionArguments(step dnfStep) []string {
 		when(t.Check, "--assumeno"), when(!t.Check, "--assumeyes"),
 		always(set("clean_requirements_on_remove", args.Bool("autoremove"))), when(modern, set("install_weak_deps", args.Bool("install_weak_deps"))),
 		when(modern && args.Given("best"), set("best", args.Bool("best"))), when(modern && args.Given("nobest"), set("best", !args.Bool("nobest"))),
-		when(args.Bool("disable_gpg_check"), "--nogpgcheck"), when(modern && !args.Bool("disable_gpg_check"), set("localpkg_gpgcheck", true)),
+		when(args.Bool("disable_gpg_check"), "--nogpgcheck"), 
+		// Like Ansible, check signatures unless the repository itself says otherwise.
+		when(modern && !args.Bool("disable_gpg_check"), set("gpgcheck", true), set("localpkg_gpgcheck", true)),
 		when(!modern && !args.Bool("skip_broken"), set("skip_missing_names_on_install", false)),
 		always(step.verb),
 		when(adding && args.Bool("skip_broken") && (t.generation != dnf5 || step.verb == "install"), "--skip-broken"),
