@@ -2,6 +2,8 @@ package packages
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -10,6 +12,8 @@ import (
 	"goplay/internal/value"
 	"goplay/modules/internal/hostfs"
 )
+
+var errNoCandidate = errors.New("no available installation candidate")
 
 // aptSpec is a package as a task names it: foo, foo=1.0* or foo>=1.0.
 type aptSpec struct {
@@ -59,6 +63,9 @@ func (t *aptTask) install(ctx context.Context, specs []aptSpec, state string) (*
 	}
 	if state != "build-dep" {
 		if targets, err = t.missing(ctx, specs, state == "latest"); err != nil {
+			if errors.Is(err, errNoCandidate) {
+				return value.NewDict(0), err
+			}
 			return nil, err
 		}
 	}
@@ -137,7 +144,7 @@ func (t *aptTask) target(ctx context.Context, spec aptSpec, policy *aptPolicy, l
 	case t.has(spec) && (!latest || best == "" || best == current.version):
 		return "", nil
 	case best == "":
-		return "", module.Failf(nil, "no available installation candidate for %s", spec.text)
+		return "", fmt.Errorf("%w for %s", errNoCandidate, spec.text)
 	}
 	return spec.name + "=" + best, nil
 }

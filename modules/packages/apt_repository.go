@@ -112,6 +112,7 @@ func fileStem(text string) string {
 	return strings.Join(regexp.MustCompile(`[a-zA-Z0-9]+`).FindAllString(text, -1), "_")
 }
 
+// sourcesDiff shows the files that come or go. Like Ansible's, it leaves out those that are edited.
 func sourcesDiff(sources *aptSources, before, after map[string]string) (diffs []*value.Dict) {
 	for _, file := range sources.files {
 		header := func(text string) string {
@@ -120,7 +121,7 @@ func sourcesDiff(sources *aptSources, before, after map[string]string) (diffs []
 			}
 			return file.path
 		}
-		if old, text := before[file.path], after[file.path]; old != text {
+		if old, text := before[file.path], after[file.path]; (old == "") != (text == "") {
 			diffs = append(diffs, value.DictOf("before", old, "after", text, "before_header", header(old), "after_header", header(text)))
 		}
 	}

@@ -79,7 +79,7 @@ func runDeb822Repository(ctx context.Context, call *module.Call) (*value.Dict, e
 				}
 			}
 		}
-		return result, nil
+		return result.Set("key_filename", aptKeyrings+"/"+slug+".gpg"), nil
 	}
 
 	args := call.Args.Values.Copy()

@@ -55,13 +55,17 @@ func runDebconf(ctx context.Context, call *module.Call) (*value.Dict, error) {
 		}
 	}
 	current := value.DictOf(question, call.Args.Raw("value"))
-	if kind == "boolean" {
+	if kind == "boolean" || kind == "multiselect" {
 		current.Set(question, answer)
 	}
-	previous = value.DictOf(question, previous.Text(question))
+	if previous.Has(question) {
+		previous = value.NewDict(1).Set(question, previous.Text(question))
+	} else {
+		previous.Set(question, "")
+	}
 	diff := value.NewDict(2)
 	if call.Diff {
-		diff.Set("before", previous).Set("after", current)
+		diff.Set("before", previous).Set("after", previous.Copy().Update(current))
 	}
 	return value.DictOf("changed", true, "msg", "", "current", current, "previous", previous, "diff", diff), nil
 }

@@ -3,7 +3,6 @@ package packages
 import (
 	"context"
 	"slices"
-	"strconv"
 	"strings"
 
 	"goplay/internal/host"
@@ -101,7 +100,7 @@ func (t *dnfTask) transactionArguments(step dnfStep) []string {
 		when(t.Check, "--assumeno"), when(!t.Check, "--assumeyes"),
 		always(set("clean_requirements_on_remove", args.Bool("autoremove"))), when(modern, set("install_weak_deps", args.Bool("install_weak_deps"))),
 		when(modern && args.Given("best"), set("best", args.Bool("best"))), when(modern && args.Given("nobest"), set("best", !args.Bool("nobest"))),
-		when(args.Bool("disable_gpg_check"), "--nogpgcheck"), 
+		when(args.Bool("disable_gpg_check"), "--nogpgcheck"),
 		// Like Ansible, check signatures unless the repository itself says otherwise.
 		when(modern && !args.Bool("disable_gpg_check"), set("gpgcheck", true), set("localpkg_gpgcheck", true)),
 		when(!modern && !args.Bool("skip_broken"), set("skip_missing_names_on_install", false)),
@@ -169,81 +168,7 @@ func dnfFailure(output host.Output) error {
 		reason := slices.IndexFunc(printed, func(line string) bool {
 			return strings.Contains(line, "is not signed") || strings.HasPrefix(line, "Public key for")
 		})
-		return module.Failf(details, "Failed to validate GPG signature: %s", printed[max(reason, 0)])
+		return module.Failf(nil, "Failed to validate GPG signature: %s", printed[max(reason, 0)])
 	}
 	return module.Failf(details, "%s", strings.TrimPrefix(said, "Error: "))
-}
-
-// dnfTable collects the tables in which the package manager announces its transactions.
-type dnfTable struct {
-	added, removed []rpmPackage
-	replacing      []rpmPackage // those of added that take an installed version's place
-	other          []string     // groups and modules
-}
-
-func (d *dnfTable) read(output string) {
-	output, _, _ = strings.Cut(output, "\nTransaction Summary")
-	heading, wrapped := "", ""
-	for _, line := range lines(output) {
-		if !strings.HasPrefix(line, " ") {
-			heading = strings.ToLower(line)
-			continue
-		}
-		action, kind, _ := strings.Cut(strings.TrimSuffix(heading, ":"), " ")
-		words := strings.Fields(wrapped + line)
-		switch wrapped = ""; {
-		case !strings.HasSuffix(heading, ":") || action == "skipping" || len(words) == 0 || words[0] == "replacing":
-		case strings.HasSuffix(kind, "groups") || strings.HasPrefix(kind, "module"):
-			d.noteGroup(action, kind, strings.Join(words, " "))
-		case len(words) < 6: // a long name pushes the other columns to the next line
-			wrapped = strings.Join(words, " ")
-		case action == "removing":
-			d.removed = append(d.removed, tableRow(words))
-		case action == "installing":
-			d.added = append(d.added, tableRow(words))
-		case action == "upgrading" || action == "updating" || action == "downgrading":
-			d.added, d.replacing = append(d.added, tableRow(words)), append(d.replacing, tableRow(words))
-		}
-	}
-}
-
-func (d *dnfTable) noteGroup(action, kind, name string) {
-	what := "Group"
-	if strings.HasPrefix(kind, "module") {
-		what = "Module"
-	}
-	// dnf announces a group that is already installed, too. Its packages tell whether that changes anything.
-	if action != "upgrading" {
-		d.other = append(d.other, what+" "+name+" "+strings.TrimSuffix(action, "ing")+"ed.")
-	}
-}
-
-// tableRow reads the columns name, architecture and version.
-func tableRow(words []string) rpmPackage {
-	p := rpmPackage{name: words[0], architecture: words[1]}
-	version := words[2]
-	if epoch, rest, found := strings.Cut(version, ":"); found {
-		p.epoch, _ = strconv.Atoi(epoch)
-		version = rest
-	}
-	p.version, p.release, _ = strings.Cut(version, "-")
-	return p
-}
-
-func (d *dnfTable) describe(installed []rpmPackage, downloadOnly bool) (results []string, changed bool) {
-	verb := "Installed: "
-	if downloadOnly {
-		verb = "Downloaded: "
-	}
-	for _, p := range d.added {
-		results = append(results, verb+p.String())
-	}
-	for _, p := range installed {
-		same := func(other rpmPackage) bool { return other.name == p.name && other.architecture == p.architecture }
-		if slices.ContainsFunc(d.replacing, same) || slices.ContainsFunc(d.removed, func(r rpmPackage) bool { return same(r) && r.compare(p) == 0 }) {
-			results = append(results, "Removed: "+p.String())
-		}
-	}
-	changed = len(results) > 0 || slices.ContainsFunc(d.other, func(note string) bool { return strings.HasPrefix(note, "Module") })
-	return append(d.other, results...), changed
 }

@@ -40,10 +40,9 @@ func (t *dnfTask) list(ctx context.Context, what string) (*value.Dict, error) {
 }
 
 func listedPackage(p rpmPackage, repository, state string) *value.Dict {
-	whole := fmt.Sprintf("%s-%s.%s", p.name, p.evr(), p.architecture)
+	whole := fmt.Sprintf("%d:%s-%s-%s.%s", p.epoch, p.name, p.version, p.release, p.architecture)
 	return value.DictOf("name", p.name, "arch", p.architecture, "epoch", strconv.Itoa(p.epoch), "release", p.release, "version", p.version,
-		"repo", repository, "envra", fmt.Sprintf("%d:%s-%s-%s.%s", p.epoch, p.name, p.version, p.release, p.architecture),
-		"nevra", whole, "yumstate", state)
+		"repo", repository, "envra", whole, "nevra", whole, "yumstate", state)
 }
 
 func (t *dnfTask) listInstalled(ctx context.Context, spec string) (results []*value.Dict, err error) {

@@ -48,6 +48,11 @@ func (t *dnfTask) planInstallation(ctx context.Context, specs []string, latest b
 		if err != nil {
 			return nil, err
 		}
+		if group, found := strings.CutPrefix(spec, "@"); found {
+			t.notes = append(t.notes, "Group "+group+" installed.")
+		} else if isRPMFile(spec) {
+			t.notes = append(t.notes, "Installed "+spec)
+		}
 		// A group or a pattern may stand for more than is installed.
 		open := strings.HasPrefix(spec, "@") || strings.ContainsAny(spec, "*?[")
 		switch {

@@ -52,6 +52,7 @@ func runPackageFacts(ctx context.Context, call *module.Call) (*value.Dict, error
 		return nil, err
 	}
 	packages, tried := value.NewDict(0), make([]string, len(databases))
+	usable := false
 	for i, database := range databases {
 		tried[i] = database.name
 		if packages.Len() > 0 && call.Args.String("strategy") == "first" {
@@ -63,6 +64,7 @@ func runPackageFacts(ctx context.Context, call *module.Call) (*value.Dict, error
 			}
 			continue
 		}
+		usable = true
 		entries, err := database.list(ctx, call.Host)
 		if err != nil {
 			call.Warnf("Failed to retrieve packages with %s: %v", database.name, err)
@@ -72,7 +74,7 @@ func runPackageFacts(ctx context.Context, call *module.Call) (*value.Dict, error
 			packages.Set(name, append(value.Listed(packages.Value(name)), entry))
 		}
 	}
-	if packages.Len() == 0 {
+	if !usable {
 		return nil, module.Failf(nil, "Could not detect a supported package manager from the following list: %s, "+
 			"or the required Python library is not installed. Check warnings for details.", value.Repr(value.ListOf(tried)))
 	}

@@ -119,6 +119,7 @@ func (t *pacmanTask) refresh(ctx context.Context) error {
 		return err
 	}
 	force := t.Args.Bool("force")
+	t.result.Set("cache_updated", false)
 	if err := t.run(ctx, host.PackageChange{}, "could not update package db", "update_cache_extra_args",
 		arguments(always("--sync", "--refresh"), when(force, "--refresh"))...); err != nil {
 		return err

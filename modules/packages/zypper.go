@@ -3,7 +3,6 @@ package packages
 import (
 	"cmp"
 	"context"
-	"encoding/xml"
 	"slices"
 	"strings"
 
@@ -55,59 +54,6 @@ func zypperModule() *module.Module {
 	}
 }
 
-// zypperReport is zypper's XML output.
-type zypperReport struct {
-	Messages []struct {
-		Type string `xml:"type,attr"`
-		Text string `xml:",chardata"`
-	} `xml:"message"`
-	Summary struct {
-		Groups []struct {
-			XMLName   xml.Name
-			Solvables []zypperSolvable `xml:"solvable"`
-		} `xml:",any"`
-	} `xml:"install-summary"`
-	Found        []zypperSolvable   `xml:"search-result>solvable-list>solvable"`
-	Repositories []zypperRepository `xml:"repo-list>repo"`
-}
-
-type zypperSolvable struct {
-	Name       string `xml:"name,attr"`
-	Edition    string `xml:"edition,attr"`
-	OldEdition string `xml:"edition-old,attr"`
-}
-
-// readZypperReport keeps what it could read: install scripts sometimes print into the XML.
-func readZypperReport(output string) (report zypperReport) {
-	decoder := xml.NewDecoder(strings.NewReader(output))
-	decoder.Strict = false
-	_ = decoder.Decode(&report)
-	return report
-}
-
-// changes words each thing that the transaction does, by the kind of change.
-func (r *zypperReport) changes() (lines []string) {
-	byKind := map[string][]string{}
-	for _, group := range r.Summary.Groups {
-		for _, s := range group.Solvables {
-			switch group.XMLName.Local {
-			case "to-install":
-				byKind["installed"] = append(byKind["installed"], s.Name)
-			case "to-remove":
-				byKind["removed"] = append(byKind["removed"], s.Name)
-			default:
-				byKind["upgraded"] = append(byKind["upgraded"], s.Name+" ("+s.OldEdition+" => "+s.Edition+")")
-			}
-		}
-	}
-	for _, kind := range []string{"installed", "removed", "upgraded"} {
-		if names := byKind[kind]; names != nil {
-			lines = append(lines, kind+": "+strings.Join(names, ", "))
-		}
-	}
-	return lines
-}
-
 func runZypper(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	args, state := call.Args, call.Args.String("state")
 	names := slices.DeleteFunc(args.Strings("name"), func(name string) bool { return name == "" })
@@ -120,20 +66,20 @@ func runZypper(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	if err != nil {
 		return nil, err
 	}
-	result, changes := value.DictOf("rc", 0), []string(nil)
+	result, changes := value.DictOf("rc", 0), zypperChanges{}
 	if verb != "" {
 		if result, changes, err = zypperTransaction(ctx, call, verb, targets); err != nil {
 			return result, err
 		}
 	}
-	if len(changes) == 0 {
+	if len(changes.order) == 0 {
 		result.Delete("stdout")
 		result.Delete("stderr")
 	}
 	if call.Diff {
-		result.Set("diff", value.DictOf("prepared", strings.Join(append(changes, ""), "\n")))
+		result.Set("diff", value.DictOf("prepared", changes.diff()))
 	}
-	return result.Set("changed", len(changes) > 0).Set("name", names).Set("state", state).Set("update_cache", args.Bool("update_cache")), nil
+	return result.Set("changed", len(changes.order) > 0).Set("name", names).Set("state", state).Set("update_cache", args.Bool("update_cache")), nil
 }
 
 // planZypper returns the subcommand and its targets, or "" if there is nothing to do.
@@ -229,10 +175,10 @@ func zypperCommand(call *module.Call, verb string, targets []string) (host.Comma
 	return command, err
 }
 
-func zypperTransaction(ctx context.Context, call *module.Call, verb string, targets []string) (result *value.Dict, changes []string, err error) {
+func zypperTransaction(ctx context.Context, call *module.Call, verb string, targets []string) (result *value.Dict, changes zypperChanges, err error) {
 	command, err := zypperCommand(call, verb, targets)
 	if err != nil {
-		return nil, nil, err
+		return nil, changes, err
 	}
 	change := host.PackageChange{Remove: verb == "remove"}
 	for _, target := range targets {
@@ -242,16 +188,16 @@ func zypperTransaction(ctx context.Context, call *module.Call, verb string, targ
 	}
 	output, err := transact(ctx, call, change, command)
 	report := readZypperReport(output.Stdout)
-	changes = report.changes()
+	changes.add(report)
 	if err == nil && output.Code == zypperUpdatedItself && !call.Check {
 		output, err = transact(ctx, call, change, command)
 		report = readZypperReport(output.Stdout)
-		changes = append(changes, report.changes()...)
+		changes.add(report)
 	}
 	result = value.DictOf("rc", output.Code, "cmd", command.Argv, "stdout", output.Stdout, "stderr", output.Stderr)
 	switch code := output.Code; {
 	case err != nil:
-		return nil, nil, err
+		return nil, changes, err
 	case code == 0 || code == zypperWantsReboot || code == zypperUpdatedItself || code == zypperSkippedRepo:
 	case code == zypperScriptFailed && call.Args.Bool("skip_post_errors"):
 	case code == zypperNotFound && len(report.Messages) > 0:
@@ -263,12 +209,4 @@ func zypperTransaction(ctx context.Context, call *module.Call, verb string, targ
 		err = module.Failf(nil, "Zypper run command failed with return code %d.", code)
 	}
 	return result, changes, err
-}
-
-func (r *zypperReport) problems() string {
-	texts := make([]string, len(r.Messages))
-	for i, message := range r.Messages {
-		texts[i] = message.Text
-	}
-	return strings.Join(texts, "\n")
 }
