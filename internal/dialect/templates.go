@@ -4,8 +4,35 @@ package dialect
 type Templates struct {
 	// NativeValues: a template gives a value of any type, and its result is never evaluated again.
 	NativeValues bool
+	// LazyContainers: reading one item of a list or a dict doesn't evaluate the others.
+	LazyContainers bool
+	// StrictConditions: a condition must give a boolean, and is an expression rather than a template.
+	StrictConditions bool
+	// TersePhrases: errors in templates don't quote the template.
+	TersePhrases bool
+	// RefuseUnsafeConditions: a condition with text from a host written into it is an error, however harmless.
+	RefuseUnsafeConditions bool
+	// EvaluateBareConditions: in `when: name`, text that the variable holds is itself the condition.
+	EvaluateBareConditions bool
+	// UndefinedInsideIsFatal: a variable whose template is undefined is an error, even under `default`.
+	UndefinedInsideIsFatal bool
+	// CacheBareVariables: "{{ name }}" gives one value throughout a task, even if it is random.
+	CacheBareVariables bool
+	// ConvertWholeText: only a template's whole text, with its last newline, is read as a list or a dict,
+	// and any `{{ … | to_json }}` in it prevents that.
+	ConvertWholeText bool
+	// OldJinja: Jinja 2's habits on Python 2: 0644 is a number, dicts have iteritems, and autoescape escapes.
+	OldJinja bool
+	// PluginsOverrideBuiltins: a project's filter or test wins over a built-in one of the same name.
+	PluginsOverrideBuiltins bool
 }
 
 func templatesOf(v Version) Templates {
-	return Templates{NativeValues: v.since(19)}
+	return Templates{
+		LazyContainers: v.since(19), StrictConditions: v.since(19), TersePhrases: v.since(19),
+		RefuseUnsafeConditions: v.since(14), PluginsOverrideBuiltins: v.since(10),
+		EvaluateBareConditions: !v.since(10), UndefinedInsideIsFatal: !v.since(10), CacheBareVariables: !v.since(10),
+		ConvertWholeText: !v.since(10), OldJinja: !v.since(10),
+		NativeValues: v.since(19),
+	}
 }

@@ -3,6 +3,7 @@ package value
 import (
 	"math"
 	"math/big"
+	"reflect"
 	"slices"
 )
 
@@ -15,6 +16,10 @@ func Equal(a, b Value) bool {
 	switch x := a.(type) {
 	case int:
 		if y, ok := b.(int); ok {
+			return x == y
+		}
+	case bool:
+		if y, ok := b.(bool); ok {
 			return x == y
 		}
 	case *List:
@@ -30,10 +35,19 @@ func Equal(a, b Value) bool {
 		y, ok := b.(DateTime)
 		return ok && x.Zoned == y.Zoned && x.Equal(y.Time)
 	}
-	if x, y := exactNumber(a), exactNumber(b); x != nil || y != nil {
+	if isNumber(a) && isNumber(b) {
+		x, y := exactNumber(a), exactNumber(b)
 		return x != nil && y != nil && x.Cmp(y) == 0
 	}
-	return a == b
+	return (a == nil || reflect.TypeOf(a).Comparable()) && a == b
+}
+
+func isNumber(v Value) bool {
+	switch v.(type) {
+	case bool, int, *big.Int, float64:
+		return true
+	}
+	return false
 }
 
 func equalDicts(a, b *Dict) bool {

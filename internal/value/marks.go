@@ -23,6 +23,7 @@ const (
 	HoldsLiteral
 	HoldsTextual
 	HoldsTuple
+	HoldsOmit
 	HoldsOpaque // a value whose repr doesn't read back: a date, an infinity
 	inspected
 )
@@ -54,11 +55,11 @@ func Survey(v Value) Marks {
 		if LooksLikeTemplate(v) {
 			return HoldsPlainText | HoldsInertTemplate
 		}
-		return HoldsPlainText
+		return HoldsPlainText | omitMark(v)
 	case *Literal:
 		return v.survey()
 	case Unsafe:
-		return HoldsUnsafe
+		return HoldsUnsafe | omitMark(string(v))
 	case *Vaulted:
 		return HoldsVault
 	case Tuple:
@@ -77,6 +78,13 @@ func Survey(v Value) Marks {
 		}
 	case *Undefined, Object:
 		return HoldsLazy
+	}
+	return 0
+}
+
+func omitMark(text string) Marks {
+	if text == Omit {
+		return HoldsOmit
 	}
 	return 0
 }

@@ -126,9 +126,9 @@ func (l *loop) upTo(index int) []value.Value {
 	return l.kept
 }
 
-func (l *loop) length() int     { return len(l.upTo(math.MaxInt)) }
+func (l *loop) length() int    { return len(l.upTo(math.MaxInt)) }
 func (*loop) TypeName() string { return "LoopContext" }
-func (l *loop) String() string  { return fmt.Sprintf("<LoopContext %d/%d>", l.index+1, l.length()) }
+func (l *loop) String() string { return fmt.Sprintf("<LoopContext %d/%d>", l.index+1, l.length()) }
 
 func (l *loop) Attribute(name string) (value.Value, bool) {
 	switch name {

@@ -158,7 +158,9 @@ func textPredicate(name string) func(string) bool {
 	case "isdigit":
 		return every(isDigit)
 	case "isnumeric":
-		return every(func(r rune) bool { return unicode.IsNumber(r) || strings.ContainsRune("一二三四五六七八九十百千万零", r) })
+		return every(func(r rune) bool {
+			return unicode.IsNumber(r) || strings.ContainsRune("一二三四五六七八九十百千万零", r)
+		})
 	case "isspace":
 		return every(IsSpace)
 	case "islower":

@@ -86,7 +86,9 @@ func (l *lexer) accept(prefix string) bool {
 	return found
 }
 
-func (l *lexer) skipSpace() { l.at = len(l.source) - len(strings.TrimLeftFunc(l.source[l.at:], py.IsSpace)) }
+func (l *lexer) skipSpace() {
+	l.at = len(l.source) - len(strings.TrimLeftFunc(l.source[l.at:], py.IsSpace))
+}
 
 func (l *lexer) lineEnd() int {
 	if end := strings.IndexByte(l.source[l.at:], '\n'); end >= 0 {

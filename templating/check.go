@@ -1,0 +1,64 @@
+package templating
+
+import (
+	"goplay/internal/diag"
+	"goplay/internal/value"
+)
+
+// Usage lists what a template names and doesn't define itself.
+type Usage struct{ Filters, Tests, Lookups, Variables []Use }
+
+// Use is one mention of a name.
+type Use struct {
+	Name string
+	Pos  diag.Pos
+	// Missing says that no filter, test or lookup of this name exists.
+	Missing bool
+}
+
+// Check compiles a template or a condition without running it. Only a fault in its syntax is an error.
+func (e *Engine) Check(text *value.Literal, condition bool) (Usage, error) {
+	kind, what := templateText, "template"
+	if condition && (!value.LooksLikeTemplate(text.Text) || e.dialect.StrictConditions && !isAllTemplate(text.Text)) {
+		kind, what = conditionText, "expression"
+	}
+	if text.Text == "" {
+		return Usage{}, nil
+	}
+	return e.Bind(nil).newRender(text, e.compileText(kind, text.Text)).usage(what)
+}
+
+// CheckFile is Check for a template file, as the template module reads it by default.
+func (e *Engine) CheckFile(path string) (Usage, error) {
+	content, _, err := e.read(path)
+	if err != nil {
+		return Usage{}, err
+	}
+	p := e.compileFile(fileKey{path: path, content: string(content), options: e.compileOptions()})
+	return e.Bind(nil).newRender(nil, p).usage("template")
+}
+
+func (r *render) usage(what string) (usage Usage, err error) {
+	p := r.program
+	if p.err != nil {
+		return usage, r.report(r.failure(p.err, what))
+	}
+	at := func(offset int) diag.Pos { return r.engine.locate(r.origin, p.Template, offset) }
+	for _, site := range p.Sites {
+		if site.IsTest {
+			usage.Tests = append(usage.Tests, Use{site.Name, at(site.Offset), !r.HasTest(site.Name)})
+		} else {
+			usage.Filters = append(usage.Filters, Use{site.Name, at(site.Offset), !r.HasFilter(site.Name) && !r.HasTest(site.Name)})
+		}
+	}
+	for _, mention := range p.Lookups {
+		_, err := r.findLookup(mention.Name)
+		usage.Lookups = append(usage.Lookups, Use{mention.Name, at(mention.Offset), err != nil})
+	}
+	for _, mention := range p.Variables {
+		if _, isGlobal := r.Global(mention.Name); !isGlobal {
+			usage.Variables = append(usage.Variables, Use{Name: mention.Name, Pos: at(mention.Offset)})
+		}
+	}
+	return usage, nil
+}

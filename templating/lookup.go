@@ -1,0 +1,212 @@
+package templating
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"goplay/internal/diag"
+	"goplay/internal/value"
+	"goplay/templating/internal/eval"
+	"goplay/templating/internal/lookups"
+	"goplay/templating/internal/plugin"
+	"goplay/templating/internal/py"
+)
+
+// Lookup gives the items of `with_NAME`. It takes the terms as they were written.
+func (t *Templar) Lookup(name string, terms value.Value) (items []value.Value, err error) {
+	r := t.newRender(&value.Literal{Pos: value.PosOf(terms)}, &program{Template: &eval.Template{}})
+	r.inLoop = true
+	if items, err = r.loopItems(name, terms); err != nil {
+		return nil, t.report(&templateError{err.Error(), r.origin, err})
+	}
+	return value.Listed(t.engine.taint(value.NewList(items...))), nil
+}
+
+func (r *render) loopItems(name string, terms value.Value) ([]value.Value, error) {
+	lookup, err := r.findLookup(name)
+	if err != nil {
+		return nil, err
+	}
+	policy := failOnUndefined
+	if lookup.TakesUndefined {
+		policy = deferUndefined
+	}
+	if terms, err = r.resolve(terms, policy); err != nil {
+		return nil, err
+	}
+	list, isList := value.AsItems(terms)
+	if !isList {
+		list = []value.Value{terms}
+	}
+	// Older releases hand a dict over as it is, and most lookups then walk its keys.
+	if _, isDict := terms.(*value.Dict); isDict && !r.engine.dialect.NativeValues {
+		switch short := shortName(name); short {
+		case "list", "indexed_items", "flattened":
+			return nil, fmt.Errorf("with_%s expects a list", short)
+		case "items":
+			list, _ = py.Iterate(terms)
+		}
+	}
+	items, err := lookup.Run(r, list, value.NewDict(0))
+	if err != nil {
+		return nil, r.engine.pluginFailure("lookup", name, err)
+	}
+	plain, err := r.storable(value.NewList(items...))
+	return value.Listed(plain), err
+}
+
+func (r *render) findLookup(name string) (*plugin.Lookup, error) {
+	builtIn := lookups.Find(name)
+	run, err := r.engine.outside("lookup", name, builtIn != nil)
+	switch {
+	case err != nil:
+		return nil, err
+	case run != nil:
+		return &plugin.Lookup{Run: func(_ plugin.Context, terms []value.Value, options *value.Dict) ([]value.Value, error) {
+			v, err := r.callOutside(run, terms, options)
+			return value.Listed(v), err
+		}}, nil
+	case builtIn != nil:
+		return builtIn, nil
+	}
+	message := fmt.Sprintf("lookup plugin (%s) not found", name)
+	if r.engine.dialect.TersePhrases {
+		message = fmt.Sprintf("The lookup plugin '%s' was not found.", name)
+	}
+	return nil, &diag.Error{Message: message, Hint: diag.Suggest(name, lookups.Names())}
+}
+
+func (r *render) CallLookup(name string, terms []value.Value, options *value.Dict) ([]value.Value, error) {
+	lookup, err := r.findLookup(name)
+	if err != nil {
+		return nil, err
+	}
+	return lookup.Run(r, terms, options.Copy())
+}
+
+// lookupFunction is lookup(), and with wantList query().
+func (r *render) lookupFunction(args py.Args, wantList bool) (value.Value, error) {
+	var name string
+	var terms []value.Value
+	var keywords []py.Keyword
+	if err := args.Bind("name", &name, "*", &terms, "**", &keywords); err != nil {
+		return nil, err
+	}
+	options := py.Args{Keywords: keywords}.KeywordDict()
+	take := func(key string) value.Value { v, _ := options.Delete(key); return v }
+	wantList = value.Truthy(take("wantlist")) || wantList
+	trusted := value.Truthy(take("allow_unsafe")) || r.Settings().AllowUnsafeLookups
+	onError := value.Str(take("errors"))
+
+	lookup, err := r.findLookup(name)
+	if err == nil {
+		terms, err = r.evaluateTerms(terms, lookup.TakesUndefined)
+	}
+	if err != nil {
+		return nil, err
+	}
+	r.root.volatile++
+	items, err := lookup.Run(r, terms, options)
+	if err != nil {
+		if err = r.lookupFailure(name, err, onError); err != nil || !wantList {
+			return nil, err
+		}
+	}
+	found := value.NewList(items...)
+	if len(items) == 0 || trusted && !r.engine.dialect.NativeValues {
+		return r.own(found), nil
+	}
+	r.tainted = true
+	if wantList {
+		return r.own(r.engine.taint(found)), nil
+	}
+	return r.own(r.engine.taint(joinItems(found))), nil
+}
+
+// own returns a value that the template may change.
+func (r *render) own(v value.Value) value.Value {
+	if r.run.Mutating {
+		return value.DeepCopy(v)
+	}
+	return v
+}
+
+// evaluateTerms renders the templates that the user wrote inside a lookup's terms.
+func (r *render) evaluateTerms(terms []value.Value, takesUndefined bool) ([]value.Value, error) {
+	native := r.engine.dialect.NativeValues
+	policy := failOnUndefined
+	if takesUndefined && native {
+		policy = deferUndefined
+	}
+	var all value.Value = value.Tuple(terms)
+	if r.run.Mutating {
+		all = value.DeepCopy(all) // what a container remembers of its items may be stale
+	}
+	switch marks := value.Survey(all); {
+	case native && marks&value.HoldsTemplate != 0 && !r.Settings().AllowEmbeddedTemplates:
+		all = value.Plain(all)
+	case native && marks&value.HoldsTemplate != 0:
+		r.warnOfEmbeddedTemplate()
+	case r.tainted && marks&value.HoldsTextual != 0:
+		all = value.MapLeaves(all, false, func(leaf value.Value) value.Value {
+			if isTextual(leaf) {
+				return value.MarkUnsafe(leaf)
+			}
+			return leaf
+		})
+	case !native && !r.tainted && marks&value.HoldsInertTemplate != 0:
+		all = asComputed(all, r.position())
+	}
+	all, err := r.resolve(all, policy)
+	if err != nil {
+		return nil, err
+	}
+	return value.Listed(r.receive(all)), nil
+}
+
+// joinItems gives lookup()'s value: texts with commas between them, a lone item, or else the list.
+func joinItems(found *value.List) value.Value {
+	if len(found.Items) == 1 {
+		return found.Items[0]
+	}
+	for _, item := range found.Items {
+		if _, isText := value.AsString(item); !isText {
+			return found
+		}
+	}
+	return strings.Join(value.Strings(found), ",")
+}
+
+// lookupFailure words a lookup's error, and returns it unless `errors` says otherwise.
+func (r *render) lookupFailure(name string, err error, onError string) error {
+	if IsUndefined(err) || py.IsKind(err, "RecursionError") {
+		return err
+	}
+	if r.engine.dialect.TersePhrases {
+		err = r.engine.pluginFailure("lookup", name, err)
+	} else if !py.IsKind(err, "LookupError") {
+		err = &phrasedError{fmt.Sprintf("An unhandled exception occurred while running the lookup plugin '%s'. "+
+			"Error was a <class '%s'>, original message: %v", name, className(err), err), err}
+	}
+	switch onError {
+	case "warn":
+		r.Warn(err.Error())
+	case "ignore":
+	default:
+		return err
+	}
+	return nil
+}
+
+func className(err error) string {
+	if e, ok := err.(*py.Error); ok { //nolint:errorlint // once wrapped, it is one of Ansible's
+		return e.Kind
+	}
+	if fault, ok := errors.AsType[*templateError](err); ok && fault.message == fault.cause.Error() {
+		if e, ok := errors.AsType[*py.Error](err); ok {
+			return e.Kind
+		}
+	}
+	return "ansible.errors.AnsibleError"
+}
