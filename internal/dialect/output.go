@@ -17,8 +17,10 @@ type Output struct {
 	// LogsLevel: lines of the log file carry their level.
 	LogsLevel bool
 	// OriginErrors: errors start with "[ERROR]:" and give an "Origin:", also before each failed task's result.
-	// Warnings are not wrapped, and a loop under no_log says that its items are censored.
+	// Warnings are not wrapped.
 	OriginErrors bool
+	// CensorsEachItem: no_log leaves a loop's `results` in place, and says of each label that it is censored.
+	CensorsEachItem bool
 }
 
 func outputOf(v Version) Output {
@@ -31,6 +33,7 @@ func outputOf(v Version) Output {
 		SkippedLoopSummary:   v.since(14),
 		IgnoringUnreachable:  v.since(14),
 		LogsLevel:            v.since(18),
+		CensorsEachItem:      v.since(19),
 		OriginErrors:         v.since(19),
 	}
 }

@@ -37,7 +37,7 @@ func (f *defaultFormat) succeeded(e *event.Result) {
 	}
 	f.needBanner(e.Task)
 	f.resultWarnings(e.Data)
-	if !f.itemsWereShown(&e.Outcome) {
+	if !itemsWereShown(&e.Outcome) {
 		f.printSuccess(&e.Outcome, "")
 	}
 }
@@ -56,7 +56,7 @@ func (f *defaultFormat) skipped(o *event.Outcome) {
 	}
 	f.needBanner(o.Task)
 	summary := *o
-	if summary.Data = shownData(o); f.itemsWereShown(&summary) {
+	if summary.Data = shownData(o); itemsWereShown(&summary) {
 		if !f.settings.Dialect.SkippedLoopSummary {
 			return
 		}
@@ -70,7 +70,7 @@ func (f *defaultFormat) failed(e *event.Result) {
 	summary := e.Outcome
 	summary.Data = shownData(&e.Outcome)
 	f.resultWarnings(e.Data)
-	if !f.itemsWereShown(&summary) {
+	if !itemsWereShown(&summary) {
 		f.explainFailure(&e.Outcome)
 		if f.settings.ShowTaskPathOnFailure && f.settings.Verbosity < 2 {
 			f.printTaskPath(e.Task)
@@ -84,7 +84,7 @@ func (f *defaultFormat) failed(e *event.Result) {
 
 func (f *defaultFormat) itemResult(e *event.ItemResult) {
 	item := "(item=" + value.Str(e.Label) + ")"
-	if e.Task.NoLog && f.settings.Dialect.OriginErrors {
+	if e.Data.Has("censored") && f.settings.Dialect.CensorsEachItem {
 		item = "(item=(censored due to no_log))"
 	}
 	switch e.Status {
@@ -118,8 +118,8 @@ func (f *defaultFormat) retry(e *event.Retry) {
 	f.print(debugTone, line)
 }
 
-func (f *defaultFormat) itemsWereShown(o *event.Outcome) bool {
-	return o.Task.Loop && (o.Data.Has("results") || o.Task.NoLog && f.settings.Dialect.OriginErrors)
+func itemsWereShown(o *event.Outcome) bool {
+	return o.Task.Loop && o.Data.Has("results")
 }
 
 func (f *defaultFormat) hostLabel(o *event.Outcome) string {
@@ -157,8 +157,8 @@ func (f *defaultFormat) explainFailure(o *event.Outcome) {
 		}
 		return
 	}
-	if o.Error != nil || o.Task.NoLog {
-		return // diagnostics points at the very place
+	if o.Error != nil || o.Data.Has("censored") {
+		return // diagnostics points at the very place, unless no_log forbids it
 	}
 	message := cmp.Or(o.Data.Text("msg"), "Unknown error.")
 	switch {
@@ -169,6 +169,6 @@ func (f *defaultFormat) explainFailure(o *event.Outcome) {
 		message = "Task failed: Module failed: " + message
 	}
 	if f.firstTime(message + o.Task.Pos.String()) {
-		f.printFailure(errorTone, f.errorText(message, o.Task.Pos, "", true))
+		f.printFailure(errorTone, f.errorText(message, o.Task.Pos, ""))
 	}
 }

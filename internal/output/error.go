@@ -18,7 +18,7 @@ const (
 // Error prints an error on standard error, with the place in the user's file and the remedy.
 func (c *Console) Error(err error) {
 	pos, hint := diag.Locate(err)
-	c.aroundNotice("error", func() { c.printTo(true, errorTone, c.errorText(err.Error(), pos, hint, true)) })
+	c.aroundNotice("error", func() { c.printTo(true, errorTone, c.errorText(err.Error(), pos, hint)) })
 }
 
 // taskError points at the input that failed a task, once for all hosts.
@@ -32,15 +32,12 @@ func (c *Console) taskError(o *event.Outcome) {
 	}
 	// The result's message may quote the file already, in Ansible's way.
 	message, _, _ := strings.Cut(o.Error.Error(), "\n\nThe error appears to be in ")
-	if o.Task.NoLog {
-		message, hint = "the task failed, and no_log hides why", ""
-	}
 	if c.firstTime(message + pos.String()) {
-		c.printTo(true, errorTone, c.errorText(message, pos, hint, !o.Task.NoLog))
+		c.printTo(true, errorTone, c.errorText(message, pos, hint))
 	}
 }
 
-func (c *Console) errorText(message string, pos diag.Pos, hint string, quote bool) string {
+func (c *Console) errorText(message string, pos diag.Pos, hint string) string {
 	origin := c.settings.Dialect.OriginErrors
 	text := "ERROR! " + message
 	if origin {
@@ -55,10 +52,8 @@ func (c *Console) errorText(message string, pos diag.Pos, hint string, quote boo
 	default:
 		text += fmt.Sprintf("\n\nThe error appears to be in '%s': line %d, column %d.", pos.File, pos.Line, pos.Column)
 	}
-	if quote {
-		if lines := excerpt(pos); lines != "" {
-			text += "\n\n" + lines
-		}
+	if lines := excerpt(pos); lines != "" {
+		text += "\n\n" + lines
 	}
 	if hint != "" {
 		text += "\n\n" + hint

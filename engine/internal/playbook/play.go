@@ -279,7 +279,10 @@ func readPrompts(data *value.Dict) (prompts []*value.Dict, err error) {
 
 // pick returns those of keys that have a value in data.
 func pick(data *value.Dict, keys []string) *value.Dict {
-	picked := &value.Dict{Pos: data.Pos}
+	picked := &value.Dict{}
+	if data != nil {
+		picked.Pos = data.Pos
+	}
 	for key, v := range data.Named() {
 		if v != nil && slices.Contains(keys, key) {
 			picked.PutAt(key, v, data.KeyPos(key))

@@ -176,7 +176,7 @@ func (e *execution) report(item *Result) {
 
 // summarize makes a loop's result from those of its items.
 func (e *execution) summarize(items []*Result) *Result {
-	result := &Result{Items: items}
+	result := &Result{Items: items, censorEachItem: e.Runner.Settings.Dialect.CensorsEachItem}
 	if len(items) == 0 {
 		result.Items = nil
 		result.Data = value.DictOf("changed", false, "skipped", true, "skipped_reason", "No items in the list", "results", value.NewList())

@@ -75,6 +75,9 @@ func (e *execution) includeResult() (*Result, error) {
 func (e *execution) attempts(ctx context.Context) (*Result, error) {
 	options := e.Job.Task.Options
 	until := options.Value("until")
+	if until == false { // a condition that is never met, not a missing one
+		until = value.NewList(until)
+	}
 	retries := 0
 	if value.Truthy(until) || options.Has("retries") && e.Runner.Settings.Dialect.RetriesNeedNoUntil {
 		retries = max(0, int(e.NumberOption(options, "retries", 3)))

@@ -17,6 +17,8 @@ const censored = "the output has been hidden due to the fact that 'no_log: true'
 type Result struct {
 	// Data is what `register` stores.
 	Data *value.Dict
+	// censorEachItem keeps a loop's `results` under no_log, with each one censored.
+	censorEachItem bool
 	// Items holds a loop's results, and LoopVars an item's variables.
 	Items    []*Result
 	LoopVars *value.Dict
@@ -91,7 +93,7 @@ func (r *Result) visible() *value.Dict {
 			data.Put(name, v)
 		}
 	}
-	if r.NoLog && r.Items != nil {
+	if r.NoLog && r.censorEachItem {
 		items := value.NewList()
 		for _, item := range r.Items {
 			items.Items = append(items.Items, value.DictOf("censored", censored, "changed", item.Changed()))
