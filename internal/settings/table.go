@@ -56,7 +56,7 @@ func (s *Settings) factRows() []row {
 		setting(boolean, "INJECT_FACTS_AS_VARS", "INJECT_FACT_VARS", "inject_facts_as_vars", "true").into(&s.InjectFactsAsVars),
 		setting(text, "CACHE_PLUGIN", "CACHE_PLUGIN", "fact_caching", "memory").into(&s.FactCaching),
 		setting(text, "CACHE_PLUGIN_CONNECTION", "CACHE_PLUGIN_CONNECTION", "fact_caching_connection", "").into(&s.FactCachingConnection),
-		setting(text, "CACHE_PLUGIN_PREFIX", "CACHE_PLUGIN_PREFIX", "fact_caching_prefix", "ansible_facts").into(&s.FactCachingPrefix),
+		setting(text, "CACHE_PLUGIN_PREFIX", "CACHE_PLUGIN_PREFIX", "fact_caching_prefix", "").into(&s.FactCachingPrefix),
 		setting(integer, "CACHE_PLUGIN_TIMEOUT", "CACHE_PLUGIN_TIMEOUT", "fact_caching_timeout", "86400").into(&s.FactCachingTimeout),
 	}
 }

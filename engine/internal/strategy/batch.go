@@ -173,7 +173,7 @@ func (b *batch) publishHosts() {
 	for i, h := range b.hosts {
 		own[i] = h.Host
 	}
-	b.vars.SetHosts(&vars.PlayHosts{All: list(b.plan.Hosts, true), Active: list(b.plan.Hosts, false), Batch: list(own, false)})
+	b.vars.SetHosts(&vars.PlayHosts{All: list(b.plan.unsorted, true), Active: list(b.plan.unsorted, false), Batch: list(own, false)})
 }
 
 // active returns those of hosts that can run the next task. It returns hosts itself if all can.

@@ -36,6 +36,7 @@ type Plan struct {
 	Patterns []string
 	Hosts    []*inventory.Host
 
+	unsorted                     []*inventory.Host
 	answers                      *value.Dict
 	serial                       []value.Value
 	lockstep, pinned             bool
@@ -104,7 +105,7 @@ func (p *Plan) chooseStrategy(name string) error {
 }
 
 func (p *Plan) sortHosts(order string) error {
-	p.Hosts = slices.Clone(p.Hosts)
+	p.unsorted, p.Hosts = p.Hosts, slices.Clone(p.Hosts)
 	if strings.HasSuffix(order, "sorted") {
 		slices.SortFunc(p.Hosts, func(a, b *inventory.Host) int { return cmp.Compare(a.Name, b.Name) })
 	}
