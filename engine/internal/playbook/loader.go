@@ -39,8 +39,7 @@ type Loader struct {
 type Loaded struct {
 	Steps    []Step
 	Handlers [][]*Task
-	// Roles are those whose variables the whole play now sees.
-	Roles []*Role
+	Roles    []*Role
 }
 
 func (l *Loader) begin() *Loaded {

@@ -29,10 +29,8 @@ type Play struct {
 	Vars      *value.Dict
 	VarsFiles []value.Value
 	Prompts   []*value.Dict
-	// Roles are those whose variables the whole play sees: from `roles` and import_role.
+	// Roles are those of `roles` and of import_role.
 	Roles []*Role
-	// ListedRoles are the entries of `roles`.
-	ListedRoles []*Role
 	// Gather is the implicit task that gathers facts.
 	Gather *Task
 	// Sections are pre_tasks, roles with tasks, and post_tasks. Handlers are flushed after each.

@@ -14,6 +14,8 @@ type Role struct {
 	Dependencies []*Role
 	// Included says that include_role or import_role brought it.
 	Included bool
+	// Public says that the whole play sees its variables.
+	Public bool
 	// Defaults and Vars come from the role's folders, Params and EntryVars from the entry that names it.
 	Defaults, Vars, Params, EntryVars *value.Dict
 	// Key is the same for uses that run only once in a play, unless AllowDuplicates is set.

@@ -52,7 +52,8 @@ func (l *Loader) roleInclude(task *Task, name string, data *value.Dict, actionKe
 		options.Put(key, text)
 	}
 	role, step, err := l.loadRole(roleUse{name: options.Text("name"), pos: task.Pos, options: options, includeVars: task.OwnVars}, task.Context)
-	if err == nil && option(options, "public", !l.Settings.PrivateRoleVars) {
+	if err == nil {
+		role.Public = option(options, "public", !l.Settings.PrivateRoleVars)
 		if task.dynamic {
 			l.loaded.Roles = append(l.loaded.Roles, role)
 		} else {
@@ -75,9 +76,7 @@ func (l *Loader) IncludeRole(task *Task, options, loopVars *value.Dict) (*Loaded
 		return nil, err
 	}
 	loaded.Steps = []Step{step}
-	if option(options, "public", false) {
-		loaded.Roles = slices.Insert(loaded.Roles, 0, role)
-	}
+	role.Public, loaded.Roles = option(options, "public", false), slices.Insert(loaded.Roles, 0, role)
 	return loaded, nil
 }
 

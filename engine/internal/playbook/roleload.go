@@ -42,10 +42,7 @@ func (l *Loader) playRoles(play *Play, data *value.Dict) ([]Step, error) {
 		if err != nil {
 			return nil, err
 		}
-		play.ListedRoles = append(play.ListedRoles, role)
-		if !l.Settings.PrivateRoleVars {
-			play.Roles = append(play.Roles, role)
-		}
+		role.Public, play.Roles = !l.Settings.PrivateRoleVars, append(play.Roles, role)
 		steps = append(steps, step)
 	}
 	return steps, nil

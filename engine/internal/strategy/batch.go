@@ -42,6 +42,8 @@ type hostRun struct {
 	*inventory.Host
 	// failing: a task failed, and no `rescue` has dealt with it. gone: it runs nothing more, not even `always`.
 	failing, gone bool
+	// unlisted counts its failures that no `rescue` undid. While there are any, ansible_play_hosts leaves it out.
+	unlisted int
 	// cleaning counts the `always` sections that it is in after a failure.
 	cleaning int
 	// rescuable counts the blocks with a `rescue` whose body it is in.
@@ -53,6 +55,11 @@ type hostRun struct {
 	notified map[*playbook.Task]bool
 	// rolesRun says, by a role's key, whether it has run a task (false) and then finished (true).
 	rolesRun map[string]bool
+}
+
+func (h *hostRun) fail() {
+	h.failing = true
+	h.unlisted++
 }
 
 func (h *hostRun) active() bool { return !h.failing && !h.gone }
@@ -160,7 +167,7 @@ func (b *batch) publishHosts() {
 		}
 	}
 	for _, h := range b.hosts {
-		if h.gone || h.failing && h.rescuable == 0 && h.cleaning == 0 {
+		if h.gone || h.unlisted > 0 {
 			out[h.Name] = true
 		}
 	}

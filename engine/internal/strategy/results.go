@@ -63,11 +63,13 @@ func (b *batch) countFailure(r *round, h *hostRun, result *task.Result) {
 		return
 	case h.rescuable > 0:
 		stats.Rescued++
+		h.unlisted--
 		b.Store.Set(h.Name, value.DictOf("ansible_failed_task", failedTask(r), "ansible_failed_result", result.Data))
 	default:
 		stats.Failed++
 	}
-	h.failing, r.anyFailed = true, true
+	h.fail()
+	r.anyFailed = true
 }
 
 // failedTask is `ansible_failed_task`.

@@ -68,16 +68,10 @@ func (b *batch) despiteFailure(hosts []*hostRun, run func([]*hostRun)) {
 		h.failing = false
 		h.cleaning++
 	}
-	if len(failing) > 0 {
-		b.publishHosts()
-	}
 	run(active(hosts))
 	for _, h := range failing {
 		h.failing = true
 		h.cleaning--
-	}
-	if len(failing) > 0 {
-		b.publishHosts()
 	}
 }
 

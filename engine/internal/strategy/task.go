@@ -96,7 +96,7 @@ func (b *batch) afterFailure(r *round) {
 	}
 	failAll := func() {
 		for _, h := range active(b.hosts) {
-			h.failing = true
+			h.fail()
 		}
 	}
 	stop := func() {

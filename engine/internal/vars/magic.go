@@ -89,10 +89,10 @@ func (s *Scope) playMagic(name string) (value.Value, bool) {
 		}
 		return s.step.Play.Name, true
 	case "role_names", "ansible_play_role_names":
-		return roleNames(s.listedRoles()), true
+		return roleNames(s.public.roles), true
 	case "ansible_dependent_role_names", "ansible_role_names":
 		var roles []*playbook.Role
-		for _, role := range s.listedRoles() {
+		for _, role := range s.public.roles {
 			roles = append(roles, role.AllDependencies()...)
 			if name == "ansible_role_names" {
 				roles = append(roles, role)
@@ -115,13 +115,6 @@ func (s *Scope) playMagic(name string) (value.Value, bool) {
 		}
 	}
 	return nil, false
-}
-
-func (s *Scope) listedRoles() []*playbook.Role {
-	if s.store.Settings.PrivateRoleVars {
-		return s.step.Play.ListedRoles
-	}
-	return s.public.roles
 }
 
 func roleMagic(role *playbook.Role, name string) (value.Value, bool) {

@@ -46,8 +46,14 @@ func ownLayers(role *playbook.Role) *roleLayers {
 
 // publishing returns the layers with what roles show to the whole play added.
 func (l *roleLayers) publishing(roles []*playbook.Role, entryVars bool) *roleLayers {
-	layers := &roleLayers{defaults: slices.Clone(l.defaults), vars: slices.Clone(l.vars), roles: slices.Concat(l.roles, roles)}
+	layers := &roleLayers{defaults: slices.Clone(l.defaults), vars: slices.Clone(l.vars), roles: slices.Clip(l.roles)}
 	for _, role := range roles {
+		if !role.Included || !slices.ContainsFunc(layers.roles, func(r *playbook.Role) bool { return r.Key == role.Key }) {
+			layers.roles = append(layers.roles, role)
+		}
+		if !role.Public {
+			continue
+		}
 		for _, r := range append(role.AllDependencies(), role) {
 			layers.defaults = stack(layers.defaults, r.Defaults)
 			layers.vars = stack(layers.vars, r.Vars)
