@@ -1,0 +1,70 @@
+package packages
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// dnfTable collects the tables in which the package manager announces its transactions.
+type dnfTable struct {
+	added, removed  []rpmPackage
+	replacing       []rpmPackage // those of added that take an installed version's place
+	switchesModules bool
+}
+
+func (d *dnfTable) read(output string) {
+	output, _, _ = strings.Cut(output, "\nTransaction Summary")
+	heading, wrapped := "", ""
+	for _, line := range lines(output) {
+		if !strings.HasPrefix(line, " ") {
+			heading = strings.ToLower(line)
+			continue
+		}
+		action, kind, _ := strings.Cut(strings.TrimSuffix(heading, ":"), " ")
+		words := strings.Fields(wrapped + line)
+		switch wrapped = ""; {
+		case !strings.HasSuffix(heading, ":") || action == "skipping" || len(words) == 0 || words[0] == "replacing":
+		case strings.HasSuffix(kind, "groups"): // an installed one is announced too, so only its packages tell of a change
+		case strings.HasPrefix(kind, "module"):
+			d.switchesModules = d.switchesModules || kind != "module profiles"
+		case len(words) < 6: // a long name pushes the other columns to the next line
+			wrapped = strings.Join(words, " ")
+		case action == "removing":
+			d.removed = append(d.removed, tableRow(words))
+		case action == "installing":
+			d.added = append(d.added, tableRow(words))
+		case action == "upgrading" || action == "updating" || action == "downgrading":
+			d.added, d.replacing = append(d.added, tableRow(words)), append(d.replacing, tableRow(words))
+		}
+	}
+}
+
+// tableRow reads the columns name, architecture and version.
+func tableRow(words []string) rpmPackage {
+	p := rpmPackage{name: words[0], architecture: words[1]}
+	version := words[2]
+	if epoch, rest, found := strings.Cut(version, ":"); found {
+		p.epoch, _ = strconv.Atoi(epoch)
+		version = rest
+	}
+	p.version, p.release, _ = strings.Cut(version, "-")
+	return p
+}
+
+func (d *dnfTable) describe(installed []rpmPackage, downloadOnly bool) (results []string, changed bool) {
+	verb := "Installed: "
+	if downloadOnly {
+		verb = "Downloaded: "
+	}
+	for _, p := range d.added {
+		results = append(results, verb+p.String())
+	}
+	for _, p := range installed {
+		same := func(other rpmPackage) bool { return other.name == p.name && other.architecture == p.architecture }
+		if slices.ContainsFunc(d.replacing, same) || slices.ContainsFunc(d.removed, func(r rpmPackage) bool { return same(r) && r.compare(p) == 0 }) {
+			results = append(results, "Removed: "+p.String())
+		}
+	}
+	return results, len(results) > 0 || d.switchesModules
+}
