@@ -69,9 +69,18 @@ type firewalldTask struct {
 	notes          []string
 }
 
+// runFirewalld takes the daemon for running until that fails, since each firewall-cmd is a slow Python program.
 func runFirewalld(ctx context.Context, call *module.Call) (*value.Dict, error) {
+	result, err := changeFirewalld(ctx, call, true)
+	if command, found := tool.Find(ctx, call, "firewall-cmd"); err != nil && found && command.Ask("--state").Code != 0 {
+		return changeFirewalld(ctx, call, false)
+	}
+	return result, err
+}
+
+func changeFirewalld(ctx context.Context, call *module.Call, running bool) (*value.Dict, error) {
 	f := &firewalldTask{Call: call, zone: call.Args.String("zone")}
-	if err := f.connect(ctx); err != nil {
+	if err := f.connect(ctx, running); err != nil {
 		return nil, err
 	}
 	subject := ""
@@ -102,7 +111,7 @@ func runFirewalld(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	return value.DictOf("changed", changed, "msg", strings.Join(f.notes, ", ")), nil
 }
 
-func (f *firewalldTask) connect(ctx context.Context) error {
+func (f *firewalldTask) connect(ctx context.Context, running bool) error {
 	permanent := f.Args.Bool("permanent")
 	immediate := f.Args.Bool("immediate") || !permanent
 	if f.Args.Bool("offline") && !permanent {
@@ -113,7 +122,7 @@ func (f *firewalldTask) connect(ctx context.Context) error {
 		return err
 	}
 	command = command.Untranslated()
-	switch running := command.Ask("--state").Code == 0; {
+	switch {
 	case !running && immediate && !f.Args.Bool("offline"):
 		return module.Failf(nil, "firewall is not currently running, unable to perform immediate actions without a running firewall daemon")
 	case !running:
@@ -199,7 +208,7 @@ func (f *firewalldTask) changeSetting(subject string, wanted bool) (changed bool
 	for _, c := range f.configurations {
 		command := c.command.WithIf(f.zone != "", "--zone="+f.zone)
 		answer := command.Ask("--query-" + setting + operand)
-		if answer.Code != 0 && answer.Code != 1 {
+		if answer.Code != 0 && strings.TrimSpace(answer.Stdout) != "no" {
 			return false, f.failure(answer)
 		} else if (answer.Code == 0) == wanted {
 			continue

@@ -42,10 +42,7 @@ func runService(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	result := value.DictOf("name", call.Args.String("name"), "changed", false)
 	if wanted := call.Args.Bool("enabled"); call.Args.Given("enabled") {
 		enabled, err := system.enabled()
-		if err == nil && enabled != wanted {
-			if call.Check {
-				return value.DictOf("changed", true), nil
-			}
+		if err == nil && enabled != wanted && !call.Check {
 			err = system.setEnabled(wanted)
 		}
 		if err != nil {
