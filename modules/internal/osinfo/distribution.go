@@ -150,7 +150,7 @@ func (d *Distribution) fromOSRelease(files inspect.Files, release map[string]str
 		_, minor, _ := strings.Cut(d.Version, ".")
 		d.Minor = cmp.Or(minor, unknown)
 	case strings.Contains(text, "Arch Linux"):
-		d.Name, d.Variety, d.Marker = "Archlinux", "Archlinux", "Arch Linux"
+		d.Name, d.Variety = "Archlinux", "Archlinux"
 	case strings.Contains(strings.ToLower(text), "suse"):
 		d.Variety = "SUSE"
 		d.readSUSE(files, release, strings.ToLower(text))
@@ -170,7 +170,7 @@ func (d *Distribution) readSUSE(files inspect.Files, release map[string]string, 
 	_, servicePack, _ := strings.Cut(d.Version, ".")
 	switch {
 	case strings.Contains(text, "open"):
-		d.Release = cmp.Or(servicePack, d.Release)
+		d.Release = servicePack
 	case strings.Contains(text, "enterprise"):
 		d.Release = cmp.Or(servicePack, "0")
 	}
@@ -181,7 +181,8 @@ func (d *Distribution) readSUSE(files inspect.Files, release map[string]string, 
 
 func (d *Distribution) readDebian(files inspect.Files, text string) bool {
 	if strings.Contains(text, "Debian") || strings.Contains(text, "Raspbian") {
-		if precise := files.Text("/etc/debian_version"); precise != "" && dottedVersion().FindString(precise) == precise {
+		precise := files.Text("/etc/debian_version")
+		if d.Version = cmp.Or(d.Version, precise); precise != "" && dottedVersion().FindString(precise) == precise {
 			d.Minor = strings.Split(precise, ".")[1]
 			if d.Name == "Debian" {
 				d.Version = precise
