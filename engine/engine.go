@@ -32,7 +32,9 @@ type Options struct {
 	StartAtTask                    string
 	Step, FlushCache, StreamOutput bool
 	Prompt                         action.Prompter
-	Subscribers                    []event.Subscriber
+	// LoginPrompt asks about a host's key, or for a passphrase. Without it, a login that needs an answer fails.
+	LoginPrompt action.Prompter
+	Subscribers []event.Subscriber
 }
 
 // Engine runs playbooks one after another. They share facts, variables, connections and the recap.
@@ -65,7 +67,7 @@ func New(options Options) (*Engine, error) {
 	e.run = &strategy.Run{
 		Runner: &task.Runner{
 			Settings: s, Catalog: names, Files: files, Templates: templates, Inventory: options.Inventory,
-			Pool:   connection.NewPool(connection.Options{Settings: s, RunLocal: modules.Run, Prompt: options.Prompt, Emit: e.emit}),
+			Pool:   connection.NewPool(connection.Options{Settings: s, RunLocal: modules.Run, Prompt: options.LoginPrompt, Emit: e.emit}),
 			Prompt: options.Prompt, StreamOutput: options.StreamOutput,
 		},
 		Loader: &playbook.Loader{Files: files, Catalog: names, Settings: s, Warn: warn, Templates: e.staticTemplates},

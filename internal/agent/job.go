@@ -88,6 +88,9 @@ func runJob(run Runner, path string) error {
 	go func() { finished <- run(ctx, request) }()
 	select {
 	case result := <-finished:
+		if request.NoLog {
+			result.Delete("invocation")
+		}
 		if ctx.Err() == nil {
 			return writeJobFile(path, result)
 		}

@@ -82,6 +82,17 @@ func (a *app) prompt(ctx context.Context, prompt string, echo bool) (string, err
 	return askTerminal(ctx, prompt, echo)
 }
 
+// promptForLogin asks on the controlling terminal, as ssh does whatever standard input is.
+func (a *app) promptForLogin(ctx context.Context, prompt string, echo bool) (string, error) {
+	tty, err := os.OpenFile("/dev/tty", os.O_RDWR, 0)
+	if err != nil {
+		return "", err
+	}
+	defer tty.Close()
+	defer a.console.Yield()()
+	return ask(ctx, tty, tty, prompt, echo)
+}
+
 func (a *app) printError(err error) {
 	if a.console == nil {
 		a.console = output.NewConsole(settings.Defaults(), os.Stdout, os.Stderr)

@@ -17,6 +17,7 @@ func (f *taskFlags) engineOptions(a *app, selection output.Selection, extra ...e
 	s := a.settings
 	options := engine.Options{
 		Settings: s, ExtraVars: f.extraVars, FlushCache: f.flushCache, StreamOutput: f.outputs.stream, Prompt: a.prompt,
+		LoginPrompt: a.promptForLogin,
 	}
 	var err error
 	options.Loader, options.Inventory, err = a.loadInventory(&f.vault, f.extraVars)

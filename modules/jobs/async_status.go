@@ -61,5 +61,10 @@ func runAsyncStatus(_ context.Context, call *module.Call) (*value.Dict, error) {
 	if state.Has("started") && !state.Has("finished") {
 		result.Set("finished", flag(false))
 	}
+	for _, stream := range []string{"stdout", "stderr"} {
+		if state.Has(stream) && !state.Has(stream+"_lines") {
+			result.Delete(stream + "_lines") // so that the controller splits the job's own
+		}
+	}
 	return result.Update(state), nil
 }

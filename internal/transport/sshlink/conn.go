@@ -1,6 +1,7 @@
 package sshlink
 
 import (
+	"bytes"
 	"net"
 	"sync/atomic"
 	"time"
@@ -10,7 +11,7 @@ import (
 // It uses a timer, as a connection through a bastion or a command has no deadlines.
 type watchedConn struct {
 	net.Conn
-	heard, timedOut, ended atomic.Bool
+	heard, greeted, timedOut, ended atomic.Bool
 	// patience is the silence allowed, in nanoseconds. It is zero while the clock is stopped.
 	patience atomic.Int64
 	clock    *time.Timer
@@ -38,6 +39,9 @@ func (w *watchedConn) Read(p []byte) (int, error) {
 		return n, err
 	}
 	w.heard.Store(true)
+	if !w.greeted.Load() {
+		w.greeted.Store(bytes.Contains(p[:n], []byte("SSH-")))
+	}
 	if patience := w.patience.Load(); patience != 0 {
 		w.clock.Reset(time.Duration(patience))
 	}

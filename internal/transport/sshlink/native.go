@@ -1,6 +1,7 @@
 package sshlink
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -130,7 +131,9 @@ func handshake(conn *watchedConn, r *route, login *login) (*ssh.Client, error) {
 		Config: transportAlgorithms(r.config), User: r.config.User, HostKeyAlgorithms: login.hostKeyAlgorithms(),
 		HostKeyCallback: login.checkHostKey, AuthCallback: login.nextMethod,
 	}
-	server, channels, requests, err := ssh.NewClientConn(conn, r.address(), config)
+	// The library reads the host's first line a byte at a time.
+	buffered := streamConn{Reader: bufio.NewReaderSize(conn, 32<<10), Writer: conn, close: func() { conn.Close() }}
+	server, channels, requests, err := ssh.NewClientConn(buffered, r.address(), config)
 	if err != nil {
 		return nil, err
 	}
@@ -154,8 +157,10 @@ func explainHandshake(err error, conn *watchedConn, r *route, login *login) erro
 	if proxy, ok := conn.Conn.(*commandConn); ok && proxy.complaint() != "" {
 		return fmt.Errorf("%s\nConnection closed by the ProxyCommand", proxy.complaint())
 	}
-	if conn.ended.Load() {
+	if conn.ended.Load() && !conn.greeted.Load() {
 		return errDropped
+	} else if conn.ended.Load() {
+		return fmt.Errorf("Connection closed by %s port %s", r.config.HostName, r.config.Port)
 	}
 	return errors.New(strings.TrimPrefix(err.Error(), "ssh: "))
 }
