@@ -14,11 +14,16 @@ type Library struct {
 	URLSafeBase64 bool
 	// TestsRefuseUndefined: `is string` and the like fail on an undefined value, rather than being false.
 	TestsRefuseUndefined bool
+	// PrettyPrintsOneLine: pprint gives a list or dict unsorted, on one line.
+	PrettyPrintsOneLine bool
+	// SequenceWithoutTerms: the sequence lookup works from its options alone.
+	SequenceWithoutTerms bool
 }
 
 func libraryOf(v Version) Library {
 	return Library{
 		BoolAlwaysBoolean: v.since(19), HashedSetFilters: v.since(16), PlainTypeNames: v.since(19),
 		StrictSizeUnits: v.since(19), URLSafeBase64: v.since(19), TestsRefuseUndefined: v.since(19),
+		PrettyPrintsOneLine: v.since(19), SequenceWithoutTerms: v.since(19),
 	}
 }

@@ -9,6 +9,20 @@ import (
 	"strings"
 )
 
+// SubfolderKey is the key of a term by which a with_first_found loop says which subfolder its task searches.
+const SubfolderKey = "_subfolder"
+
+// SubfolderFor returns the subfolder in which with_first_found looks on behalf of a module.
+func SubfolderFor(module string) string {
+	switch {
+	case strings.Contains(module, "template"):
+		return "templates"
+	case strings.Contains(module, "var"):
+		return "vars"
+	}
+	return "files"
+}
+
 // NotFoundError says which file is missing, and where it was looked for. It is an fs.ErrNotExist.
 type NotFoundError struct {
 	Name     string

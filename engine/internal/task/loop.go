@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"goplay/internal/diag"
 	"goplay/internal/event"
+	"goplay/internal/searchpath"
 	"goplay/internal/value"
 	"goplay/templating"
 )
@@ -81,6 +83,10 @@ func (e *execution) aborted(err error, earlier []*Result) *Result {
 
 func (e *execution) loopItems() ([]value.Value, error) {
 	loop := e.Job.Task.Loop
+	if strings.HasSuffix(loop.Lookup, "first_found") {
+		where := value.DictOf(searchpath.SubfolderKey, searchpath.SubfolderFor(e.Job.Task.Action))
+		return e.Templar.Lookup(loop.Lookup, value.NewList(where, loop.Terms))
+	}
 	if loop.Lookup != "" {
 		return e.Templar.Lookup(loop.Lookup, loop.Terms)
 	}

@@ -32,7 +32,7 @@ func stripTags(text string) string {
 	return html.UnescapeString(strings.Join(py.Fields(text), " "))
 }
 
-func xmlAttributes(_ Context, input Value, args Args) (Value, error) {
+func xmlAttributes(c Context, input Value, args Args) (Value, error) {
 	leadingSpace := true
 	attributes, err := bindDict(input, args, "autospace?", &leadingSpace)
 	if err != nil {
@@ -40,7 +40,9 @@ func xmlAttributes(_ Context, input Value, args Args) (Value, error) {
 	}
 	var out strings.Builder
 	for name, v := range attributes.Named() {
-		if v == nil || py.Defined(v) != nil {
+		if err := py.Defined(v); err != nil && c.Settings().Dialect.NativeValues {
+			return nil, err
+		} else if v == nil || err != nil {
 			continue
 		}
 		if strings.ContainsAny(name, " \t\n\r\f\v/>=") {

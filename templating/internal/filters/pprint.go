@@ -13,10 +13,13 @@ import (
 const prettyWidth = 80
 
 // prettyPrint is Python's pprint.pformat.
-func prettyPrint(_ Context, input Value, args Args) (Value, error) {
+func prettyPrint(c Context, input Value, args Args) (Value, error) {
 	data, err := py.Data(input)
 	if err = cmp.Or(err, args.Bind()); err != nil {
 		return nil, err
+	}
+	if _, isText := value.AsString(data); !isText && c.Settings().Dialect.PrettyPrintsOneLine {
+		return value.Repr(data), nil
 	}
 	return pretty(withSortedKeys(data), 0, 0), nil
 }

@@ -11,7 +11,6 @@ import (
 	"goplay/internal/diag"
 	"goplay/internal/searchpath"
 	"goplay/internal/value"
-	"goplay/templating/internal/plugin"
 	"goplay/templating/internal/py"
 	"goplay/templating/internal/pypath"
 )
@@ -89,12 +88,12 @@ func firstFound(c Context, terms []Value, options *value.Dict) ([]Value, error) 
 	if len(terms) == 0 {
 		terms = []Value{options}
 	}
-	search := &candidates{skip: boolOption(options, "skip", false)}
+	search := &candidates{subfolder: "files", skip: boolOption(options, "skip", false)}
 	if err := search.add(terms, options); err != nil {
 		return nil, err
 	}
 	for _, name := range search.names {
-		if path, err := findFile(c, cmp.Or(options.Text(plugin.SubfolderOption), "files"), name); err == nil {
+		if path, err := findFile(c, search.subfolder, name); err == nil {
 			return []Value{path}, nil
 		}
 	}
@@ -106,8 +105,9 @@ func firstFound(c Context, terms []Value, options *value.Dict) ([]Value, error) 
 
 // candidates are the names that first_found tries. A name that needs an undefined variable is left out.
 type candidates struct {
-	names []string
-	skip  bool // as the last term says
+	names     []string
+	subfolder string
+	skip      bool // as the last term says
 }
 
 func (s *candidates) add(terms []Value, options *value.Dict) error {
@@ -119,6 +119,8 @@ func (s *candidates) add(terms []Value, options *value.Dict) error {
 			if err := s.add(inner, options); err != nil {
 				return err
 			}
+		case own.Has(searchpath.SubfolderKey):
+			s.subfolder = own.Text(searchpath.SubfolderKey)
 		case isDict:
 			s.addFiles(own.Value("files"), own)
 		case isText:

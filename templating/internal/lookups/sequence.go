@@ -20,7 +20,7 @@ var shortSequence = sync.OnceValue(func() *regexp.Regexp {
 })
 
 func sequences(c Context, terms []Value, options *value.Dict) ([]Value, error) {
-	if len(terms) == 0 && options.Len() > 0 {
+	if len(terms) == 0 && options.Len() > 0 && c.Settings().Dialect.SequenceWithoutTerms {
 		terms = []Value{""}
 	}
 	return eachTerm(sequence)(c, terms, options)
