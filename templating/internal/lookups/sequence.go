@@ -15,8 +15,7 @@ import (
 
 // shortSequence is [start-]end[/stride][:format].
 var shortSequence = sync.OnceValue(func() *regexp.Regexp {
-	const number = `(0x[\da-f]+|\d+)`
-	return regexp.MustCompile(`(?i)^(?:` + number + `-)?` + number + `(?:/(-?0x[\da-f]+|-?\d+))?(?::(.+))?$`)
+	return regexp.MustCompile(`^(?:(\d+)-)?(\d+)(?:/(-?\d+))?(?::(.+))?$`)
 })
 
 func sequences(c Context, terms []Value, options *value.Dict) ([]Value, error) {
@@ -71,7 +70,7 @@ func sequenceBounds(options *value.Dict) (start, count, stride int, err error) {
 	var end int
 	for name, target := range map[string]*int{"start": &start, "end": &end, "count": &count, "stride": &stride} {
 		if given := options.Value(name); given != nil {
-			parsed, _ := py.ParseInt(value.Str(given), 0)
+			parsed, _ := py.ParseInt(value.Str(given), 10)
 			n, ok := parsed.(int)
 			if !ok || max(n, -n) > math.MaxInt/4 {
 				return 0, 0, 0, fmt.Errorf("can't parse %s=%s as integer", name, value.Str(given))
