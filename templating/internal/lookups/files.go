@@ -57,12 +57,13 @@ func template(c Context, name string, options *value.Dict) ([]Value, error) {
 	if err != nil || !ok && options.Value("template_vars") != nil {
 		return nil, cmp.Or(err, errors.New("template_vars must be a dictionary"))
 	}
+	convert := boolOption(options, "convert_data", true) && (!c.Settings().Jinja2Native || boolOption(options, "jinja2_native", false))
 	rendered, err := c.RenderFile(path, action.RenderOptions{
 		Name: name, TrimBlocks: boolOption(options, "trim_blocks", true), LstripBlocks: boolOption(options, "lstrip_blocks", false),
 		VariableStart: options.Text("variable_start_string"), VariableEnd: options.Text("variable_end_string"),
 		CommentStart: options.Text("comment_start_string"), CommentEnd: options.Text("comment_end_string"),
 		BlockStart: options.Text("block_start_string"), BlockEnd: options.Text("block_end_string"),
-	}, extra, boolOption(options, "convert_data", true))
+	}, extra, convert)
 	return []Value{rendered}, err
 }
 
