@@ -63,6 +63,11 @@ func runScript(ctx context.Context, call *action.Call, args module.Args) (*value
 	if err != nil {
 		return nil, err
 	}
+	for _, stream := range []string{"stdout", "stderr"} {
+		if result.Has(stream) {
+			result.Set(stream+"_lines", value.SplitLines(result.Text(stream), false))
+		}
+	}
 	result = value.MarkUnsafe(result).(*value.Dict)
 	result.Delete("invocation")
 	return result, nil
