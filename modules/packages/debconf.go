@@ -92,12 +92,11 @@ func debconfCompare(ctx context.Context, call *module.Call, answers *value.Dict)
 	case kind == "boolean":
 		answer, current = strings.ToLower(answer), strings.ToLower(current)
 	case kind == "multiselect" && isList:
-		choices := strings.Split(current, ",")
-		for i := range choices {
-			choices[i] = strings.TrimSpace(choices[i])
+		answer = strings.Join(value.Strings(wanted), ", ")
+		sorted := func(list string) []string { return slices.Sorted(slices.Values(commaSeparated([]string{list}))) }
+		if slices.Equal(sorted(answer), sorted(current)) {
+			current = answer
 		}
-		slices.Sort(choices)
-		answer, current = strings.Join(slices.Sorted(slices.Values(value.Strings(wanted))), ", "), strings.Join(choices, ", ")
 	case kind == "password" && answers.Has(question):
 		// debconf-show hides passwords.
 		var text string

@@ -96,6 +96,11 @@ func (t *dnfTask) transactionArguments(step dnfStep) []string {
 	}
 	modern, downloading := t.generation != yum3, adding && args.Bool("download_only")
 	folder := map[bool]string{true: "--destdir=", false: "--downloaddir="}[t.generation == dnf5] + args.String("download_dir")
+	// An advisory is met by the version that it names, not by the newest.
+	verb, advised := step.verb, step.verb == "upgrade" && (args.Bool("security") || args.Bool("bugfix"))
+	if advised && t.generation == dnf4 {
+		verb = "upgrade-minimal"
+	}
 	return arguments(
 		when(t.Check, "--assumeno"), when(!t.Check, "--assumeyes"),
 		always(set("clean_requirements_on_remove", args.Bool("autoremove"))), when(modern, set("install_weak_deps", args.Bool("install_weak_deps"))),
@@ -104,11 +109,11 @@ func (t *dnfTask) transactionArguments(step dnfStep) []string {
 		// Like Ansible, check signatures unless the repository itself says otherwise.
 		when(modern && !args.Bool("disable_gpg_check"), set("gpgcheck", true), set("localpkg_gpgcheck", true)),
 		when(!modern && !args.Bool("skip_broken"), set("skip_missing_names_on_install", false)),
-		always(step.verb),
+		always(verb), when(advised && t.generation == dnf5, "--minimal"),
 		when(adding && args.Bool("skip_broken") && (t.generation != dnf5 || step.verb == "install"), "--skip-broken"),
 		when(adding && args.Bool("skip_broken") && t.generation == dnf5, "--skip-unavailable"),
 		when(adding && modern && args.Bool("allowerasing"), "--allowerasing"),
-		when(step.verb == "upgrade" && args.Bool("security"), "--security"), when(step.verb == "upgrade" && args.Bool("bugfix"), "--bugfix"),
+		when(advised && args.Bool("security"), "--security"), when(advised && args.Bool("bugfix"), "--bugfix"),
 		when(downloading, "--downloadonly"), when(downloading && args.String("download_dir") != "", folder),
 		always(step.specs...))
 }
@@ -131,6 +136,13 @@ func (t *dnfTask) perform(ctx context.Context, steps []dnfStep) (*value.Dict, er
 			return nil, dnfFailure(output)
 		}
 		table.read(output.Stdout)
+	}
+	if len(steps) > 0 && !t.Check && !t.Args.Bool("download_only") {
+		after, err := rpmInstalled(ctx, t.Host, t.root)
+		if err != nil {
+			return nil, err
+		}
+		table.settle(t.installed, after)
 	}
 	results, changed := table.describe(t.installed, t.Args.Bool("download_only"))
 	message := ""

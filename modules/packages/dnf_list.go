@@ -47,6 +47,7 @@ func listedPackage(p rpmPackage, repository, state string) *value.Dict {
 
 func (t *dnfTask) listInstalled(ctx context.Context, spec string) (results []*value.Dict, err error) {
 	installed, err := rpmInstalled(ctx, t.Host, t.root)
+	slices.SortStableFunc(installed, func(a, b rpmPackage) int { return strings.Compare(a.name, b.name) })
 	for _, p := range installed {
 		if p.name != "gpg-pubkey" && p.answersTo(spec) {
 			results = append(results, listedPackage(p, "@System", "installed"))

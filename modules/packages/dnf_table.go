@@ -28,7 +28,7 @@ func (d *dnfTable) read(output string) {
 		case strings.HasSuffix(kind, "groups"): // an installed one is announced too, so only its packages tell of a change
 		case strings.HasPrefix(kind, "module"):
 			d.switchesModules = d.switchesModules || kind != "module profiles"
-		case len(words) < 6: // a long name pushes the other columns to the next line
+		case len(words) < 5: // a long name pushes the other columns to the next line
 			wrapped = strings.Join(words, " ")
 		case action == "removing":
 			d.removed = append(d.removed, tableRow(words))
@@ -50,6 +50,14 @@ func tableRow(words []string) rpmPackage {
 	}
 	p.version, p.release, _ = strings.Cut(version, "-")
 	return p
+}
+
+// settle replaces what was announced by what rpm's database shows to have happened.
+func (d *dnfTable) settle(before, after []rpmPackage) {
+	only := func(in, notIn []rpmPackage) []rpmPackage {
+		return slices.DeleteFunc(slices.Clone(in), func(p rpmPackage) bool { return p.name == "gpg-pubkey" || slices.Contains(notIn, p) })
+	}
+	d.added, d.removed, d.replacing = only(after, before), only(before, after), nil
 }
 
 func (d *dnfTable) describe(installed []rpmPackage, downloadOnly bool) (results []string, changed bool) {

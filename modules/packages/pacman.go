@@ -91,7 +91,7 @@ func (t *pacmanTask) run(ctx context.Context, change host.PackageChange, problem
 		}
 	}
 	if err == nil && output.Code != 0 {
-		err = module.Failf(value.DictOf("changed", false, "cmd", command.Argv, "rc", output.Code), "%s", problem)
+		err = module.Failf(value.DictOf("changed", false, "cmd", command.Argv), "%s", problem)
 	}
 	return err
 }
