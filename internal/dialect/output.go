@@ -14,6 +14,8 @@ type Output struct {
 	SkippedLoopSummary bool
 	// IgnoringUnreachable: "...ignoring" follows an unreachable host under ignore_unreachable.
 	IgnoringUnreachable bool
+	// IncludedHasColor: "included:" lines have a colour setting of their own, and not that of skipped tasks.
+	IncludedHasColor bool
 	// LogsLevel: lines of the log file carry their level.
 	LogsLevel bool
 	// OriginErrors: errors start with "[ERROR]:" and give an "Origin:", also before each failed task's result.
@@ -32,6 +34,7 @@ func outputOf(v Version) Output {
 		IncludedShowsItem:    v.since(10),
 		SkippedLoopSummary:   v.since(14),
 		IgnoringUnreachable:  v.since(14),
+		IncludedHasColor:     v.since(18),
 		LogsLevel:            v.since(18),
 		CensorsEachItem:      v.since(19),
 		OriginErrors:         v.since(19),

@@ -43,6 +43,9 @@ func newPalette(s *settings.Settings) (p palette) {
 			p[t] = colorCode(value.Str(color))
 		}
 	}
+	if !s.Dialect.IncludedHasColor {
+		p[includedTone] = p[skipTone]
+	}
 	return p
 }
 

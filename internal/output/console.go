@@ -59,7 +59,7 @@ func NewConsole(s *settings.Settings, stdout, stderr io.Writer) *Console {
 	c.aroundNotice = func(_ string, show func()) { show() }
 	c.columns = max(minColumns, width-1)
 	c.status.width = func() int { width, _ := terminalWidth(stdout); return width }
-	if s.ForceColor || c.stdoutIsTTY && !s.NoColor {
+	if s.ForceColor || c.stdoutIsTTY && !s.NoColor && os.Getenv("TERM") != "dumb" {
 		c.palette = newPalette(s)
 	}
 	if s.LogPath != "" {

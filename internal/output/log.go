@@ -30,7 +30,7 @@ func openLog(s *settings.Settings) (*logFile, error) {
 }
 
 func (l *logFile) write(t tone, text string) {
-	if l == nil {
+	if l == nil || t == debugTone { // Ansible leaves those out too
 		return
 	}
 	level := ""

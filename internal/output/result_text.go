@@ -78,7 +78,7 @@ func (r resultText) diffSide(data *value.Dict) string {
 	case plainYAML:
 		return yamlResult(data, r.pretty == nil || *r.pretty)[1:]
 	case headlineYAML:
-		return yamlText(data, 2, true)
+		return wideYAML(data)
 	}
 	return jsonText(data, value.JSONOptions{Indent: "    ", SortKeys: true, ASCII: true}) + "\n"
 }

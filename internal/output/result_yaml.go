@@ -11,9 +11,9 @@ import (
 // yamlResult renders a result under its status line. A readable one gives up exactness for block scalars.
 func yamlResult(data *value.Dict, readable bool) string {
 	if !readable {
-		return "\n" + indentLines(yamlText(data, 2, false), "    ", false)
+		return "\n" + indentLines(yamlText(data, yamlout.Options{Indent: 2}, false), "    ", false)
 	}
-	return "\n" + indentLines(yamlText(omitLines(data), 4, true), "    ", false)
+	return "\n" + indentLines(yamlText(omitLines(data), yamlout.Options{Indent: 4}, true), "    ", false)
 }
 
 func headlineResult(data *value.Dict) string {
@@ -26,7 +26,11 @@ func headlineResult(data *value.Dict) string {
 	if data = without(data, "changed", "skipped"); data.Len() == 0 {
 		return headline
 	}
-	return headline + strings.TrimRightFunc(indentLines("\n"+yamlText(omitLines(data), 2, true), "  ", true)[2:], unicode.IsSpace)
+	return headline + strings.TrimRightFunc(indentLines("\n"+wideYAML(omitLines(data)), "  ", true)[2:], unicode.IsSpace)
+}
+
+func wideYAML(data *value.Dict) string {
+	return yamlText(data, yamlout.Options{Indent: 2, Width: 1000}, true)
 }
 
 // omitLines hides the second copy of a command's output.
@@ -39,12 +43,13 @@ func omitLines(data *value.Dict) *value.Dict {
 	return data
 }
 
-func yamlText(data *value.Dict, indent int, readable bool) string {
+func yamlText(data *value.Dict, options yamlout.Options, readable bool) string {
 	v := value.Plain(data)
 	if readable {
 		v = fitForBlocks(v)
 	}
-	text, err := yamlout.Dump(v, yamlout.Options{Indent: indent, AllowUnicode: true, SortKeys: true, LiteralBlocks: true})
+	options.AllowUnicode, options.SortKeys, options.LiteralBlocks = true, true, true
+	text, err := yamlout.Dump(v, options)
 	if err != nil {
 		return jsonText(data, value.JSONOptions{}) + "\n" // JSON is YAML too
 	}
