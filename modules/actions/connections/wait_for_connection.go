@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"goplay/internal/action"
+	"goplay/internal/diag"
 	"goplay/internal/module"
 	"goplay/internal/value"
 )
@@ -24,6 +25,9 @@ func waitForConnection() *action.Action {
 		},
 	}
 	return &action.Action{Spec: spec, Run: func(ctx context.Context, call *action.Call) (*value.Dict, error) {
+		if param, hint := spec.Misspelt(call.Args); param != "" {
+			return nil, diag.Errorf(call.Pos, "Invalid options for %s: %s", call.Name, param).WithHint(hint)
+		}
 		args, _, err := module.Bind(&spec, call.Name, call.Args, os.Getenv)
 		if err != nil {
 			return nil, err
