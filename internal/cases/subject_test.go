@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -30,6 +31,13 @@ func chooseSubject(scratch string) (*subject, error) {
 	if references := os.Getenv("GOPLAY_TEST_ANSIBLE"); references != "" {
 		s := &subject{folders: filepath.SplitList(references)}
 		s.installation = []string{filepath.Dir(s.folders[0])}
+		// Installations may share their collections through a link.
+		links, _ := filepath.Glob(filepath.Join(s.installation[0], "lib/python*/site-packages/ansible_collections"))
+		for _, link := range links {
+			if target, err := os.Readlink(link); err == nil && filepath.IsAbs(target) && !slices.Contains(s.installation, target) {
+				s.installation = append(s.installation, target)
+			}
+		}
 		for _, folder := range s.folders {
 			s.releases = append(s.releases, sync.OnceValues(func() (dialect.Version, error) { return releaseIn(folder) }))
 		}

@@ -4,6 +4,8 @@ package dialect
 type FileModules struct {
 	// FileIgnoresSrc lets the file module take `src` with a state that makes no link.
 	FileIgnoresSrc bool
+	// FileParamsShared lets each module with file attributes take, and ignore, some parameters of copy and assemble.
+	FileParamsShared bool
 	// HardLinkFollows makes a hard link to what `src` points to, if `follow` is on.
 	HardLinkFollows bool
 	// AssembleChecks runs assemble in check mode rather than skipping it.
@@ -11,5 +13,5 @@ type FileModules struct {
 }
 
 func fileModulesOf(v Version) FileModules {
-	return FileModules{FileIgnoresSrc: !v.since(10), HardLinkFollows: v.since(18), AssembleChecks: v.since(19)}
+	return FileModules{FileIgnoresSrc: !v.since(10), FileParamsShared: !v.since(10), HardLinkFollows: v.since(18), AssembleChecks: v.since(19)}
 }

@@ -66,6 +66,9 @@ func (b *binder) bind(spec *Spec, args *value.Dict) (Args, error) {
 	if args != nil {
 		values, _ = value.Plain(args).(*value.Dict)
 	}
+	if b.dialect.FileParamsShared {
+		dropSharedFileParams(spec.Params, values)
+	}
 	b.collectSecrets(spec.Params, values)
 	err := b.bindLevel(spec.Params, &spec.Rules, values, nil)
 	if len(b.unknown) > 0 && (err == nil || b.dialect.UnsupportedParamsFirst) {
@@ -73,6 +76,18 @@ func (b *binder) bind(spec *Spec, args *value.Dict) (Args, error) {
 	}
 	b.collectSecrets(spec.Params, values)
 	return Args{values}, err
+}
+
+// dropSharedFileParams removes what old releases let every module with file attributes take, to no effect.
+func dropSharedFileParams(params []Param, values *value.Dict) {
+	declares := func(name string) bool {
+		return slices.ContainsFunc(params, func(p Param) bool { return p.answersTo(name) })
+	}
+	for _, name := range []string{"src", "follow", "content", "backup", "force", "remote_src", "regexp", "delimiter", "directory_mode"} {
+		if declares("unsafe_writes") && !declares(name) {
+			values.Delete(name)
+		}
+	}
 }
 
 // bindLevel binds one dict in place. Its steps are in the order that decides which of several faults is reported.

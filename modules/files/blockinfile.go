@@ -35,7 +35,7 @@ func runBlockinfile(ctx context.Context, call *module.Call) (*value.Dict, error)
 	if err != nil {
 		return nil, err
 	}
-	if err := file.ensureCreatable("Path"); err != nil {
+	if err := file.ensureCreatable("Path %s does not exist !"); err != nil {
 		return nil, err
 	}
 	present := call.Args.String("state") == "present"

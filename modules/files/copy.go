@@ -112,7 +112,8 @@ func (c *copier) place(ctx context.Context, from *source, dest string, attribute
 	}
 	result := value.DictOf("dest", dest, "src", from.path, "md5sum", nil, "checksum", from.checksum, "changed", false)
 	if differs := !c.holds(dest, from); differs && c.Check {
-		return value.DictOf("changed", true), nil
+		sum, err := hostfs.Digest(h, from.path, "md5") // only a source on the host gets here in check mode
+		return result.Set("changed", true).Set("md5sum", sum), err
 	} else if differs {
 		if err := c.write(ctx, from, dest, attributes, result); err != nil {
 			return nil, err

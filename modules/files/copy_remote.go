@@ -130,6 +130,8 @@ func (m *mirror) add(from, to string, followLinks bool) error {
 		return nil
 	case hostfs.IsLink(h, from) && !followLinks, hostfs.IsDir(h, from):
 		return m.cloneEntry(from, to, followLinks)
+	case hostfs.IsLink(h, from): // Ansible gives this one copy the mode of a new file
+		return errors.Join(copyContentAndMode(h, from, to), h.Chmod(to, 0o666&^h.Umask()))
 	}
 	return copyContentAndMode(h, from, to)
 }

@@ -55,13 +55,13 @@ func openText(call *module.Call) (*textFile, error) {
 	return f, err
 }
 
-// ensureCreatable fails if the file is missing and may not be made. Kind is Ansible's word for it in that message.
-func (f *textFile) ensureCreatable(kind string) error {
+// ensureCreatable fails if the file is missing and may not be made. Each module has its own wording.
+func (f *textFile) ensureCreatable(complaint string) error {
 	if f.exists {
 		return nil
 	}
 	if !f.Args.Bool("create") {
-		return fileattr.Failf("%s %s does not exist !", kind, f.path).With("rc", 257)
+		return fileattr.Failf(complaint, f.path).With("rc", 257)
 	}
 	if folder := hostfs.Dir(f.path); !f.Check {
 		if err := hostfs.MkdirAll(f.Host, folder); err != nil {

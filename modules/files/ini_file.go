@@ -52,7 +52,7 @@ func runIniFile(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := file.ensureCreatable("Destination"); err != nil {
+	if err := file.ensureCreatable("Destination %s does not exist!"); err != nil {
 		return nil, err
 	}
 	before := strings.ReplaceAll(strings.TrimPrefix(file.text, "\ufeff"), "\r\n", "\n")

@@ -53,7 +53,7 @@ func runLineinfile(ctx context.Context, call *module.Call) (*value.Dict, error) 
 	if !args.Given("line") {
 		return nil, errors.New("line is required with state=present")
 	}
-	if err := file.ensureCreatable("Destination"); err != nil {
+	if err := file.ensureCreatable("Destination %s does not exist !"); err != nil {
 		return nil, err
 	}
 	lines, message, err := ensureLine(splitLines(file.text), args)

@@ -27,7 +27,7 @@ func runReplace(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := file.ensureCreatable("Path"); err != nil {
+	if err := file.ensureCreatable("Path %s does not exist !"); err != nil {
 		return nil, err
 	}
 	result := value.DictOf("rc", 0, "changed", false, "msg", "")

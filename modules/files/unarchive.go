@@ -66,6 +66,9 @@ func runUnarchive(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	if !hostfs.IsDir(h, dest) {
 		return nil, fmt.Errorf("dest '%s' must be an existing dir", dest)
 	}
+	if !path.IsAbs(dest) {
+		call.Warnf("Relative destination path '%s' was resolved to absolute path '%s'.", dest, hostfs.Abs(dest))
+	}
 	src, err := obtainArchive(ctx, call)
 	if err != nil {
 		return nil, err
@@ -174,7 +177,7 @@ func (u *unpacking) applyAttributes(ctx context.Context, members []string) (chan
 		}
 	}
 	for _, member := range members {
-		escapes := !filepath.IsLocal(member)
+		escapes := member != "" && !filepath.IsLocal(member) // --strip-components names dest itself ""
 		for folder := path.Dir(path.Clean(member)); !escapes && folder != "."; folder = path.Dir(folder) {
 			escapes = links[folder]
 		}

@@ -44,7 +44,7 @@ func (u *unpacking) surveyTar(ctx context.Context, gzipped bool) (*survey, error
 		return nil, fmt.Errorf("Command \"%s\" could not handle archive: Unable to list files in the archive: %s", tar, listed.Stderr)
 	}
 	for line := range strings.Lines(listed.Stdout) {
-		if member := strings.TrimPrefix(strings.TrimSuffix(line, "\n"), "/"); member != "" && !u.excluded(member) {
+		if member := strings.TrimPrefix(strings.TrimSuffix(line, "\n"), "/"); !u.excluded(member) {
 			s.members = append(s.members, member)
 		}
 	}

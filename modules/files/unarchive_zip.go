@@ -44,7 +44,7 @@ func (u *unpacking) surveyZip(file host.File) (*survey, error) {
 	if len(exclude) > 0 {
 		s.extract = append(append(s.extract, "-x"), exclude...)
 	}
-	s.extract = append(s.extract, "-d", u.dest)
+	s.extract = append(s.extract, "-d", hostfs.Abs(u.dest))
 	return s, nil
 }
 

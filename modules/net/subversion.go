@@ -100,13 +100,13 @@ func (w *workingCopy) update() (*value.Dict, error) {
 		return value.DictOf("changed", false), nil
 	}
 	before := w.info(w.dest)
-	if w.Check {
-		after := w.info("-r", w.revision, w.dest)[0]
-		return value.DictOf("changed", revisionNumber(before[0]) < revisionNumber(after), "before", before[0], "after", after), nil
-	}
 	modified, changed := w.modified(), false
 	if modified && !w.Args.Bool("force") {
 		return nil, errors.New("ERROR: modified files exist in the repository.")
+	}
+	if w.Check {
+		after := w.info("-r", w.revision, w.dest)[0]
+		return value.DictOf("changed", revisionNumber(before[0]) < revisionNumber(after), "before", before[0], "after", after), nil
 	}
 	if w.Args.Bool("switch") {
 		changed = w.change("switch", "--revision", w.revision, w.repo, w.dest)

@@ -15,7 +15,11 @@ steady() {
 		-e 's/"size": [0-9]+, ("src": "[^"]*", )?("state": "directory")/\1\2/' \
 		-e 's/\.[0-9]+\.[0-9-]+@[0-9:]+~/.BACKUP/g' -e "s|$PWD|WORK|g"
 }
-play() { ansible-playbook -i localhost, -c local site.yml "$@" </dev/null | steady; }
+play() {
+	ansible-playbook -i localhost, -c local site.yml "$@" </dev/null | cat >printed
+	grep -q '^PLAY RECAP' printed
+	steady <printed
+}
 tree() {
 	find out -mindepth 1 -printf '%p %M %l\n' | steady | sed 's/ $//' | LC_ALL=C sort
 	grep -rI '' out | steady | LC_ALL=C sort -s -t: -k1,1 | cat -v

@@ -79,9 +79,9 @@ func unfetchable(call *action.Call, src string, found *value.Dict) (*value.Dict,
 	case stat == nil:
 		return result.Set("msg", value.Unsafe(fmt.Sprintf("Failed to get information on remote file (%s): %s, ignored", src, found.Text("msg")))), nil
 	case stat.True("isdir") && strict:
-		return result, errors.New("remote file is a directory, fetch cannot work on directories")
+		return nil, errors.New("remote file is a directory, fetch cannot work on directories")
 	case stat.True("isdir"):
-		return result.Set("msg", "remote file is a directory, fetch cannot work on directories, not transferring, ignored"), nil
+		return value.DictOf("msg", "remote file is a directory, fetch cannot work on directories, not transferring, ignored"), nil
 	case !stat.True("exists") && !strict:
 		return result.Set("msg", "the remote file does not exist, not transferring, ignored"), nil
 	case !stat.True("exists"):

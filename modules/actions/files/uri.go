@@ -5,8 +5,10 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
+	"strings"
 
 	"goplay/internal/action"
+	"goplay/internal/event"
 	"goplay/internal/module"
 	"goplay/internal/value"
 	"goplay/modules/internal/upload"
@@ -18,6 +20,7 @@ func runURI(ctx context.Context, call *action.Call) (*value.Dict, error) {
 		return value.DictOf("skipped", true, "msg", "This action (uri) does not support check mode."), nil
 	}
 	args := call.Args
+	moveOldHeaders(call)
 	var payload *module.Payload
 	switch {
 	case flag(args, "remote_src", false):
@@ -35,6 +38,25 @@ func runURI(ctx context.Context, call *action.Call) (*value.Dict, error) {
 		args.Set("body", body)
 	}
 	return call.RunModule(ctx, "ansible.legacy.uri", args, payload)
+}
+
+// moveOldHeaders accepts `HEADER_Name: text`, which Ansible once did.
+func moveOldHeaders(call *action.Call) {
+	for _, key := range call.Args.Names() {
+		name, old := strings.CutPrefix(key, "HEADER_")
+		if !old {
+			continue
+		}
+		headers := value.NewDict(1)
+		if given := call.Args.Dict("headers"); given != nil {
+			headers = given.Copy()
+		} else if call.Args.Value("headers") != nil {
+			return // the module then names the old parameter as unsupported
+		}
+		content, _ := call.Args.Delete(key)
+		call.Args.Set("headers", headers.Set(name, content))
+		call.Emit(&event.Warning{Text: "uri's HEADER_ parameters are gone from Ansible; use `headers`", Pos: call.Pos, Deprecated: true})
+	}
 }
 
 func withFiles(call *action.Call, body value.Value) (*value.Dict, error) {

@@ -172,6 +172,7 @@ func (c *client) redirect(status int) bool {
 		if !safe && (c.Method != http.MethodPost || resend) {
 			return false
 		}
+		c.Method = http.MethodGet // even a HEAD, which is how get_url's check mode sees the content behind a redirect
 	}
 	if !resend {
 		if c.Method != http.MethodHead && (status != 301 || c.Method == http.MethodPost) {
