@@ -38,14 +38,18 @@ func passwordHash(_ Context, input Value, args Args) (Value, error) {
 const filterVaultID = "filter_default"
 
 func encrypt(_ Context, input Value, args Args) (Value, error) {
-	secret, salt, wrap := vault.Secret{ID: filterVaultID}, "", false
+	secret, wrap := vault.Secret{ID: filterVaultID}, false
+	var salt Value
 	text, ok := value.AsString(input)
 	if err := args.Bind("secret", &secret.Password, "salt?", &salt, "vault_id?", &secret.ID, "wrap_object?", &wrap, "vaultid?", &secret.ID); err != nil {
 		return nil, err
 	} else if !ok {
 		return nil, py.TypeErrorf("Can only vault strings, instead we got: %s", pyType(input))
 	}
-	envelope, err := vault.Encrypt([]byte(text), secret, salt)
+	if salt == nil {
+		salt = ""
+	}
+	envelope, err := vault.Encrypt([]byte(text), secret, value.Str(salt))
 	if err != nil {
 		return nil, fmt.Errorf("Unable to encrypt: %w", err)
 	} else if wrap {

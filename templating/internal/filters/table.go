@@ -41,7 +41,7 @@ var catalog = sync.OnceValue(func() *plugin.Catalog[plugin.Filter] {
 		"default": fallback, "d": fallback, "items": items, "map": mapEach,
 		"select": choose(true, false), "reject": choose(false, false),
 		"selectattr": choose(true, true), "rejectattr": choose(false, true),
-		"mandatory": mandatory, "ternary": ternary, "type_debug": typeDebug,
+		"extract": extract, "mandatory": mandatory, "ternary": ternary, "type_debug": typeDebug,
 	})
 	add(plugin.Filter{Textual: true}, map[string]filter{
 		"string": onText(func(text string) string { return text }), "to_json": toJSON, "to_nice_json": toNiceJSON,
@@ -73,7 +73,7 @@ func ansibleFilters() map[string]filter {
 		"b64decode": base64Decode, "b64encode": base64Encode, "basename": onPath(pypath.Base), "bool": toBool,
 		"checksum": digestWith("sha1"), "combinations": combinations, "combine": combine, "comment": comment,
 		"commonpath": commonPath, "dict2items": dictToItems, "difference": onSets(difference), "dirname": onPath(pypath.Dir),
-		"expanduser": onPath(searchpath.ExpandUser), "expandvars": onPath(searchpath.ExpandVars), "extract": extract,
+		"expanduser": onPath(searchpath.ExpandUser), "expandvars": onPath(searchpath.ExpandVars),
 		"fileglob": onPath(fileGlob), "flatten": flatten, "from_json": fromJSON, "from_yaml": fromYAML,
 		"from_yaml_all": fromYAMLAll, "hash": digest, "human_readable": humanReadable, "human_to_bytes": humanToBytes,
 		"intersect": onSets(intersection), "items2dict": itemsToDict, "log": logarithm, "md5": digestWith("md5"),

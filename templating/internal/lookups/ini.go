@@ -134,7 +134,7 @@ func (f iniFile) parse(text string) (*value.Dict, error) {
 				line, v = strings.TrimSpace(line[:cut]), strings.TrimSpace(line[cut+1:])
 			}
 			if key, keyIndent = f.key(line), indent; section.Has(key) {
-				return nil, fmt.Errorf("Duplicate option '%s' at line %d", key, i+1)
+				return nil, fmt.Errorf("Duplicate option in line %d: '%s' already exists", i+1, key)
 			}
 			section.Put(key, v)
 		}

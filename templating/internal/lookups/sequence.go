@@ -37,8 +37,10 @@ func sequenceOptions(term string, options *value.Dict) (*value.Dict, error) {
 		return options, nil
 	}
 	words, options, err := splitTerm(term, options, names...)
-	if err != nil || words != "" {
-		return nil, fmt.Errorf("unrecognized arguments to with_sequence: %s", term)
+	if unknown, ok := errors.AsType[unknownOptionError](err); ok {
+		return nil, fmt.Errorf("unrecognized arguments to with_sequence: ['%s']", string(unknown))
+	} else if err != nil || words != "" {
+		return nil, cmp.Or(err, errors.New("unrecognized arguments to with_sequence: ['_raw_params']"))
 	}
 	return options, nil
 }

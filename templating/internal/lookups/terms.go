@@ -41,6 +41,10 @@ func eachName(one termLookup) lookup {
 	}
 }
 
+type unknownOptionError string
+
+func (e unknownOptionError) Error() string { return string(e) + " is not a valid option" }
+
 // splitTerm reads a term such as "user section=db file=my.ini". It returns the loose words, and the options with
 // the term's own laid over them.
 func splitTerm(term string, options *value.Dict, allowed ...string) (string, *value.Dict, error) {
@@ -51,7 +55,7 @@ func splitTerm(term string, options *value.Dict, allowed ...string) (string, *va
 	words, merged := inline.Text("_raw_params"), options.Copy()
 	for name, v := range inline.Named() {
 		if name != "_raw_params" && !slices.Contains(allowed, name) {
-			return "", nil, fmt.Errorf("%s is not a valid option", name)
+			return "", nil, unknownOptionError(name)
 		}
 		merged.Set(name, value.Str(v))
 	}
