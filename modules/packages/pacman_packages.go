@@ -88,6 +88,10 @@ func (t *pacmanTask) install(ctx context.Context, latest bool) error {
 			sources[operation] = append(sources[operation], target.source)
 		}
 	}
+	explicit, err := t.inventory(ctx, "--query", "--explicit")
+	if err != nil {
+		return err
+	}
 	var names, before, after []string
 	for _, operation := range []string{"--sync", "--upgrade"} {
 		added, err := t.add(ctx, operation, sources[operation])
@@ -95,10 +99,12 @@ func (t *pacmanTask) install(ctx context.Context, latest bool) error {
 			return err
 		}
 		for name, version := range added {
-			names, after = append(names, name), append(after, name+"-"+version)
+			reason := ""
 			if old := installed[name]; old != nil {
-				before = append(before, name+"-"+old[0])
+				reason = map[bool]string{true: "-dependency", false: "-explicit"}[explicit[name] == nil]
+				before = append(before, name+"-"+old[0]+reason)
 			}
+			names, after = append(names, name), append(after, name+"-"+version+reason)
 		}
 	}
 	marked, err := t.recordReason(ctx, targets, installed)
@@ -132,7 +138,7 @@ func (t *pacmanTask) preview(ctx context.Context, problem string, args []string)
 	}
 	output, err := t.Host.Query(ctx, command)
 	if err == nil && output.Code != 0 {
-		err = module.Failf(value.DictOf("cmd", command.Argv, "rc", output.Code, "stdout", output.Stdout, "stderr", output.Stderr), "%s", problem)
+		err = module.Failf(value.DictOf("cmd", command.Argv, "stdout", output.Stdout, "stderr", output.Stderr), "%s", problem)
 	}
 	versions := map[string]string{}
 	for _, line := range lines(output.Stdout) {
@@ -179,6 +185,7 @@ func (t *pacmanTask) remove(ctx context.Context) error {
 	}
 	if err != nil || len(names) == 0 {
 		t.messages = append(t.messages, "package(s) already absent")
+		t.result.Set("packages", value.NewList())
 		return err
 	}
 	args := arguments(always("--remove", "--noconfirm", "--noprogressbar"), when(t.Args.Bool("force"), "--nodeps", "--nodeps"), always(names...))
