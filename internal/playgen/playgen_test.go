@@ -97,14 +97,18 @@ var (
 // byHost lists each host's results in their order, with what they printed, and then the recap and the exit code.
 func byHost(output string) []byte {
 	var lines []string
-	task, host := "", ""
+	task, host, racy := "", "", false
 	for line := range strings.Lines(output) {
 		if match := banner.FindStringSubmatch(line); match != nil {
-			task = match[1]
+			task, racy = match[1], false
 		} else if match := status.FindStringSubmatch(line); match != nil {
-			host = match[2]
+			host, racy = match[2], racy || match[1] == "failed"
 			lines = append(lines, fmt.Sprintf("%s %s %s\n", host, task, match[1]))
 		} else if strings.HasPrefix(line, `    "msg"`) {
+			// Whether a host sees that another has just failed in the same task is a race in Ansible.
+			if racy {
+				line = line[:strings.LastIndexByte(line, ' ')] + "\n"
+			}
 			lines = append(lines, host+" "+task+line)
 		} else if ending.MatchString(line) {
 			lines = append(lines, "~ "+line)

@@ -2,6 +2,7 @@
 package playbook
 
 import (
+	"cmp"
 	"iter"
 
 	"goplay/engine/internal/catalog"
@@ -141,13 +142,10 @@ func (t *Task) RawName() string {
 
 // Title is the banner's text for the task, given its evaluated name.
 func (t *Task) Title(name string) string {
-	if name == "" {
-		name = t.Action
-		if t.Kind == IncludeRole {
-			return name + " : " + value.Str(t.Args.Value("name"))
-		}
+	if t.Kind == IncludeRole {
+		return cmp.Or(name, t.Action+" : "+value.Str(t.Args.Value("name")))
 	}
-	if t.Role != nil {
+	if name = cmp.Or(name, t.Action); t.Role != nil {
 		return t.Role.QualifiedName() + " : " + name
 	}
 	return name

@@ -51,14 +51,15 @@ func (l *Loader) roleInclude(task *Task, name string, data *value.Dict, actionKe
 		}
 		options.Put(key, text)
 	}
+	roles := &task.Play.Roles
+	if task.dynamic {
+		roles = &l.loaded.Roles
+	}
+	place := len(*roles) // before those that it imports
 	role, step, err := l.loadRole(roleUse{name: options.Text("name"), pos: task.Pos, options: options, includeVars: task.OwnVars}, task.Context)
 	if err == nil {
 		role.Public = option(options, "public", !l.Settings.PrivateRoleVars)
-		if task.dynamic {
-			l.loaded.Roles = append(l.loaded.Roles, role)
-		} else {
-			task.Play.Roles = append(task.Play.Roles, role)
-		}
+		*roles = slices.Insert(*roles, place, role)
 	}
 	return step, err
 }
@@ -70,7 +71,7 @@ func (l *Loader) IncludeRole(task *Task, options, loopVars *value.Dict) (*Loaded
 	if err != nil {
 		return nil, err
 	}
-	use := roleUse{name: value.Str(options.Value("name")), pos: task.Pos, options: options, includeVars: task.OwnVars}
+	use := roleUse{name: value.Str(options.Value("name")), pos: task.Pos, options: options, includeVars: task.OwnVars.Copy().Update(loopVars)}
 	role, step, err := l.loadRole(use, c)
 	if err != nil {
 		return nil, err

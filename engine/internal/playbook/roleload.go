@@ -37,12 +37,12 @@ func (l *Loader) playRoles(play *Play, data *value.Dict) ([]Step, error) {
 		return nil, diag.Syntaxf(data.KeyPos("roles"), "A malformed role declaration was encountered: `roles` must be a list")
 	}
 	var steps []Step
-	for _, entry := range entries.Items {
+	for i, entry := range entries.Items {
 		role, step, err := l.roleEntry(entry, play.Context, "", entries.Pos)
 		if err != nil {
 			return nil, err
 		}
-		role.Public, play.Roles = !l.Settings.PrivateRoleVars, append(play.Roles, role)
+		role.Public, play.Roles = !l.Settings.PrivateRoleVars, slices.Insert(play.Roles, i, role) // before those that it imports
 		steps = append(steps, step)
 	}
 	return steps, nil
@@ -174,7 +174,7 @@ func (l *Loader) readRoleData(role *Role, use roleUse) (meta *value.Dict, err er
 	}
 	identity := value.NewList(role.Path, role.Included, role.Params, role.EntryVars.Copy(),
 		value.Listed(use.entry.Value("when")), value.Listed(use.entry.Value("tags")), pick(use.options, roleFileOptions))
-	role.Key, err = value.JSON(value.From(identity.Items), value.JSONOptions{SortKeys: true})
+	role.Key, err = value.JSON(value.From(identity.Items), value.JSONOptions{KeepVault: true})
 	return meta, err
 }
 

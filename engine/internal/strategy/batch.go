@@ -2,6 +2,7 @@ package strategy
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync"
 
@@ -32,37 +33,11 @@ type batch struct {
 	events    map[*playbook.Task]*event.Task
 	warm      sync.Once
 
+	// end is why the play will stop, and stopped says that it has.
 	end     ending
 	stopped bool
 	err     error
 }
-
-// hostRun is where a host stands in a batch.
-type hostRun struct {
-	*inventory.Host
-	// failing: a task failed, and no `rescue` has dealt with it. gone: it runs nothing more, not even `always`.
-	failing, gone bool
-	// unlisted counts its failures that no `rescue` undid. While there are any, ansible_play_hosts leaves it out.
-	unlisted int
-	// cleaning counts the `always` sections that it is in after a failure.
-	cleaning int
-	// rescuable counts the blocks with a `rescue` whose body it is in.
-	rescuable int
-	// leaving is the role that end_role has ended for it.
-	leaving *playbook.Role
-	// notices are the names notified since the last flush, and notified the handlers that are due.
-	notices  []string
-	notified map[*playbook.Task]bool
-	// rolesRun says, by a role's key, whether it has run a task (false) and then finished (true).
-	rolesRun map[string]bool
-}
-
-func (h *hostRun) fail() {
-	h.failing = true
-	h.unlisted++
-}
-
-func (h *hostRun) active() bool { return !h.failing && !h.gone }
 
 func (r *Run) newBatch(ctx context.Context, plan *Plan, hosts []*inventory.Host) *batch {
 	b := &batch{
@@ -139,10 +114,11 @@ func (b *batch) runPlay(hosts []*hostRun) {
 	}
 	for _, section := range b.plan.Play.Sections {
 		hosts = active(hosts)
-		b.runSteps(section, hosts)
+		run := func() { b.runBlock(&playbook.Block{Body: section}, hosts) }
 		if b.plan.forceHandlers {
-			b.despiteFailure(hosts, func(hosts []*hostRun) { b.flushHandlers(hosts) })
+			b.withCleanup(hosts, run, b.flushHandlers)
 		} else {
+			run()
 			b.flushHandlers(active(hosts))
 		}
 	}
@@ -161,15 +137,10 @@ func (b *batch) abort(err error) {
 // publishHosts updates the variables that list the play's hosts, after one has dropped out.
 func (b *batch) publishHosts() {
 	out := map[string]bool{}
-	for _, names := range []map[string]bool{b.failed, b.unreachable} {
-		for name := range names {
-			out[name] = true
-		}
-	}
+	maps.Copy(out, b.failed)
+	maps.Copy(out, b.unreachable)
 	for _, h := range b.hosts {
-		if h.gone || h.unlisted > 0 {
-			out[h.Name] = true
-		}
+		out[h.Name] = h.gone || h.unlisted > 0
 	}
 	list := func(hosts []*inventory.Host, all bool) func() *value.List {
 		return sync.OnceValue(func() *value.List {
@@ -181,15 +152,4 @@ func (b *batch) publishHosts() {
 		own[i] = h.Host
 	}
 	b.vars.SetHosts(&vars.PlayHosts{All: list(b.plan.unsorted, true), Active: list(b.plan.unsorted, false), Batch: list(own, false)})
-}
-
-// active returns those of hosts that can run the next task. It returns hosts itself if all can.
-func active(hosts []*hostRun) []*hostRun { return filter(hosts, (*hostRun).active) }
-
-func filter(hosts []*hostRun, keep func(*hostRun) bool) []*hostRun {
-	drop := func(h *hostRun) bool { return !keep(h) }
-	if !slices.ContainsFunc(hosts, drop) {
-		return hosts
-	}
-	return slices.DeleteFunc(slices.Clone(hosts), drop)
 }

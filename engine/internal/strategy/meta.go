@@ -38,6 +38,7 @@ func (b *batch) runMeta(r *round) {
 			return
 		}
 	}
+	b.spreadFailure(r)
 	b.flushHandlers(flushing)
 }
 
@@ -81,7 +82,7 @@ func (b *batch) doMeta(name string, h *hostRun, job *task.Job) error {
 		for _, h := range b.hosts {
 			delete(b.failed, h.Name)
 			delete(b.unreachable, h.Name)
-			if h.failing && h.rescuable == 0 {
+			if h.failing && h.rescues == 0 {
 				h.failing, h.gone = false, true
 			}
 		}

@@ -27,7 +27,7 @@ func (b *batch) apply(r *round, h *hostRun, n news) {
 			b.statsOf(h.Name).Ignored++
 		} else {
 			b.statsOf(h.Name).Unreachable++
-			h.gone, r.anyFailed, b.unreachable[h.Name] = true, true, true
+			h.gone, r.lostAny, b.unreachable[h.Name] = true, true, true
 		}
 	case event.Skipped:
 		b.statsOf(h.Name).Skipped++
@@ -61,15 +61,14 @@ func (b *batch) countFailure(r *round, h *hostRun, result *task.Result) {
 			stats.Changed++
 		}
 		return
-	case h.rescuable > 0:
+	case h.rescues > 0:
 		stats.Rescued++
 		h.unlisted--
 		b.Store.Set(h.Name, value.DictOf("ansible_failed_task", failedTask(r), "ansible_failed_result", result.Data))
 	default:
 		stats.Failed++
 	}
-	h.fail()
-	r.anyFailed = true
+	b.failHost(r, h)
 }
 
 // failedTask is `ansible_failed_task`.

@@ -2,6 +2,7 @@ package strategy
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"goplay/engine/internal/playbook"
@@ -31,48 +32,76 @@ func (b *batch) runStep(step playbook.Step, hosts []*hostRun) {
 }
 
 func (b *batch) runBlock(block *playbook.Block, hosts []*hostRun) {
-	if len(block.Rescue) == 0 {
-		b.runSteps(block.Body, hosts)
+	run := func() { b.runSteps(block.Body, hosts) }
+	if b.selectsAny(block.Rescue) {
+		run = func() { b.runWithRescue(block, hosts) }
+	}
+	if b.selectsAny(block.Always) {
+		b.withCleanup(hosts, run, func(hosts []*hostRun) { b.runSteps(block.Always, hosts) })
 	} else {
-		for _, h := range hosts {
-			h.rescuable++
-		}
-		b.runSteps(block.Body, hosts)
-		var rescued []*hostRun
-		for _, h := range hosts {
-			if h.rescuable--; h.failing && !h.gone && !b.halted() {
-				h.failing, rescued = false, append(rescued, h)
-			}
-		}
-		b.runSteps(block.Rescue, rescued)
+		run()
 	}
-	if len(block.Always) > 0 {
-		b.despiteFailure(hosts, func(hosts []*hostRun) { b.runSteps(block.Always, hosts) })
-	}
-	if block.Role != nil {
-		for _, h := range hosts {
-			if h.leaving == block.Role {
-				h.leaving = nil
-			}
-			if _, ran := h.rolesRun[block.Role.Key]; ran && h.active() {
-				h.rolesRun[block.Role.Key] = true
-			}
+	for _, h := range hosts {
+		if h.forfeits = 0; block.Role == nil {
+			continue
+		}
+		if h.leaving == block.Role {
+			h.leaving = nil
+		}
+		if _, ran := h.rolesRun[block.Role.Key]; ran && h.active() {
+			h.rolesRun[block.Role.Key] = true
 		}
 	}
 }
 
-// despiteFailure lets failing hosts join in, and leaves them failing afterwards.
-func (b *batch) despiteFailure(hosts []*hostRun, run func([]*hostRun)) {
-	failing := filter(hosts, func(h *hostRun) bool { return h.failing })
-	for _, h := range failing {
-		h.failing = false
-		h.cleaning++
+func (b *batch) runWithRescue(block *playbook.Block, hosts []*hostRun) {
+	for _, h := range hosts {
+		h.rescues++
 	}
-	run(active(hosts))
-	for _, h := range failing {
+	b.runSteps(block.Body, hosts)
+	var rescued []*hostRun
+	for _, h := range hosts {
+		if h.rescues--; !b.halted() && h.resumes() {
+			rescued = append(rescued, h)
+		}
+	}
+	b.runSteps(block.Rescue, rescued)
+}
+
+// withCleanup calls run, and then cleanup for the hosts that failed too. Those are failing again afterwards.
+func (b *batch) withCleanup(hosts []*hostRun, run func(), cleanup func([]*hostRun)) {
+	for _, h := range hosts {
+		h.cleanups++
+	}
+	run()
+	var resumed []*hostRun
+	for _, h := range hosts {
+		if h.cleanups--; h.resumes() {
+			resumed = append(resumed, h)
+		}
+	}
+	cleanup(active(hosts))
+	for _, h := range resumed {
 		h.failing = true
-		h.cleaning--
 	}
+}
+
+// selectsAny reports whether the tags leave anything of steps. A `rescue` that they empty rescues nobody.
+func (b *batch) selectsAny(steps []playbook.Step) bool {
+	return slices.ContainsFunc(steps, func(step playbook.Step) bool {
+		if block, ok := step.(*playbook.Block); ok {
+			return block.Role != nil || b.selectsAny(block.Body) || b.selectsAny(block.Rescue) || b.selectsAny(block.Always)
+		}
+		return b.selects(step.(*playbook.Task))
+	})
+}
+
+func (b *batch) selects(t *playbook.Task) bool {
+	tags, err := b.Tags(b.vars, &t.Context)
+	if err != nil {
+		b.abort(diag.Syntaxf(t.Pos, "%w", err))
+	}
+	return t.Handler || err == nil && playbook.Selected(tags, b.Settings.Tags, b.Settings.SkipTags)
 }
 
 // due returns the hosts on which a task is to run, given tags, --start-at-task, --step and roles that have run.
@@ -84,12 +113,7 @@ func (b *batch) due(t *playbook.Task, hosts []*hostRun) []*hostRun {
 	if len(hosts) == 0 || t.Handler {
 		return hosts
 	}
-	tags, err := b.Tags(b.vars, &t.Context)
-	if err != nil {
-		b.abort(diag.Syntaxf(t.Pos, "%w", err))
-		return nil
-	}
-	if !playbook.Selected(tags, b.Settings.Tags, b.Settings.SkipTags) {
+	if !b.selects(t) {
 		return nil
 	}
 	if b.StartAtTask != "" && t != b.plan.Play.Gather {

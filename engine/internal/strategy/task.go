@@ -1,8 +1,6 @@
 package strategy
 
 import (
-	"slices"
-
 	"goplay/engine/internal/playbook"
 	"goplay/engine/internal/task"
 	"goplay/internal/diag"
@@ -18,9 +16,12 @@ type round struct {
 	// limit is how many hosts may run it at a time.
 	limit int
 	// fatal says that one host's failure is everyone's.
-	fatal, anyFailed bool
-	includes         []*inclusion
-	includesByKey    map[string][]*inclusion
+	fatal bool
+	// failed holds the hosts whose task failed, and lostAny says that one became unreachable.
+	failed        []*hostRun
+	lostAny       bool
+	includes      []*inclusion
+	includesByKey map[string][]*inclusion
 }
 
 func (b *batch) runTask(t *playbook.Task, hosts []*hostRun) {
@@ -47,11 +48,9 @@ func (b *batch) runTask(t *playbook.Task, hosts []*hostRun) {
 		b.runAlone(r)
 	}
 	b.loadIncludes(r)
-	if r.anyFailed {
-		b.afterFailure(r)
-	}
+	b.spreadFailure(r)
 	for _, inclusion := range r.includes {
-		b.runSteps(inclusion.steps, inclusion.hosts)
+		b.runBlock(&playbook.Block{Body: inclusion.steps}, active(inclusion.hosts))
 	}
 }
 
@@ -86,34 +85,4 @@ func (b *batch) arrange(r *round, k *task.Keywords) error {
 		b.Emit(&event.Warning{Text: "Using any_errors_fatal with the free strategy is not supported, as tasks are executed independently on each host"})
 	}
 	return nil
-}
-
-// afterFailure spreads a failure to the other hosts, where any_errors_fatal or max_fail_percentage asks for that.
-func (b *batch) afterFailure(r *round) {
-	defer b.publishHosts()
-	if !b.plan.lockstep {
-		return
-	}
-	failAll := func() {
-		for _, h := range active(b.hosts) {
-			h.fail()
-		}
-	}
-	stop := func() {
-		b.Emit(&event.NoHostsRemaining{})
-		b.stopped, b.end = true, playAborted
-	}
-	if r.fatal {
-		failAll()
-		if !b.Settings.Dialect.FatalErrorsAreRescued && slices.ContainsFunc(r.hosts, func(h *hostRun) bool { return h.rescuable == 0 }) {
-			stop()
-			return
-		}
-	}
-	lost := filter(b.hosts, func(h *hostRun) bool { return b.failed[h.Name] || (h.failing || h.cleaning > 0) && h.rescuable == 0 })
-	if percent := b.plan.maxFailPercent; percent >= 0 && float64(len(lost))/float64(b.size) > percent/100 {
-		failAll()
-		b.Emit(&event.NoHostsRemaining{})
-		stop()
-	}
 }
