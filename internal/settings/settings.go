@@ -106,7 +106,7 @@ type Settings struct {
 	ConnectionPasswordFile, BecomePasswordFile            string
 	SSHPasswordPrompt, SSHPKCS11Provider                  string
 	SSHUseTTY                                             bool
-	PythonInterpreter, SyslogFacility                     string
+	PythonInterpreter                                     string
 	PythonFallback                                        []string
 
 	// Output.

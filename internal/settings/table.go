@@ -34,7 +34,6 @@ func (s *Settings) runningRows() []row {
 		setting(text, "sh.async_dir", "ASYNC_DIR", "async_dir", "~/.ansible_async").into(&s.AsyncDir),
 		setting(boolean, "DEFAULT_NO_LOG", "NO_LOG", "no_log", "false").into(&s.NoLog),
 		setting(boolean, "DEFAULT_NO_TARGET_SYSLOG", "NO_TARGET_SYSLOG", "no_target_syslog", "false").into(&s.NoTargetSyslog),
-		setting(text, "DEFAULT_SYSLOG_FACILITY", "SYSLOG_FACILITY", "syslog_facility", "LOG_USER").into(&s.SyslogFacility),
 		setting(boolean, "ERROR_ON_MISSING_HANDLER", "ERROR_ON_MISSING_HANDLER", "error_on_missing_handler", "true").into(&s.ErrorOnMissingHandler),
 		setting(boolean, "INVALID_TASK_ATTRIBUTE_FAILED", "INVALID_TASK_ATTRIBUTE_FAILED", "invalid_task_attribute_failed", "true").
 			into(&s.InvalidTaskAttributeFailed),
@@ -55,8 +54,11 @@ func (s *Settings) factRows() []row {
 		setting(text, "DEFAULT_FACT_PATH", "FACT_PATH", "fact_path", "").into(&s.FactPath),
 		setting(boolean, "INJECT_FACTS_AS_VARS", "INJECT_FACT_VARS", "inject_facts_as_vars", "true").into(&s.InjectFactsAsVars),
 		setting(text, "CACHE_PLUGIN", "CACHE_PLUGIN", "fact_caching", "memory").into(&s.FactCaching),
-		setting(text, "CACHE_PLUGIN_CONNECTION", "CACHE_PLUGIN_CONNECTION", "fact_caching_connection", "").into(&s.FactCachingConnection),
-		setting(text, "CACHE_PLUGIN_PREFIX", "CACHE_PLUGIN_PREFIX", "fact_caching_prefix", "").into(&s.FactCachingPrefix),
+		setting(text, "CACHE_PLUGIN_CONNECTION", "CACHE_PLUGIN_CONNECTION", "fact_caching_connection", ""),
+		setting(text, "CACHE_PLUGIN_PREFIX", "CACHE_PLUGIN_PREFIX", "fact_caching_prefix", "ansible_facts"),
+		// The cache reads the same keys again, as a path and with no default.
+		setting(path, "jsonfile._uri", "CACHE_PLUGIN_CONNECTION", "fact_caching_connection", "").into(&s.FactCachingConnection),
+		setting(text, "jsonfile._prefix", "CACHE_PLUGIN_PREFIX", "fact_caching_prefix", "").into(&s.FactCachingPrefix),
 		setting(integer, "CACHE_PLUGIN_TIMEOUT", "CACHE_PLUGIN_TIMEOUT", "fact_caching_timeout", "86400").into(&s.FactCachingTimeout),
 	}
 }
@@ -290,6 +292,8 @@ func (s *Settings) outputRows() []row {
 
 func (s *Settings) unsupportedRows() []row {
 	return []row{
+		setting(text, "DEFAULT_SYSLOG_FACILITY", "SYSLOG_FACILITY", "syslog_facility", "LOG_USER").
+			refused("modules always log to the user facility"),
 		setting(boolean, "ENABLE_TASK_DEBUGGER", "ENABLE_TASK_DEBUGGER", "enable_task_debugger", "false").refused("goplay has no task debugger"),
 		setting(path, "PLUGIN_FILTERS_CFG", "", "plugin_filters_cfg", "").refused("goplay has no list of rejected modules"),
 		setting(list, "MODULE_IGNORE_EXTS", "MODULE_IGNORE_EXTS", "module_ignore_exts", ".pyc, .pyo, .swp, .bak, ~, .rpm, .md, .txt, .rst, .yaml, .yml, .ini").

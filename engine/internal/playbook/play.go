@@ -216,6 +216,12 @@ func handlerGroups(steps []Step) (groups [][]*Task) {
 
 func (l *Loader) gatherTask(play *Play) (*Task, error) {
 	args := pick(play.Options, []string{"gather_subset", "gather_timeout", "fact_path"})
+	s := l.Settings
+	for name, configured := range value.DictOf("gather_subset", s.GatherSubset, "gather_timeout", s.GatherTimeout, "fact_path", s.FactPath).Named() {
+		if !args.Has(name) && value.Truthy(configured) {
+			args.Put(name, configured)
+		}
+	}
 	task, err := l.implicitTask(play.Context, "gather_facts", "Gathering Facts", args, play.Pos)
 	if err == nil && play.Setting(Tags) != nil {
 		task.keywords[Tags] = play.Setting(Tags)

@@ -58,7 +58,8 @@ func (c *FactCache) path(host string, enveloped bool) string {
 	return filepath.Join(c.dir, c.prefix+name)
 }
 
-func (c *FactCache) read(host string) *value.Dict {
+// Read returns a host's cached facts, or nil.
+func (c *FactCache) Read(host string) *value.Dict {
 	if c == nil {
 		return nil
 	}

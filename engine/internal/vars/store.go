@@ -80,7 +80,7 @@ func (s *Store) slot(host string) *atomic.Pointer[hostState] {
 	}
 	if s.hosts[host] == nil {
 		state := &hostState{}
-		state.setFacts(s.Cache.read(host))
+		state.setFacts(s.Cache.Read(host))
 		s.hosts[host] = &atomic.Pointer[hostState]{}
 		s.hosts[host].Store(state)
 	}

@@ -1,0 +1,14 @@
+package engine
+
+import (
+	"goplay/engine/internal/vars"
+	"goplay/internal/settings"
+	"goplay/internal/value"
+)
+
+// CachedFacts opens the fact cache for what needs it before a run, such as a constructed inventory.
+// The function gives nil for a host of which nothing is known.
+func CachedFacts(s *settings.Settings, warn func(string)) (func(host string) *value.Dict, error) {
+	cache, err := vars.OpenFactCache(s, warn)
+	return cache.Read, err
+}
