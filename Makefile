@@ -48,8 +48,15 @@ SEED ?= 1
 soak: quick
 	$(with_goplay) $(GO) test -count=1 -timeout 60m -tags e2e -v -run Soak ./internal/connection -soak.runs $(RUNS) -soak.seed $(SEED)
 
-conform: $(if $(CASE),,conform-modules)
+conform: $(if $(CASE),,conform-modules conform-templates)
 	$(with_ansible) $(cases) -run 'TestLocal/$(CASE)'
+
+.PHONY: conform-templates bench-templates
+conform-templates:
+	$(GO) test -count=1 -v ./templating -run Conform -ansible '$(ANSIBLE)' $(if $(RECORD),-record) $(TESTFLAGS)
+
+bench-templates:
+	$(GO) test ./templating -run '^$$' -bench BesideJinja -ansible '$(ANSIBLE)'
 
 .PHONY: conform-modules docs
 conform-modules:

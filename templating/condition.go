@@ -122,7 +122,7 @@ func (t *Templar) taintedCondition(source *value.Literal) (bool, error) {
 
 func (t *Templar) expressionHolds(text, written value.Value) (bool, error) {
 	source := value.Str(text)
-	if !value.IsUnsafe(text) {
+	if !isForeign(text) {
 		return t.programHolds(asLiteral(written), t.engine.compileText(conditionText, source), false)
 	}
 	if t.engine.dialect.RefuseUnsafeConditions || !syntax.Harmless(source, [][2]int{{0, len(source)}}) {
@@ -169,7 +169,7 @@ func (t *Templar) broken(written value.Value, message string) error {
 // Expression evaluates text as a bare expression. Text from a host may only name a variable.
 func (t *Templar) Expression(text value.Value) (value.Value, error) {
 	source, kind := value.Str(text), expressionText
-	if value.IsUnsafe(text) {
+	if isForeign(text) {
 		if kind = taintedText; !syntax.Harmless(source, [][2]int{{0, len(source)}}) {
 			return nil, t.report(errors.New("this expression came from a host or a lookup, and does more than name a variable"))
 		}

@@ -3,8 +3,10 @@ package templating
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"goplay/internal/diag"
@@ -71,22 +73,31 @@ func admit(takesUndefined bool, input value.Value, args py.Args) (value.Value, e
 // Filter applies the filter at a site.
 func (r *render) Filter(site *eval.Site, input value.Value, args py.Args) (value.Value, error) {
 	v, err := r.applyFilter(site.Name, site.Filter, input, args)
-	if err != nil || !r.isTextFilter(site, args.Name) {
-		return v, err
+	if r.engine.dialect.ConvertWholeText && r.isTextFilter(site.Filter, args.Name) {
+		r.staysText = r.staysText || endsPrint().MatchString(site.Template.Source[site.Offset:])
 	}
-	if r.engine.dialect.ConvertWholeText && r.style != evaluatedText {
-		r.staysText = r.staysText || site.Printed
-	} else if text, ok := value.AsString(v); ok && r.style.convertible(text) {
-		return textual(text), nil
-	}
-	return v, nil
+	return r.undefinedAsValue(v, err)
 }
 
-func (r *render) isTextFilter(site *eval.Site, name string) bool {
+// undefinedAsValue lets `default` catch a plugin's use of something undefined, where the dialect does.
+func (r *render) undefinedAsValue(v value.Value, err error) (value.Value, error) {
+	if err == nil || !r.engine.dialect.LazyContainers || !IsUndefined(err) {
+		return v, err
+	}
+	if u, ok := err.(*py.UndefinedError); ok { //nolint:errorlint // a wrapped one has more to say
+		return u.Undefined, nil
+	}
+	return &value.Undefined{Message: err.Error(), Cause: err}, nil
+}
+
+// endsPrint matches from a filter's name to the braces that close its expression.
+var endsPrint = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w.]+(\([^|]*\))?\s*\)?\s*-?}}`) })
+
+func (r *render) isTextFilter(filter *plugin.Filter, name string) bool {
 	if listed := r.engine.options.Settings.StringTypeFilters; listed != nil {
 		return (r.style == convertedText || r.style == evaluatedText) && slices.Contains(listed, name)
 	}
-	return site.Filter != nil && site.Filter.Textual
+	return filter != nil && filter.Textual
 }
 
 func (r *render) CallFilter(name string, input value.Value, args py.Args) (value.Value, error) {
@@ -117,12 +128,16 @@ func (r *render) applyFilter(name string, builtIn *plugin.Filter, input value.Va
 	if v, err = builtIn.Run(r, input, args); err != nil {
 		return nil, r.engine.pluginFailure("filter", name, err)
 	}
+	if text, ok := value.AsString(v); ok && r.style.convertible(text) && r.isTextFilter(builtIn, args.Name) &&
+		(r.style == evaluatedText || !r.engine.dialect.ConvertWholeText) {
+		return textual(text), nil
+	}
 	return v, nil
 }
 
 // Test applies the test at a site.
-func (r *render) Test(site *eval.Site, input value.Value, args py.Args) (bool, error) {
-	return r.applyTest(site.Name, site.Test, input, args)
+func (r *render) Test(site *eval.Site, input value.Value, args py.Args) (value.Value, error) {
+	return r.undefinedAsValue(r.applyTest(site.Name, site.Test, input, args))
 }
 
 func (r *render) CallTest(name string, input value.Value, args py.Args) (bool, error) {
@@ -174,9 +189,9 @@ func (r *render) Global(name string) (value.Value, bool) {
 	case "omit":
 		return value.Omit, true
 	case "lookup":
-		run = func(args py.Args) (value.Value, error) { return r.lookupFunction(args, false) }
+		run = func(args py.Args) (value.Value, error) { return r.undefinedAsValue(r.lookupFunction(args, false)) }
 	case "query", "q":
-		run = func(args py.Args) (value.Value, error) { return r.lookupFunction(args, true) }
+		run = func(args py.Args) (value.Value, error) { return r.undefinedAsValue(r.lookupFunction(args, true)) }
 	case "now":
 		r.root.volatile++
 		run = now

@@ -3,6 +3,7 @@ package templating
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"goplay/internal/diag"
@@ -28,6 +29,21 @@ const (
 func (r *render) setStyle(s style) {
 	r.style, r.run.Hold = s, s != plainText
 	r.run.None = [...]eval.NoneStyle{evaluatedText: eval.NoneIsSpelt, nativeValue: eval.NoneIsDropped}[s]
+	if s == nativeValue {
+		r.run.Spelling = nativeSpelling
+	}
+}
+
+func nativeSpelling(v value.Value) value.Value {
+	if value.IsOmit(v) {
+		return ""
+	} else if _, isView := v.(py.View); isView || isContainer(v) {
+		// A copy, since the template may still change what v holds. An error shows again when v is written.
+		if plain, err := py.Data(v); err == nil {
+			v = value.DeepCopy(plain)
+		}
+	}
+	return withoutTuplesAndOmit(v)
 }
 
 // Join turns the output of a macro or a block into a value.
@@ -51,7 +67,7 @@ func spell(out eval.Output) (string, error) {
 // result is the value of the whole template, with the newlines that Jinja took from its end.
 func (r *render) result(out eval.Output) (v value.Value, err error) {
 	if r.style == convertedText && r.engine.dialect.ConvertWholeText &&
-		(r.staysText || r.program.newlines > 0 && value.TypeName(out.Only) == "bool") {
+		(r.staysText || r.program.newlines > 0 && mayBeBoolean(out)) {
 		v, err = spell(out)
 	} else {
 		v, err = r.valueOf(out)
@@ -68,6 +84,11 @@ func (r *render) result(out eval.Output) (v value.Value, err error) {
 		return textual(text), err
 	}
 	return text, err
+}
+
+func mayBeBoolean(out eval.Output) bool {
+	text, _ := value.AsString(out.Only)
+	return value.TypeName(out.Only) == "bool" || slices.Contains([]string{"True", "False"}, text+string(out.Text))
 }
 
 func (r *render) valueOf(out eval.Output) (value.Value, error) {

@@ -68,12 +68,17 @@ func isContainer(v value.Value) bool {
 	return false
 }
 
+// isForeign reports whether v holds text that must never be evaluated: a host's, or a template that nobody vouched for.
+func isForeign(v value.Value) bool {
+	return value.Survey(v)&(value.HoldsUnsafe|value.HoldsInertTemplate) != 0
+}
+
 // receive lets a value into the template. Every value from outside passes through here.
 func (r *render) receive(v value.Value) value.Value {
 	if mapping, ok := v.(value.Mapping); ok {
 		return &watched{mapping, r}
 	}
-	if value.Survey(v)&(value.HoldsUnsafe|value.HoldsInertTemplate) != 0 {
+	if isForeign(v) {
 		r.tainted = true
 	}
 	if r.run.Mutating {

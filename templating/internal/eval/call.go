@@ -106,8 +106,14 @@ func (c *compiler) call(n *syntax.Call) expression {
 		defer func() { c.inLookup-- }()
 	}
 	callee, argsOf, offset := c.expression(n.Callee), c.arguments(name, n.Args), n.Callee.Offset()
+	lazy := c.Lazy
 	return func(f *frame) (value.Value, error) {
 		v, args, err := f.operands(callee, argsOf)
+		if lazy && err == nil {
+			if u := undefinedOperand(v, args); u != nil {
+				return u, nil
+			}
+		}
 		if err == nil {
 			v, err = f.invoke(v, args)
 		}
@@ -134,21 +140,21 @@ func (f *frame) invoke(callee value.Value, args py.Args) (value.Value, error) {
 func (c *compiler) methodCall(n *syntax.Attribute, nodes syntax.Args) expression {
 	c.noteMutation(n.Name)
 	owner, argsOf, offset := c.owner(n.Owner), c.arguments(n.Name, nodes), n.Offset()
-	modern := ""
+	modern, lazy := "", c.Lazy
 	if c.Python2 {
 		modern = map[string]string{"iteritems": "items", "iterkeys": "keys", "itervalues": "values", "has_key": "__contains__"}[n.Name]
 	}
 	return func(f *frame) (value.Value, error) {
 		v, args, err := f.operands(owner, argsOf)
 		if err == nil {
-			v, err = f.callMethod(v, args, modern)
+			v, err = f.callMethod(v, args, modern, lazy)
 		}
 		return v, f.fault(offset, err)
 	}
 }
 
 // callMethod calls the method that args names. On a dict, modern takes its place if it is set.
-func (f *frame) callMethod(owner value.Value, args py.Args, modern string) (value.Value, error) {
+func (f *frame) callMethod(owner value.Value, args py.Args, modern string, lazy bool) (value.Value, error) {
 	if u, ok := owner.(unopened); ok && args.Name == "get" && len(args.Positional) > 0 && value.TypeName(u.raw) == "dict" {
 		if item, found, err := f.part(u, args.Positional[0]); err != nil {
 			return nil, err
@@ -163,14 +169,36 @@ func (f *frame) callMethod(owner value.Value, args py.Args, modern string) (valu
 	if modern != "" && py.FindMethod(owner, "keys") != nil {
 		args.Name = modern
 	}
-	if method := py.FindMethod(owner, args.Name); method != nil {
+	if method := py.FindMethod(owner, args.Name); method != nil && (!lazy || undefinedOperand(nil, args) == nil) {
 		return method(owner, args)
 	}
 	callee, err := py.GetAttr(owner, args.Name)
 	if err != nil {
 		return nil, err
+	} else if u := undefinedOperand(callee, args); lazy && u != nil {
+		return u, nil
 	}
 	return f.invoke(callee, args)
+}
+
+// undefinedOperand returns the undefined value that a lazy call gives in place of calling, or nil.
+func undefinedOperand(callee value.Value, args py.Args) *value.Undefined {
+	if u, ok := callee.(*value.Undefined); ok {
+		return u
+	} else if _, isMacro := callee.(*macro); isMacro {
+		return nil
+	}
+	for _, v := range args.Positional {
+		if u, ok := v.(*value.Undefined); ok {
+			return u
+		}
+	}
+	for _, k := range args.Keywords {
+		if u, ok := k.Value.(*value.Undefined); ok {
+			return u
+		}
+	}
+	return nil
 }
 
 func (c *compiler) site(n *syntax.Filter) (*Site, expression, arguments) {
@@ -180,9 +208,8 @@ func (c *compiler) site(n *syntax.Filter) (*Site, expression, arguments) {
 	return site, input, c.arguments(n.Name[strings.LastIndexByte(n.Name, '.')+1:], n.Args)
 }
 
-func (c *compiler) filter(n *syntax.Filter, printed bool) expression {
+func (c *compiler) filter(n *syntax.Filter) expression {
 	site, input, argsOf := c.site(n)
-	site.Printed = printed
 	return func(f *frame) (value.Value, error) {
 		v, args, err := f.operands(input, argsOf)
 		if err == nil {
@@ -197,10 +224,9 @@ func (c *compiler) test(n *syntax.Test) expression {
 	site.IsTest = true
 	return func(f *frame) (value.Value, error) {
 		v, args, err := f.operands(input, argsOf)
-		holds := false
 		if err == nil {
-			holds, err = f.run.Host.Test(site, v, args)
+			v, err = f.run.Host.Test(site, v, args)
 		}
-		return holds, f.fault(site.Offset, err)
+		return v, f.fault(site.Offset, err)
 	}
 }

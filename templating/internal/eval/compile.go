@@ -13,7 +13,7 @@ type (
 // Options say how to compile a template. They can be compared.
 type Options struct {
 	syntax.Options
-	// Lazy evaluates only the part of a variable that is read.
+	// Lazy evaluates only the part of a variable that is read, and makes a call undefined if one of its operands is.
 	Lazy bool
 	// Python2 lets dicts answer iteritems, iterkeys, itervalues and has_key.
 	Python2 bool

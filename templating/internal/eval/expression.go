@@ -44,7 +44,7 @@ func (c *compiler) expression(node syntax.Node) expression {
 	case *syntax.Call:
 		return c.call(n)
 	case *syntax.Filter:
-		return c.filter(n, false)
+		return c.filter(n)
 	case *syntax.Test:
 		return c.test(n)
 	case *syntax.Captured:

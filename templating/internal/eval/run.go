@@ -28,7 +28,7 @@ type Host interface {
 	// Global returns one of the functions that every template sees.
 	Global(name string) (value.Value, bool)
 	Filter(site *Site, input value.Value, args py.Args) (value.Value, error)
-	Test(site *Site, input value.Value, args py.Args) (bool, error)
+	Test(site *Site, input value.Value, args py.Args) (value.Value, error)
 	// Load finds a template by name. One that doesn't exist gives a *NotFoundError.
 	Load(name string) (*Template, error)
 	// Join turns the output of a macro or a block into a value.
@@ -41,8 +41,8 @@ type Site struct {
 	Name     string
 	Offset   int
 	IsTest   bool
-	// Conditional says that it stands in a branch, and Printed that its value is written out directly.
-	Conditional, Printed bool
+	// Conditional says that it stands in a branch.
+	Conditional bool
 	// Filter and Test are for the Host to fill in after compiling.
 	Filter *plugin.Filter
 	Test   *plugin.Test
@@ -88,6 +88,8 @@ type Run struct {
 	// Hold keeps the value of an output that has a single piece.
 	Hold bool
 	None NoneStyle
+	// Spelling, if set, changes a value that is about to be written as text.
+	Spelling func(value.Value) value.Value
 	// Printed, if set, hears where in the output each expression was written.
 	Printed func(start, end int)
 	// Mutating says that lists and dicts may be changed, so the Host must hand out copies. Render sets it.
@@ -204,6 +206,9 @@ func (r *Run) print(v value.Value) error {
 }
 
 func (r *Run) spell(v value.Value) (err error) {
+	if r.Spelling != nil {
+		v = r.Spelling(v)
+	}
 	if text, ok := value.AsString(v); ok {
 		r.out.Text = append(r.out.Text, text...)
 	} else if n, ok := v.(int); ok {

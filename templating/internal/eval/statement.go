@@ -88,13 +88,7 @@ func (c *compiler) unlessExtended(s statement) statement {
 }
 
 func (c *compiler) print(n *syntax.Print) statement {
-	var e expression
-	if filter, ok := n.Value.(*syntax.Filter); ok {
-		e = c.filter(filter, true)
-	} else {
-		e = c.expression(n.Value)
-	}
-	offset := n.Offset()
+	e, offset := c.expression(n.Value), n.Offset()
 	return func(f *frame) error {
 		v, err := e(f)
 		if err == nil {

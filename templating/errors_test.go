@@ -1,0 +1,105 @@
+package templating_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"goplay/internal/action"
+	"goplay/internal/diag"
+	"goplay/internal/event"
+	"goplay/internal/value"
+	"goplay/templating"
+)
+
+const faultyVariables = `port: 80
+quoted: 'it''s {{ prot }}'
+literal: |
+  first {{ port }}
+    second {{ port | uper }}
+folded: >-
+  {{ port
+     + 'a' }}
+plain: one {{ port }}
+  two {{ port.x }}
+outer: "{{ middle }}"
+middle: {a: "{{ quoted }}"}
+syntax: "é {% if %}"
+secret: !vault HIDDEN
+mixed: [!vault HIDDEN, "{{ prot }}"]
+`
+
+func writeFiles(t *testing.T, files map[string]string) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	for name, content := range files {
+		if err := os.WriteFile(name, []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func described(err error) string {
+	pos, hint := diag.Locate(err)
+	return strings.TrimSpace(fmt.Sprintf("%s:%d:%d %s", filepath.Base(pos.File), pos.Line, pos.Column, hint))
+}
+
+func TestErrorsGiveTheirPlace(t *testing.T) {
+	writeFiles(t, map[string]string{
+		"v.yml": faultyVariables, "outer.j2": "a\r\n{% include 'inner.j2' %}\r\n", "inner.j2": "\n\né {{ port + 1 }} {{ prot }}\n",
+	})
+	templar := templating.New(variant("2.17").options(t)).Bind(loadVariables(t, "v.yml"))
+	for name, want := range map[string]string{
+		"quoted":  "v.yml:2:19 Did you mean 'port'?",
+		"literal": "v.yml:5:22 Did you mean 'upper'?",
+		"folded":  "v.yml:8:6",
+		"plain":   "v.yml:10:10",
+		"outer":   "v.yml:2:19 Did you mean 'port'? Reached through the variable middle (v.yml:12:9), then quoted (v.yml:2:9).",
+		"syntax":  "v.yml:13:18",
+	} {
+		if _, _, err := templar.Variable(name); described(err) != want {
+			t.Errorf("%s: got %q (%v), want %q", name, described(err), err, want)
+		}
+	}
+	_, err := templar.RenderFile("outer.j2", action.RenderOptions{})
+	if want := "inner.j2:3:21 Did you mean 'port'?"; described(err) != want || !templating.IsUndefined(err) {
+		t.Errorf("got %q (%v), want %q", described(err), err, want)
+	}
+}
+
+func TestSecrets(t *testing.T) {
+	writeFiles(t, map[string]string{"v.yml": faultyVariables})
+	templar := templating.New(variant("2.17").options(t)).Bind(loadVariables(t, "v.yml"))
+	if got, _ := outcome(templar, "{{ [secret, secret is vault_encrypted, port is vault_encrypted] }}"); got != "['hidden', True, False]" {
+		t.Errorf("got %s", got)
+	}
+	if _, err := outcome(templar, "{{ mixed }}"); err == nil || strings.Contains(err.Error(), "hidden") {
+		t.Errorf("got %v, want an error without the secret", err)
+	}
+}
+
+func TestATestUsedAsAFilterWarnsOnce(t *testing.T) {
+	options := variant("2.17").options(t)
+	var warnings []*event.Warning
+	options.Warn = func(w *event.Warning) { warnings = append(warnings, w) }
+	templar := templating.New(options).Bind(scope{value.DictOf("result", value.DictOf("failed", true))})
+	for range 2 {
+		if holds, err := templar.Condition(written("result | failed and '1.10' | version_compare('1.9', '>') is true")); !holds {
+			t.Fatalf("doesn't hold: %v", err)
+		}
+	}
+	if len(warnings) != 2 || !warnings[0].Deprecated || !strings.Contains(warnings[0].Text, "result is failed") {
+		t.Errorf("got the warnings %v", warnings)
+	}
+}
+
+func TestCheckListsWhatIsNamed(t *testing.T) {
+	engine := templating.New(variant("2.17").options(t))
+	usage, err := engine.Check(written("{% for h in hosts | sort | nofilter %}{{ h is even }}{{ q('env', key) }}{{ range(1) }}{% endfor %}"), false)
+	got := fmt.Sprint(usage.Filters, usage.Tests, usage.Lookups, usage.Variables)
+	if want := "[{sort  false} {nofilter  true}] [{even  false}] [{env  false}] [{hosts  false} {key  false}]"; got != want || err != nil {
+		t.Errorf("got %s (%v), want %s", got, err, want)
+	}
+}
