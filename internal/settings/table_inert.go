@@ -6,7 +6,10 @@ func inertRows() []row {
 		setting(boolean, "ACTION_WARNINGS", "ACTION_WARNINGS", "action_warnings", "true"),
 		setting(boolean, "AGNOSTIC_BECOME_PROMPT", "AGNOSTIC_BECOME_PROMPT", "privilege_escalation.agnostic_become_prompt", "true"),
 		setting(path, "ANSIBLE_CONNECTION_PATH", "CONNECTION_PATH", "persistent_connection.ansible_connection_path", ""),
-		setting(list, "ANSIBLE_COW_ACCEPTLIST", "COW_ACCEPTLIST", "cowsay_enabled_stencils", ""),
+		setting(list, "ANSIBLE_COW_ACCEPTLIST", "COW_ACCEPTLIST", "cowsay_enabled_stencils",
+			"bud-frogs, bunny, cheese, daemon, default, dragon, elephant-in-snake, elephant, eyes, hellokitty, kitty, "+
+				"luke-koala, meow, milk, moofasa, moose, ren, sheep, small, stegosaurus, stimpy, supermilker, three-eyes, "+
+				"turkey, turtle, tux, udder, vader-koala, vader, www"),
 		setting(text, "ANSIBLE_COW_PATH", "COW_PATH", "cowpath", ""),
 		setting(text, "ANSIBLE_COW_SELECTION", "COW_SELECTION", "cow_selection", "default"),
 		setting(list, "ANSIBLE_COW_WHITELIST", "COW_WHITELIST", "cow_whitelist", ""),
@@ -59,7 +62,9 @@ func inertRows() []row {
 		setting(integer, "LOG_VERBOSITY", "LOG_VERBOSITY", "log_verbosity", ""),
 		setting(boolean, "MODULE_STRICT_UTF8_RESPONSE", "MODULE_STRICT_UTF8_RESPONSE", "module_strict_utf8_response", "true"),
 		setting(text, "NETCONF_SSH_CONFIG", "NETCONF_SSH_CONFIG", "netconf_connection.ssh_config", ""),
-		setting(list, "NETWORK_GROUP_MODULES", "NETWORK_GROUP_MODULES", "network_group_modules", ""),
+		setting(list, "NETWORK_GROUP_MODULES", "NETWORK_GROUP_MODULES", "network_group_modules",
+			"eos, nxos, ios, iosxr, junos, enos, ce, vyos, sros, dellos9, dellos10, dellos6, asa, aruba, aireos, bigip, "+
+				"ironware, onyx, netconf, exos, voss, slxos"),
 		setting(boolean, "OLD_PLUGIN_CACHE_CLEARING", "OLD_PLUGIN_CACHE_CLEAR", "old_plugin_cache_clear", "false"),
 		setting(boolean, "PARAMIKO_HOST_KEY_AUTO_ADD", "PARAMIKO_HOST_KEY_AUTO_ADD", "paramiko_connection.host_key_auto_add", "false"),
 		setting(boolean, "PARAMIKO_LOOK_FOR_KEYS", "PARAMIKO_LOOK_FOR_KEYS", "paramiko_connection.look_for_keys", "true"),
