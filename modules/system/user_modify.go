@@ -38,7 +38,7 @@ func (u *userTask) modify(user *host.User) error {
 	}
 
 	shadow := u.shadow()
-	redate := u.Args.Given("expires") && u.expiryDay() != shadow.days(expiryField)
+	redate := u.Args.Given("expires") && (len(shadow) <= expiryField || u.expiryDay() != shadow.days(expiryField))
 	if redate && !u.local {
 		options = append(options, "-e", u.expiryDate())
 	}
