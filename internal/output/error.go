@@ -2,7 +2,6 @@ package output
 
 import (
 	"fmt"
-	"os"
 	"strconv"
 	"strings"
 
@@ -13,6 +12,8 @@ import (
 const (
 	excerptLines = 3
 	excerptWidth = 160
+	// maxQuoteSize keeps a file that is one long line from filling the screen.
+	maxQuoteSize = 2000
 )
 
 // Error prints an error on standard error, with the place in the user's file and the remedy.
@@ -30,49 +31,46 @@ func (c *Console) taskError(o *event.Outcome) {
 	if !pos.Known() {
 		pos = o.Task.Pos
 	}
-	// The result's message may quote the file already, in Ansible's way.
-	message, _, _ := strings.Cut(o.Error.Error(), "\n\nThe error appears to be in ")
+	message := o.Error.Error()
 	if c.firstTime(message + pos.String()) {
 		c.printTo(true, errorTone, c.errorText(message, pos, hint))
 	}
 }
 
 func (c *Console) errorText(message string, pos diag.Pos, hint string) string {
-	origin := c.settings.Dialect.OriginErrors
-	text := "ERROR! " + message
-	if origin {
-		text = "[ERROR]: " + message
+	// A result's message may quote its task already, and pos is nearer the fault.
+	if pos.Known() {
+		message, _, _ = strings.Cut(message, diag.QuoteStart)
 	}
-	switch {
-	case !pos.Known():
-	case origin:
-		text += "\nOrigin: " + pos.String()
-	case pos.Line == 0:
-		text += fmt.Sprintf("\n\nThe error appears to be in '%s'.", pos.File)
-	default:
-		text += fmt.Sprintf("\n\nThe error appears to be in '%s': line %d, column %d.", pos.File, pos.Line, pos.Column)
-	}
-	if lines := excerpt(pos); lines != "" {
-		text += "\n\n" + lines
+	var text string
+	if c.settings.Dialect.OriginErrors {
+		text = "[ERROR]: " + message + origin(pos)
+	} else if quote := diag.Quote(pos); quote != "" && len(quote) < maxQuoteSize {
+		text = "ERROR! " + message + quote
+	} else {
+		text = "ERROR! " + message + origin(pos)
 	}
 	if hint != "" {
-		text += "\n\n" + hint
-	}
-	if pos.Known() {
-		text += "\n\n"
+		text = strings.TrimRight(text, "\n") + "\n\n" + hint
 	}
 	return text
 }
 
-// excerpt quotes the lines that lead up to pos, with a caret under it. It quotes nothing from a vault.
-func excerpt(pos diag.Pos) string {
-	if info, err := os.Stat(pos.File); err != nil || !info.Mode().IsRegular() || pos.Line <= 0 {
+func origin(pos diag.Pos) string {
+	if !pos.Known() {
 		return ""
 	}
-	content, err := os.ReadFile(pos.File)
-	text := strings.TrimPrefix(string(content), "\ufeff")
-	lines := strings.SplitN(text, "\n", int(pos.Line)+1)
-	if err != nil || strings.HasPrefix(text, "$ANSIBLE_VAULT") || len(lines) < int(pos.Line) {
+	text := "\nOrigin: " + pos.String()
+	if lines := excerpt(pos); lines != "" {
+		text += "\n\n" + lines
+	}
+	return text + "\n\n"
+}
+
+// excerpt numbers the lines that lead up to pos, and puts a caret under it.
+func excerpt(pos diag.Pos) string {
+	lines := diag.LinesUpTo(pos)
+	if lines == nil {
 		return ""
 	}
 	gutter := len(strconv.Itoa(int(pos.Line)))
@@ -85,7 +83,7 @@ func excerpt(pos diag.Pos) string {
 	var out strings.Builder
 	var shown []rune
 	for n := max(1, int(pos.Line)-excerptLines+1); n <= int(pos.Line); n++ {
-		shown = []rune(strings.ReplaceAll(strings.TrimRight(lines[n-1], "\r"), "\t", " "))
+		shown = []rune(strings.ReplaceAll(lines[n-1], "\t", " "))
 		shown = shown[min(skip, len(shown)):min(skip+excerptWidth, len(shown))]
 		fmt.Fprintf(&out, "%*d %s\n", gutter, n, string(shown))
 	}

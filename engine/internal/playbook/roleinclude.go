@@ -71,7 +71,7 @@ func (l *Loader) IncludeRole(task *Task, options, loopVars *value.Dict) (*Loaded
 	if err != nil {
 		return nil, err
 	}
-	use := roleUse{name: value.Str(options.Value("name")), pos: task.Pos, options: options, includeVars: task.OwnVars.Copy().Update(loopVars)}
+	use := roleUse{name: value.Str(options.Value("name")), pos: placeOf(task.Args.Value("name"), task.Pos), options: options, includeVars: task.OwnVars.Copy().Update(loopVars)}
 	role, step, err := l.loadRole(use, c)
 	if err != nil {
 		return nil, err

@@ -65,6 +65,7 @@ func (b *batch) notify(r *round, h *hostRun, notices []string) {
 			b.makeDue(h, notice)
 		} else if !slices.Contains(h.notices, notice) {
 			h.notices = append(h.notices, notice) // an include may yet bring another handler of that name
+			b.Emit(&event.Message{Text: "Notification for handler " + notice + " has been saved.", Verbosity: 2})
 		}
 	}
 }
@@ -89,16 +90,20 @@ func (b *batch) makeDue(h *hostRun, notice string) {
 	}
 }
 
+func (b *batch) makeNoticesDue(h *hostRun) {
+	for _, notice := range h.notices {
+		b.makeDue(h, notice)
+	}
+	h.notices = nil
+}
+
 // flushHandlers runs the handlers that are due, in the order in which they were defined.
 func (b *batch) flushHandlers(hosts []*hostRun) {
 	if b.halted() {
 		return
 	}
 	for _, h := range hosts {
-		for _, notice := range h.notices {
-			b.makeDue(h, notice)
-		}
-		h.notices = nil
+		b.makeNoticesDue(h)
 	}
 	if hosts = filter(hosts, func(h *hostRun) bool { return len(h.notified) > 0 }); len(hosts) == 0 {
 		return

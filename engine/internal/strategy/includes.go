@@ -100,8 +100,12 @@ func (b *batch) failInclusion(r *round, inc *inclusion, err error) {
 		return
 	}
 	b.Emit(&event.Fault{Error: err})
+	reason := err.Error()
+	if pos, _ := diag.Locate(err); r.task.Args.Has("name") && !b.Settings.Dialect.OriginErrors { // a missing role, not a missing file
+		reason += diag.Quote(pos)
+	}
 	for _, h := range inc.hosts {
-		data := inc.item.Data.Copy().Set("failed", true).Set("reason", err.Error())
+		data := inc.item.Data.Copy().Set("failed", true).Set("reason", reason)
 		data.Delete("include_args")
 		result := &task.Result{Data: data, NoLog: inc.item.NoLog}
 		b.Emit(&event.Result{Outcome: result.Outcome(&task.Job{Event: r.event, Host: h.Host})})

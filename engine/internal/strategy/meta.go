@@ -1,6 +1,7 @@
 package strategy
 
 import (
+	"cmp"
 	"slices"
 
 	"goplay/engine/internal/playbook"
@@ -29,6 +30,7 @@ func (b *batch) runMeta(r *round) {
 		job, applies, err := b.metaApplies(r, h, name)
 		switch {
 		case err == nil && applies && name == "flush_handlers":
+			b.makeNoticesDue(h)
 			flushing = append(flushing, h)
 		case err == nil && applies:
 			err = b.doMeta(name, h, job)
@@ -37,9 +39,20 @@ func (b *batch) runMeta(r *round) {
 			b.abort(diag.Errorf(r.task.Pos, "%w", err))
 			return
 		}
+		if applies {
+			b.Emit(&event.Message{Text: "META: " + metaOutcome(name, h.Name), Verbosity: 2})
+		}
 	}
 	b.spreadFailure(r)
 	b.flushHandlers(flushing)
+}
+
+func metaOutcome(name, host string) string {
+	return cmp.Or(map[string]string{
+		"clear_facts": "facts cleared", "clear_host_errors": "cleared host errors", "end_batch": "ending batch",
+		"end_play": "ending play", "end_host": "ending play for " + host, "flush_handlers": "triggered running handlers for " + host,
+		"refresh_inventory": "inventory successfully refreshed", "reset_connection": "reset connection",
+	}[name], name)
 }
 
 // metaApplies announces a meta task for a host, and evaluates its condition.

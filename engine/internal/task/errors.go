@@ -2,7 +2,6 @@ package task
 
 import (
 	"fmt"
-	"os"
 	"strings"
 
 	"goplay/internal/diag"
@@ -36,16 +35,5 @@ func (e *execution) argumentError(err error) error {
 // placed ends a message with the task's place and lines, which is what a registered `msg` holds in Ansible.
 func (e *execution) placed(err error) error {
 	pos := e.Job.Task.Pos
-	source, unreadable := os.ReadFile(pos.File)
-	lines := strings.Split(string(source), "\n")
-	if unreadable != nil || pos.Line < 1 || int(pos.Line) > len(lines) {
-		return diag.Errorf(pos, "%w", err)
-	}
-	before := ""
-	if pos.Line > 1 {
-		before = lines[pos.Line-2]
-	}
-	return diag.Errorf(pos, "%w\n\nThe error appears to be in '%s': line %d, column %d, but may\n"+
-		"be elsewhere in the file depending on the exact syntax problem.\n\nThe offending line appears to be:\n\n%s\n%s\n%*s here\n",
-		err, pos.File, pos.Line, pos.Column, strings.TrimRight(before, " \r"), strings.TrimRight(lines[pos.Line-1], " \r"), int(pos.Column), "^")
+	return diag.Errorf(pos, "%w%s", err, diag.Quote(pos))
 }
