@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
-	"runtime/debug"
 	"strconv"
 	"syscall"
 	"time"
@@ -39,7 +38,7 @@ const (
 	// maxThreads keeps the runtime small on hosts with hundreds of cores.
 	maxThreads = 4
 	// After this long without a request, freed memory goes back to the host.
-	trimAfter = 3 * time.Second
+	trimAfter = time.Second
 )
 
 // Runner runs one module.
@@ -86,11 +85,11 @@ func serve(run Runner, args []string) error {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGHUP, syscall.SIGINT, syscall.SIGTERM)
 	defer stop()
-	trim := time.AfterFunc(trimAfter, debug.FreeOSMemory)
+	idle := time.AfterFunc(trimAfter, trim)
 	server := protocol.Server{
 		Stale: login.changed, Timeout: time.Duration(milliseconds) * time.Millisecond, Grace: grace,
 		Run: func(ctx context.Context, request *module.Request) *value.Dict {
-			defer trim.Reset(trimAfter)
+			defer idle.Reset(trimAfter)
 			if request.Async > 0 {
 				return startJob(request)
 			}

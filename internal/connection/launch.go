@@ -25,7 +25,7 @@ type launch struct {
 	local bool
 	// repairing passes over the cache, whose copy would not run.
 	repairing bool
-	silence   time.Duration
+	link      transport.Traits
 	// first is the request that went ahead of the greeting, until it is known to have been thrown away.
 	first *protocol.Call
 }
@@ -39,7 +39,7 @@ func (m *machine) startAgent(ctx context.Context, r role, waiting func() *protoc
 		}
 		l := &launch{
 			console: newConsole(r.become, m.needsTerminal(r.become)), role: r, local: m.destination.kind == kindLocal,
-			repairing: repairing, silence: link.SilenceLimit(),
+			repairing: repairing, link: link.Traits(),
 		}
 		client, err := l.run(ctx, link, m.destination.timeout, waiting)
 		exit, exited := errors.AsType[*exitError](err)
@@ -74,7 +74,7 @@ func (l *launch) run(ctx context.Context, link transport.Link, timeout time.Dura
 	}
 	stop := context.AfterFunc(ctx, func() { l.hangUp(ctx.Err()) })
 	defer stop()
-	if link.Latency() > 0 && !l.terminal && l.become.leavesInputAlone() {
+	if link.Traits().Latency > 0 && !l.terminal && l.become.leavesInputAlone() {
 		if l.first = waiting(); l.first != nil {
 			_, _ = l.process.Write(l.first.Early()) // if it is gone, its output ends
 		}
@@ -91,7 +91,7 @@ func (l *launch) run(ctx context.Context, link transport.Link, timeout time.Dura
 		}
 		return nil, err
 	}
-	return protocol.NewClient(l.input, l.process, l.silence, l.first), nil
+	return protocol.NewClient(l.input, l.process, l.link.SilenceLimit, l.first), nil
 }
 
 func (l *launch) awaitGreeting() error {
@@ -124,7 +124,7 @@ func (l *launch) install(host []string) (words string, ok bool, err error) {
 	if err != nil {
 		return "", false, err
 	}
-	gzipped, load := len(host) > 2, program.Plain
+	gzipped, load := len(host) > 2 && !l.link.Fast, program.Plain
 	if gzipped {
 		load = program.Gzipped
 	}

@@ -134,7 +134,7 @@ func (m *machine) close() {
 	var stopping sync.WaitGroup
 	m.agents.Range(func(_, slot any) bool {
 		// Over SSH, waiting would add a round trip to every run, and is only worth it to get a cancellation across.
-		if agent, running := slot.(*agentSlot).Settle(); running && (agent.link.Latency() == 0 || agent.client.Cancelled()) {
+		if agent, running := slot.(*agentSlot).Settle(); running && (agent.link.Traits().Latency == 0 || agent.client.Cancelled()) {
 			stopping.Go(func() { agent.stop(farewell) })
 		}
 		return true

@@ -125,7 +125,7 @@ func (d *destination) programLink() (transport.Link, error) {
 	if d.kind == kindLocal {
 		return link, nil
 	}
-	link.Timeout = d.timeout
+	link.Timeout, link.Remote = d.timeout, d.kind == "kubectl"
 	if _, err := exec.LookPath(link.Prefix[0]); err != nil {
 		return nil, fmt.Errorf("%s command not found in PATH", link.Prefix[0])
 	}

@@ -94,7 +94,7 @@ func (a *runningAgent) stop(patience time.Duration) {
 // confirm checks an agent that has been idle, since a task that went to a dead one could not be sent again. It only
 // does so where the round trip is nothing beside the pause; on a slower link, keepalives are soon enough.
 func (a *runningAgent) confirm(ctx context.Context, idle time.Duration) error {
-	if idle < max(time.Second, 1000*a.link.Latency()) {
+	if idle < max(time.Second, 1000*a.link.Traits().Latency) {
 		return nil
 	}
 	err := a.client.Ping(ctx)

@@ -53,7 +53,7 @@ func expandingWord(path string) string {
 }
 
 func (l *launch) serveArguments() string {
-	return fmt.Sprintf("%s %s %d", agent.ServeCommand, l.token, l.silence.Milliseconds())
+	return fmt.Sprintf("%s %s %d", agent.ServeCommand, l.token, l.link.SilenceLimit.Milliseconds())
 }
 
 // startScript becomes the cached agent, without starting any other process. If there is none, it describes the host
@@ -86,13 +86,13 @@ const rawMode = "stty raw -echo -iexten"
 // installScript takes the program from standard input into the first folder that is the user's own and can hold and
 // run it. The name appears only once the content is whole.
 func (l *launch) installScript(program *agentbin.Program, sentSize int, gzipped bool) string {
-	unpack := "cat"
+	unpack := fmt.Sprintf(`cat >"$f" && [ $(wc -c <"$f") = %d ]`, sentSize)
 	if gzipped {
-		unpack = "gzip -dc"
+		unpack = `gzip -dc >"$f"`
 	}
 	return fmt.Sprintf(`trap 'rm -f "$f"; exit 1' HUP PIPE TERM; for d do f=$d/%[1]s$$; a=$d/%[2]s; `+
 		`if (umask 077; mkdir -p "$d" && [ -O "$d" ] && [ ! -h "$d" ] && : >"$f" && chmod 700 "$d" "$f" && "$f") </dev/null >/dev/null 2>&1; `+
-		`then %[3]s; head -c %[4]d | { %[5]s >"$f" || { cat >/dev/null; false; }; } && mv -f "$f" "$a" && exec "$a" %[6]s %[7]s; fi; `+
+		`then %[3]s; head -c %[4]d | { %[5]s || { cat >/dev/null; false; }; } && mv -f "$f" "$a" && exec "$a" %[6]s %[7]s; fi; `+
 		`rm -f "$f" 2>/dev/null; done; %[8]s`,
 		agent.UploadPrefix, agent.CachedName(program.Hash, program.Size), l.announce(saysSend), sentSize, unpack,
 		l.serveArguments(), agent.JustInstalled, l.announce(saysNowhere))

@@ -15,6 +15,8 @@ type Program struct {
 	// Env is added to the program's own environment.
 	Env     []string
 	Timeout time.Duration
+	// Remote says that the program usually crosses a network.
+	Remote bool
 }
 
 // Start implements Link.
@@ -33,11 +35,8 @@ func (p *Program) Start(_ context.Context, command Command) (Process, error) {
 // Alive implements Link. Each command makes its own way.
 func (p *Program) Alive() bool { return true }
 
-// Latency implements Link.
-func (p *Program) Latency() time.Duration { return 0 }
-
-// SilenceLimit implements Link.
-func (p *Program) SilenceLimit() time.Duration { return p.Timeout }
+// Traits implements Link.
+func (p *Program) Traits() Traits { return Traits{SilenceLimit: p.Timeout, Fast: !p.Remote} }
 
 // Close implements Link.
 func (p *Program) Close() {}

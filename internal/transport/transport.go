@@ -18,11 +18,18 @@ type Link interface {
 	Start(ctx context.Context, command Command) (Process, error)
 	// Alive is false once the link is known to be lost.
 	Alive() bool
-	// Latency is about one round trip, or zero if that is unknown or nothing.
-	Latency() time.Duration
-	// SilenceLimit is how long the machine may say nothing before it counts as lost. Zero is for ever.
-	SilenceLimit() time.Duration
+	Traits() Traits
 	Close()
+}
+
+// Traits are what its users adapt to in a link.
+type Traits struct {
+	// Latency is about one round trip, or zero if that is unknown or nothing.
+	Latency time.Duration
+	// SilenceLimit is how long the machine may say nothing before it counts as lost. Zero is for ever.
+	SilenceLimit time.Duration
+	// Fast says that bytes cross it sooner than the machine could unpack them.
+	Fast bool
 }
 
 // Command is a line for the user's login shell, or for /bin/sh where there is no login.

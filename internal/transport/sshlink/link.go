@@ -24,11 +24,11 @@ const probesInLimit = 5
 
 // link is a native connection.
 type link struct {
-	dialer  *Dialer
-	route   *route
-	client  *ssh.Client
-	conn    *watchedConn
-	latency time.Duration
+	dialer *Dialer
+	route  *route
+	client *ssh.Client
+	conn   *watchedConn
+	traits transport.Traits
 	// forwardsAgent and environment apply to each command.
 	forwardsAgent bool
 	environment   []string
@@ -38,7 +38,8 @@ type link struct {
 }
 
 func (d *Dialer) newLink(client *ssh.Client, conn *watchedConn, r *route, latency time.Duration, changedKey bool) *link {
-	l := &link{dialer: d, route: r, client: client, conn: conn, latency: latency, environment: environmentFor(r.config)}
+	l := &link{dialer: d, route: r, client: client, conn: conn, environment: environmentFor(r.config)}
+	l.traits = transport.Traits{Latency: latency, SilenceLimit: r.silenceLimit(), Fast: isNear(conn.Conn)}
 	l.life, l.end = context.WithCancelCause(context.Background())
 	if socket := forwardedAgent(r.config); socket != "" && !changedKey && r.behind == nil {
 		l.forwardsAgent = agent.ForwardToRemote(client, socket) == nil
@@ -47,7 +48,7 @@ func (d *Dialer) newLink(client *ssh.Client, conn *watchedConn, r *route, latenc
 		_ = client.Wait() // every end is a loss, and the library's words for it are "EOF"
 		l.Close()
 	}()
-	if limit := r.silenceLimit(); limit > 0 {
+	if limit := l.traits.SilenceLimit; limit > 0 {
 		go l.keepAlive(limit)
 	}
 	return l
@@ -103,10 +104,8 @@ func (l *link) keepAlive(limit time.Duration) {
 	l.Close()
 }
 
-func (l *link) Alive() bool            { return l.life.Err() == nil && !l.conn.ended.Load() }
-func (l *link) Latency() time.Duration { return l.latency }
-
-func (l *link) SilenceLimit() time.Duration { return l.route.silenceLimit() }
+func (l *link) Alive() bool              { return l.life.Err() == nil && !l.conn.ended.Load() }
+func (l *link) Traits() transport.Traits { return l.traits }
 
 func (l *link) Close() {
 	l.end(fmt.Errorf("Connection to %s closed by remote host.", l.route.config.HostName))

@@ -139,10 +139,8 @@ func (s *system) Start(_ context.Context, command transport.Command) (transport.
 	return process, nil
 }
 
-func (s *system) Alive() bool            { return !s.lost.Load() }
-func (s *system) Latency() time.Duration { return 0 }
-
-func (s *system) SilenceLimit() time.Duration { return s.silence }
+func (s *system) Alive() bool              { return !s.lost.Load() }
+func (s *system) Traits() transport.Traits { return transport.Traits{SilenceLimit: s.silence} }
 
 func (s *system) Close() {
 	if s.lost.Store(true); s.sockets == "" {

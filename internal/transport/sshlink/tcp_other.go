@@ -5,3 +5,5 @@ package sshlink
 import "net"
 
 func acknowledgeNow(*net.TCPConn) {}
+
+func isNear(net.Conn) bool { return false }
