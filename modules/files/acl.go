@@ -57,7 +57,7 @@ func runACL(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	if state != "query" {
 		operation := map[string]string{"present": "-m", "absent": "-x"}[state]
 		effects, err := tool(call.Host.Query, "setfacl", "--test", operation, entry)
-		changed := slices.ContainsFunc(effects, func(line string) bool { return !strings.HasSuffix(line, "*,*") })
+		changed := len(effects) == 0 || slices.ContainsFunc(effects, func(line string) bool { return !strings.HasSuffix(line, "*,*") })
 		if err == nil && changed && !call.Check {
 			_, err = tool(call.Host.Run, "setfacl", operation, entry)
 		}

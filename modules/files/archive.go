@@ -111,7 +111,8 @@ func commonFolder(paths []string) string {
 
 func (p *packing) chooseDest(sources []string) error {
 	if p.dest == "" && p.several {
-		return fileattr.Failf(`Error, must specify "dest" when archiving multiple files or trees`).With("dest", nil).With("path", strings.Join(sources, ", "))
+		return fileattr.Failf(`Error, must specify "dest" when archiving multiple files or trees`).
+			With("dest", "None").With("path", strings.Join(p.Args.Strings("path"), ", "))
 	} else if p.dest == "" {
 		p.dest = sources[0] + "." + p.format
 	}
@@ -125,7 +126,7 @@ func (p *packing) chooseDest(sources []string) error {
 
 func (p *packing) collect(source string) {
 	add := func(path string) {
-		if hostfs.Abs(path) != hostfs.Abs(p.dest) {
+		if hostfs.Abs(path) != hostfs.Abs(p.dest) && !p.leavesOut(path) {
 			p.paths = append(p.paths, path)
 		}
 	}

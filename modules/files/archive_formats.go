@@ -50,21 +50,26 @@ func (p *packing) write(to io.Writer) error {
 	return errors.Join(err, compressor.Close(), buffered.Flush())
 }
 
+func (p *packing) memberName(path string) string {
+	return strings.TrimLeft(strings.TrimPrefix(path, p.root), "/")
+}
+
+// leavesOut matches a zip's members by their whole path, and a tar's by their name inside it, as Ansible does.
 func (p *packing) leavesOut(name string) bool {
-	return slices.ContainsFunc(p.Args.Strings("exclusion_patterns"), func(pattern string) bool { return hostfs.Match(pattern, name) })
+	if p.format != "zip" {
+		name = p.memberName(name)
+	}
+	return p.several && slices.ContainsFunc(p.Args.Strings("exclusion_patterns"), func(pattern string) bool { return hostfs.Match(pattern, name) })
 }
 
 func (p *packing) writeZip(to io.Writer) error {
 	archive := zip.NewWriter(to)
 	for _, path := range p.paths {
-		if p.leavesOut(path) {
-			continue
-		}
 		info, err := p.Host.Stat(path)
 		if err != nil {
 			return err
 		}
-		header := &zip.FileHeader{Name: strings.TrimPrefix(path, p.root), Method: zip.Deflate, Modified: info.Modified}
+		header := &zip.FileHeader{Name: p.memberName(path), Method: zip.Deflate, Modified: info.Modified}
 		if header.SetMode(info.Type | fs.FileMode(info.Perm&0o777)); info.IsDir() {
 			header.Name += "/"
 		}
@@ -83,11 +88,11 @@ func (p *packing) writeTar(to io.Writer) error {
 	archive := tar.NewWriter(to)
 	firstNames := map[[2]uint64]string{}
 	for _, path := range p.paths {
-		name := strings.TrimLeft(strings.TrimPrefix(path, p.root), "/")
+		name := p.memberName(path)
 		info, err := p.Host.Lstat(path)
 		if err != nil {
 			return err
-		} else if p.leavesOut(name) || info.Type == fs.ModeSocket {
+		} else if info.Type == fs.ModeSocket {
 			continue
 		}
 		header := tarHeader(p.Host, path, name, info)

@@ -45,6 +45,7 @@ func (c *copier) copyWithinHost(ctx context.Context) (*value.Dict, error) {
 func (c *copier) copyFolder(ctx context.Context, src, dest string) (*value.Dict, error) {
 	h := c.Host
 	into := hostfs.Join(dest, hostfs.Base(src))
+	m := &mirror{copier: c, changed: !hostfs.Exists(h, into)}
 	if folder := hostfs.Dir(dest); strings.HasSuffix(dest, "/") && !hostfs.Exists(h, folder) {
 		if c.Check {
 			return value.DictOf("msg", "dest directory "+folder+" would be created", "changed", true, "src", src), nil
@@ -69,7 +70,6 @@ func (c *copier) copyFolder(ctx context.Context, src, dest string) (*value.Dict,
 	if strings.HasPrefix(hostfs.RealPath(h, into), hostfs.RealPath(h, src)+"/") {
 		return nil, fileattr.Failf("failed to copy: %s to %s: the destination is inside the source", src, dest)
 	}
-	m := &mirror{copier: c}
 	var err error
 	if !existed && into != dest+"/" && !c.Check {
 		err = hostfs.MkdirAll(h, into)

@@ -31,6 +31,7 @@ func fileModule() *module.Module {
 			module.Param{Name: "access_time", Doc: "`now`, `preserve` or a time. The default is `now` for `touch`, else `preserve`."},
 			module.Param{Name: "access_time_format", Default: timeFormat, Doc: "How to read `access_time`, as for strptime."},
 			module.Param{Name: "_original_basename"},
+			module.Param{Name: "_diff_peek", Type: module.Bool},
 		),
 	}}
 }
@@ -70,6 +71,9 @@ func runFile(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	}
 	if src != "" && state != "link" && state != "hard" && !call.Dialect.FileIgnoresSrc {
 		return nil, t.failf("src option requires state to be 'link' or 'hard'")
+	}
+	if args.Given("_diff_peek") { // what action plugins ask before they show a diff
+		return value.DictOf("path", t.path, "changed", false, "appears_binary", beforeDiff(call.Host, t.path, 1).Has("dst_binary")), nil
 	}
 	if state == "absent" {
 		return t.remove()

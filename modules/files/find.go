@@ -2,6 +2,7 @@ package files
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -60,12 +61,13 @@ func runFind(_ context.Context, call *module.Call) (*value.Dict, error) {
 	}
 	f := &finder{Call: call, criteria: criteria, skipped: value.NewDict(0), names: map[[2]int][2]string{}}
 	for _, root := range call.Args.Strings("paths") {
-		if !hostfs.IsDir(call.Host, root) {
-			reason := "'" + root + "' is not a directory"
-			call.Warnf("Skipped '%s' path due to this access issue: %s\n", root, reason)
-			f.skipped.Set(root, reason)
-		} else if err := f.search(root, 1); err != nil {
-			return nil, err
+		err := errors.New("'" + root + "' is not a directory")
+		if hostfs.IsDir(call.Host, root) {
+			err = f.search(root, 1)
+		}
+		if err != nil { // as in Ansible, this ends the search of one path, and not the task
+			call.Warnf("Skipped '%s' path due to this access issue: %s\n", root, err)
+			f.skipped.Set(root, err.Error())
 		}
 	}
 	message := "All paths examined"

@@ -2,12 +2,14 @@ package files
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 
@@ -134,6 +136,11 @@ func (c *criteria) matchesFile(h host.Host, path string, info *host.FileInfo) (b
 	return c.matchesContent(h, path)
 }
 
+func (c *criteria) undecodable(path string) error {
+	return fmt.Errorf("Failed to read the file %s due to an encoding error. current encoding: %s", path,
+		cmp.Or(c.args.String("encoding"), `None (default determined by the Python built-in function "open")`))
+}
+
 func (c *criteria) matchesContent(h host.Host, path string) (bool, error) {
 	file, err := h.Open(path)
 	if err != nil {
@@ -143,6 +150,9 @@ func (c *criteria) matchesContent(h host.Host, path string) (bool, error) {
 	reader := bufio.NewReader(c.encoding.NewDecoder().Reader(file))
 	if c.args.Bool("read_whole_file") {
 		content, _ := io.ReadAll(reader)
+		if !utf8.Valid(content) {
+			return false, c.undecodable(path)
+		}
 		match, err := c.contains.Search(strings.ReplaceAll(string(content), "\r\n", "\n"))
 		return match != nil, err
 	}
@@ -150,6 +160,8 @@ func (c *criteria) matchesContent(h host.Host, path string) (bool, error) {
 		line, _ := reader.ReadString('\n')
 		if line == "" {
 			return false, nil
+		} else if !utf8.ValidString(line) {
+			return false, c.undecodable(path)
 		}
 		if match, err := c.contains.Match(strings.Replace(line, "\r\n", "\n", 1)); match != nil || err != nil {
 			return match != nil, err

@@ -66,7 +66,7 @@ func runSynchronize(ctx context.Context, call *module.Call) (*value.Dict, error)
 	if err != nil {
 		return nil, err
 	}
-	result := value.DictOf("rc", output.Code, "cmd", module.ShellJoin(command.Argv))
+	result := value.DictOf("rc", output.Code, "cmd", commandLine(command.Argv))
 	if output.Code != 0 {
 		return result, errors.New(output.Stderr)
 	}
@@ -80,6 +80,18 @@ func runSynchronize(ctx context.Context, call *module.Call) (*value.Dict, error)
 	}
 	return result.Set("changed", changed).Set("msg", text).
 		Set("stdout_lines", strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })), nil
+}
+
+// commandLine quotes only an option's value, as in --rsh='ssh -S none'.
+func commandLine(argv []string) string {
+	words := make([]string, len(argv))
+	for i, word := range argv {
+		words[i] = module.ShellQuote(word)
+		if option, setting, found := strings.Cut(word, "="); found && strings.HasPrefix(option, "--") {
+			words[i] = module.ShellQuote(option) + "=" + module.ShellQuote(setting)
+		}
+	}
+	return strings.Join(words, " ")
 }
 
 func rsyncCommand(call *module.Call) ([]string, error) {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"strings"
 
 	"goplay/internal/module"
 	"goplay/internal/value"
@@ -169,10 +168,8 @@ func (g *checkout) prepareUpdate() error {
 		}
 	}
 	current := g.text("ls-remote", "--get-url", g.remote)
-	tidy := func(address string) string { return path.Clean(strings.TrimPrefix(address, "file://")) }
-	moved := tidy(current) != tidy(g.repo) && tidy(current) != tidy(g.text("ls-remote", "--get-url", "--", g.repo))
-	// Ansible's check mode takes a bare path and its file URL for different addresses.
-	g.result.Set("remote_url_changed", moved || g.Check && strings.HasPrefix(current, "/"))
+	moved := path.Clean(current) != path.Clean(g.repo) && path.Clean(current) != path.Clean(g.text("ls-remote", "--get-url", "--", g.repo))
+	g.result.Set("remote_url_changed", moved)
 	if moved && !g.Check {
 		if output, err := g.run("remote", "set-url", "--", g.remote, g.repo); err != nil || output.Code != 0 {
 			return module.Failf(nil, "Failed to set a new url %s for %s: %s %s", g.repo, g.remote, output.Stdout, output.Stderr)

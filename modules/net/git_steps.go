@@ -25,10 +25,10 @@ func (g *checkout) clone() error {
 	if g.Args.Bool("bare") {
 		args = []string{"clone", "--bare"}
 	}
-	isBranch, isTag, err := g.versionKind(g.repo)
-	if err != nil {
+	if _, err := g.remoteRefs(g.repo); err != nil {
 		return err
 	}
+	isBranch, isTag, err := g.versionKind(g.repo)
 	named := isBranch || isTag
 	if named || g.version == "HEAD" || refspec != "" {
 		args = append(args, depth...)

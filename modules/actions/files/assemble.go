@@ -52,5 +52,15 @@ func runAssemble(ctx context.Context, call *action.Call) (*value.Dict, error) {
 	if err != nil {
 		return nil, err
 	}
-	return send(ctx, call, heldSource(folder, content), uploadArgs(args, "regexp", "delimiter", "ignore_hidden"), false)
+	result, err := send(ctx, call, heldSource(folder, content), uploadArgs(args, "regexp", "delimiter", "ignore_hidden"), false)
+	if err != nil {
+		return nil, err
+	}
+	// Unlike copy, assemble gives its one diff without a list around it.
+	if diffs, isList := value.AsItems(result.Value("diff")); isList && len(diffs) == 0 {
+		result.Delete("diff")
+	} else if isList {
+		result.Set("diff", diffs[0])
+	}
+	return result, nil
 }

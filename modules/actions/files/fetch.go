@@ -61,6 +61,9 @@ func runFetch(ctx context.Context, call *action.Call) (*value.Dict, error) {
 	}
 	controller := host.Local(host.Options{})
 	defer controller.Close()
+	if hostfs.IsDir(controller, dest) {
+		return nil, fmt.Errorf("calculated dest '%s' is an existing directory, use another path that does not point to an existing directory", dest)
+	}
 	remoteSum := stat.Text("checksum")
 	if sum, _ := hostfs.Digest(controller, dest, "sha1"); sum == remoteSum {
 		md5sum, err := hostfs.Digest(controller, dest, "md5")
@@ -74,6 +77,8 @@ func unfetchable(call *action.Call, src string, found *value.Dict) (*value.Dict,
 	stat, strict := found.Dict("stat"), flag(call.Args, "fail_on_missing", true)
 	result := value.DictOf("changed", false, "file", src)
 	switch {
+	case stat == nil && found.Text("msg") == "Permission denied" && strict:
+		return result, fmt.Errorf("file is not readable: %s", src)
 	case stat == nil && strict:
 		return result, fmt.Errorf("Failed to get information on remote file (%s): %s", src, found.Text("msg"))
 	case stat == nil:

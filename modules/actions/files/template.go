@@ -8,12 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/japanese"
-	"golang.org/x/text/encoding/korean"
-	"golang.org/x/text/encoding/simplifiedchinese"
-	"golang.org/x/text/encoding/traditionalchinese"
-
 	"goplay/internal/action"
 	"goplay/internal/module"
 	"goplay/internal/value"
@@ -69,7 +63,7 @@ func runTemplate(ctx context.Context, call *action.Call) (*value.Dict, error) {
 	if err != nil {
 		return nil, renderFailure(err)
 	}
-	if rendered, err = encodeOutput(text(args, "output_encoding"), rendered); err != nil {
+	if rendered, err = charset.Encode(text(args, "output_encoding"), rendered); err != nil {
 		return nil, err
 	}
 	from := heldSource(path, []byte(rendered))
@@ -107,28 +101,4 @@ func renderOptions(args *value.Dict) (action.RenderOptions, error) {
 		}
 	}
 	return options, nil
-}
-
-// encodeOutput adds the East Asian encodings, which only the controller links.
-func encodeOutput(name, rendered string) (string, error) {
-	var codec encoding.Encoding
-	switch charset.Key(name) {
-	case "shiftjis", "sjis", "cp932":
-		codec = japanese.ShiftJIS
-	case "eucjp":
-		codec = japanese.EUCJP
-	case "iso2022jp":
-		codec = japanese.ISO2022JP
-	case "euckr", "cp949":
-		codec = korean.EUCKR
-	case "gbk", "gb2312", "cp936":
-		codec = simplifiedchinese.GBK
-	case "gb18030":
-		codec = simplifiedchinese.GB18030
-	case "big5", "cp950":
-		codec = traditionalchinese.Big5
-	default:
-		return charset.Encode(name, rendered)
-	}
-	return codec.NewEncoder().String(rendered)
 }

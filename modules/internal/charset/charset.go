@@ -7,18 +7,22 @@ import (
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/japanese"
+	"golang.org/x/text/encoding/korean"
+	"golang.org/x/text/encoding/simplifiedchinese"
+	"golang.org/x/text/encoding/traditionalchinese"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
 )
 
-// Key reduces a name to its lower-case letters and digits.
-func Key(name string) string {
+// simplify reduces a name to its lower-case letters and digits.
+func simplify(name string) string {
 	return strings.NewReplacer("-", "", "_", "", " ", "").Replace(strings.ToLower(name))
 }
 
-// Lookup knows Unicode's encodings and the single-byte ones. The East Asian tables are left out to keep the agent small.
+// Lookup spells the names out because x/text's indexes lack Python's, and read latin-1 as windows-1252.
 func Lookup(name string) (encoding.Encoding, error) {
-	key := Key(name)
+	key := simplify(name)
 	switch key {
 	case "", "utf8", "ascii", "usascii":
 		return encoding.Nop, nil
@@ -40,12 +44,26 @@ func Lookup(name string) (encoding.Encoding, error) {
 		return charmap.ISO8859_1, nil
 	case "latin2":
 		return charmap.ISO8859_2, nil
+	case "shiftjis", "sjis", "cp932":
+		return japanese.ShiftJIS, nil
+	case "eucjp":
+		return japanese.EUCJP, nil
+	case "iso2022jp":
+		return japanese.ISO2022JP, nil
+	case "euckr", "cp949":
+		return korean.EUCKR, nil
+	case "gbk", "gb2312", "cp936":
+		return simplifiedchinese.GBK, nil
+	case "gb18030":
+		return simplifiedchinese.GB18030, nil
+	case "big5", "cp950":
+		return traditionalchinese.Big5, nil
 	case "latin9":
 		return charmap.ISO8859_15, nil
 	}
 	codePage := strings.NewReplacer("ibmcodepage", "cp", "windowscodepage", "cp", "windows", "cp")
 	for _, known := range charmap.All {
-		if codePage.Replace(Key(fmt.Sprint(known))) == codePage.Replace(key) {
+		if codePage.Replace(simplify(fmt.Sprint(known))) == codePage.Replace(key) {
 			return known, nil
 		}
 	}
