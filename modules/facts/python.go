@@ -3,6 +3,7 @@ package facts
 import (
 	"bytes"
 	"debug/elf"
+	"errors"
 	"io"
 	"path"
 	"regexp"
@@ -143,7 +144,7 @@ func (s *survey) versionConstant(name, series string) string {
 			rest = rest[at+1:]
 		}
 	}
-	if err != io.EOF {
+	if !errors.Is(err, io.EOF) {
 		return ""
 	}
 	return found

@@ -27,7 +27,7 @@ func iptablesModule() *module.Module {
 		}, ruleParams()...),
 		Rules: module.Rules{
 			MutuallyExclusive: [][]string{{"set_dscp_mark", "set_dscp_mark_class"}, {"flush", "policy"}},
-			RequiredBy: map[string][]string{"set_dscp_mark": {"jump"}, "set_dscp_mark_class": {"jump"}},
+			RequiredBy:        map[string][]string{"set_dscp_mark": {"jump"}, "set_dscp_mark_class": {"jump"}},
 			RequiredIf: []module.RequiredIf{
 				{Param: "jump", Is: "TEE", Need: []string{"gateway"}}, {Param: "jump", Is: "tee", Need: []string{"gateway"}},
 			},

@@ -145,8 +145,8 @@ func (u *unit) hasUnitFile() bool {
 	return enablement != "" && enablement != "not-found" || u.systemctl.Ask("list-unit-files", "--", u.name).Code == 0
 }
 
-func (u *unit) enablement() (string, int) {
-	out := u.systemctl.Ask("is-enabled", "--", u.name)
+func (u *unit) enablement(options ...string) (string, int) {
+	out := u.systemctl.With("is-enabled").With(options...).Ask("--", u.name)
 	return strings.TrimSpace(out.Stdout), out.Code
 }
 
@@ -205,7 +205,8 @@ func (u *unit) isEnabled() bool {
 		u.status.Text("NeedDaemonReload") == "no" && u.wantedAtBoot(id) {
 		return true
 	}
-	switch enablement, code := u.enablement(); code {
+	// With -l the links that enabling makes follow the word, so a bare "indirect" means that there are none.
+	switch enablement, code := u.enablement("-l"); code {
 	case 0:
 		return !slices.Contains([]string{"enabled-runtime", "indirect", "alias"}, enablement)
 	case 1:
