@@ -33,7 +33,7 @@ func commandLike(name string, usesShell bool, summary string) *module.Module {
 				{Name: "argv", Type: module.List, Elements: module.Str, Doc: "The program and its arguments, as a list that needs no quoting."},
 				{Name: "chdir", Type: module.Path, Doc: "The folder to run in."},
 				{Name: "executable", Doc: "The shell to use instead of /bin/sh. `command` ignores it, with a warning."},
-				{Name: "expand_argument_vars", Type: module.Bool, Default: true, Doc: "Whether `command` expands $VARIABLES and ~ in each argument."},
+				{Name: "expand_argument_vars", Type: module.Bool, Default: true, Doc: "Whether `command` expands $VARIABLES and ~ in each argument. `shell` can't turn it off."},
 				{Name: "creates", Type: module.Path, Doc: "A path or pattern. The command doesn't run if it exists."},
 				{Name: "removes", Type: module.Path, Doc: "A path or pattern. The command runs only if it exists."},
 				{Name: "stdin", Doc: "Text for the command's standard input."},
@@ -53,6 +53,9 @@ func runCommand(ctx context.Context, call *module.Call) (*value.Dict, error) {
 			return nil, errors.New("parameters are mutually exclusive: _raw_params|cmd|argv")
 		}
 		args.Set("_raw_params", line)
+	}
+	if args.True("_uses_shell") && !args.True("expand_argument_vars") {
+		return nil, module.Failf(nil, "Unsupported parameters for (shell) module: expand_argument_vars")
 	}
 	warn, _ := args.Delete("warn")
 	result, err := commandResult(ctx, call)

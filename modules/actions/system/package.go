@@ -2,6 +2,7 @@ package system
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"goplay/internal/action"
@@ -33,7 +34,7 @@ func runPackage(ctx context.Context, call *action.Call) (*value.Dict, error) {
 		}
 	}
 	if value.Truthy(use) && value.Str(use) != "auto" {
-		return call.RunModule(ctx, value.Str(use), call.Args, nil)
+		return runManager(ctx, call, value.Str(use), value.Str(use))
 	}
 	manager, err := targetFact(ctx, call, "pkg_mgr")
 	if err != nil {
@@ -43,7 +44,19 @@ func runPackage(ctx context.Context, call *action.Call) (*value.Dict, error) {
 	if !slices.Contains([]string{
 		"apt", "dnf", "dnf5", "yum", "zypper", "pacman", "apk", "apt_rpm", "opkg", "portage", "swupd", "urpmi", "xbps",
 	}, manager) {
-		return nil, module.Failf(nil, "Could not find a module for %s.", manager)
+		return nil, unknownManager(manager)
 	}
-	return call.RunModule(ctx, "ansible.legacy."+manager, call.Args, nil)
+	return runManager(ctx, call, manager, "ansible.legacy."+manager)
+}
+
+func runManager(ctx context.Context, call *action.Call, manager, moduleName string) (*value.Dict, error) {
+	result, err := call.RunModule(ctx, moduleName, call.Args, nil)
+	if errors.Is(err, action.ErrNoModule) {
+		return nil, unknownManager(manager)
+	}
+	return result, err
+}
+
+func unknownManager(name string) error {
+	return module.Failf(nil, `Could not find a matching action for the "%s" package manager.`, name)
 }
