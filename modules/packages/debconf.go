@@ -92,6 +92,11 @@ func debconfCompare(ctx context.Context, call *module.Call, answers *value.Dict)
 	case kind == "boolean":
 		answer, current = strings.ToLower(answer), strings.ToLower(current)
 	case kind == "multiselect" && isList:
+		for i, item := range value.Listed(wanted) {
+			if _, isText := item.(string); !isText {
+				return "", false, module.Failf(nil, "Invalid value provided for 'multiselect': sequence item %d: expected str instance, %s found", i, value.TypeName(item))
+			}
+		}
 		answer = strings.Join(value.Strings(wanted), ", ")
 		sorted := func(list string) []string { return slices.Sorted(slices.Values(commaSeparated([]string{list}))) }
 		if slices.Equal(sorted(answer), sorted(current)) {
