@@ -88,9 +88,11 @@ func generateExpressions(seed uint64, count int) []string {
 	return texts
 }
 
-// hidesUndefined reports whether Ansible gave the template back unrendered, or printed its own undefined object.
-func hidesUndefined(text, outcome string) bool {
-	return outcome == value.Repr(text) || strings.Contains(outcome, "AnsibleUndefined(")
+// hidesUndefined reports whether Ansible gave the template back unrendered, or took the repr of an undefined value,
+// where goplay gave err.
+func hidesUndefined(text, outcome string, err error) bool {
+	takesRepr := strings.Contains(outcome, "AnsibleUndefined(") || strings.Contains(text, "{!r}") || strings.Contains(text, "%r")
+	return err != nil && outcome == value.Repr(text) || templating.IsUndefined(err) && takesRepr
 }
 
 func TestConformGenerated(t *testing.T) {
@@ -106,7 +108,7 @@ func TestConformGenerated(t *testing.T) {
 			}
 			templar, failing, different, hidden := v.templar(t), 0, 0, 0
 			for i, want := range outcomes {
-				if got, err := outcome(templar, texts[i]); templating.IsUndefined(err) && hidesUndefined(texts[i], want) {
+				if got, err := outcome(templar, texts[i]); got != want && hidesUndefined(texts[i], want, err) {
 					hidden++
 				} else if got != want {
 					different++

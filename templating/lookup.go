@@ -132,6 +132,20 @@ func (r *render) own(v value.Value) value.Value {
 	return v
 }
 
+// disarm returns a value that the template made, in a form that is safe to hand to whatever resolves templates.
+func (r *render) disarm(v value.Value) value.Value {
+	// A copy, since what a container remembers of its items is stale once they change.
+	if v = r.own(v); !r.tainted || value.Survey(v)&value.HoldsTextual == 0 {
+		return v
+	}
+	return value.MapLeaves(v, false, func(leaf value.Value) value.Value {
+		if isTextual(leaf) {
+			return value.MarkUnsafe(leaf)
+		}
+		return leaf
+	})
+}
+
 // evaluateTerms renders the templates that the user wrote inside a lookup's terms.
 func (r *render) evaluateTerms(terms []value.Value, takesUndefined bool) ([]value.Value, error) {
 	native := r.engine.dialect.NativeValues
@@ -139,22 +153,12 @@ func (r *render) evaluateTerms(terms []value.Value, takesUndefined bool) ([]valu
 	if takesUndefined && native {
 		policy = deferUndefined
 	}
-	var all value.Value = value.Tuple(terms)
-	if r.run.Mutating {
-		all = value.DeepCopy(all) // what a container remembers of its items may be stale
-	}
+	all := r.disarm(value.Tuple(terms))
 	switch marks := value.Survey(all); {
 	case native && marks&value.HoldsTemplate != 0 && !r.Settings().AllowEmbeddedTemplates:
 		all = value.Plain(all)
 	case native && marks&value.HoldsTemplate != 0:
 		r.warnOfEmbeddedTemplate()
-	case r.tainted && marks&value.HoldsTextual != 0:
-		all = value.MapLeaves(all, false, func(leaf value.Value) value.Value {
-			if isTextual(leaf) {
-				return value.MarkUnsafe(leaf)
-			}
-			return leaf
-		})
 	case !native && !r.tainted && marks&value.HoldsInertTemplate != 0:
 		all = asComputed(all, r.position())
 	}

@@ -34,7 +34,7 @@ func (r *render) callOutside(run Plugin, positional []value.Value, keywords *val
 	r.root.volatile++
 	plain := func(v value.Value) value.Value {
 		if _, undefined := v.(*value.Undefined); !undefined && err == nil {
-			v, err = py.Data(v)
+			v, err = py.Data(r.disarm(v))
 		}
 		return v
 	}

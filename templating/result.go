@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"goplay/internal/diag"
+	"goplay/internal/pyliteral"
 	"goplay/internal/value"
 	"goplay/templating/internal/eval"
 	"goplay/templating/internal/py"
-	"goplay/templating/internal/syntax"
 )
 
 // style says how a template's output becomes a value.
@@ -130,8 +130,13 @@ func (r *render) readText(text string) value.Value {
 	if !r.style.convertible(text) {
 		return text
 	}
-	v, ok := syntax.ReadLiteral(text, r.style == convertedText)
-	if !ok {
+	parse := pyliteral.Parse
+	if r.style == convertedText {
+		parse = pyliteral.ParseWithJSON
+	}
+	code := strings.TrimLeft(text, "\n")
+	v, ok := parse(code)
+	if !ok || code[0] == ' ' || code[0] == '\t' { // to Python, that is an indent
 		return text
 	} else if inner, isText := v.(string); isText {
 		return text[:1] + inner + text[:1]

@@ -50,7 +50,8 @@ var passages = forms(`X ; X | string ; X | trim ; X | lower ; X ~ '' ; X | to_js
 	X | regex_replace('^', '') ; X | dict2items ; X | map('string') | list ; [X] ; {'k': X} ; {X: 1} ; X.keys() | list ; X[0] ; X[::-1] ; X.k ;
 	X.split('|') ; '{}'.format(X) ; '%s' % [X] ; '{{' ~ X ~ '}}' ; X.replace('\x7b', '{') ; lookup('list', X) ; q('items', [X]) ; lookup('list', X ~ '') ;
 	lookup('list', X | to_json) ; lookup('list', [X | string]) ; lookup('vars', 'absent', default=X ~ '') ; lookup('list', X, allow_unsafe=false) ;
-	lookup('nested', [X ~ ''], [1]) ; lookup('first_found', {'files': [X ~ ''], 'skip': true})`)
+	lookup('nested', [X ~ ''], [1]) ; lookup('first_found', files=[X | to_json], skip=true) ;
+	lookup('vars', 'absent', default=X | to_json) ; lookup('first_found', {'files': [X ~ ''], 'skip': true})`)
 
 var (
 	reaches = forms(`N ; hostvars.web.N ; vars.N ; lookup('vars', 'N') ; ('web' | extract(hostvars, 'N')) ; hostvars.values() | map(attribute='N') | first`)

@@ -209,7 +209,7 @@ func (r *render) VariableNames() []string { return r.scope.Names() }
 
 // Resolve evaluates templates for a plugin.
 func (r *render) Resolve(v value.Value) (value.Value, error) {
-	v, err := r.resolve(v, failOnUndefined)
+	v, err := r.resolve(r.disarm(v), failOnUndefined)
 	if err != nil {
 		return nil, err
 	}

@@ -17,8 +17,12 @@ const maxDepth = 200
 
 // Parse reads numbers, text, bytes, True, False, None, lists, tuples and dicts. A set becomes a list.
 // It reports false for anything else, which includes complex numbers.
-func Parse(text string) (value.Value, bool) {
-	p := parser{rest: text}
+func Parse(text string) (value.Value, bool) { return parse(parser{rest: text}) }
+
+// ParseWithJSON is Parse that takes true, false and null too.
+func ParseWithJSON(text string) (value.Value, bool) { return parse(parser{rest: text, json: true}) }
+
+func parse(p parser) (value.Value, bool) {
 	items, sawComma := p.sequence(0)
 	if p.skip(); p.failed || len(items) == 0 || strings.TrimSpace(p.rest) != "" {
 		return nil, false
@@ -33,6 +37,7 @@ type parser struct {
 	rest   string
 	depth  int
 	failed bool
+	json   bool
 }
 
 func (p *parser) fail() value.Value {
@@ -75,11 +80,11 @@ func (p *parser) item() value.Value {
 	switch c := p.skip(); {
 	case c == '[' || c == '(' || c == '{':
 		return p.container(c)
-	case p.accept("True"):
+	case p.accept("True"), p.json && p.accept("true"):
 		return true
-	case p.accept("False"):
+	case p.accept("False"), p.json && p.accept("false"):
 		return false
-	case p.accept("None"):
+	case p.accept("None"), p.json && p.accept("null"):
 		return nil
 	case strings.IndexByte("0123456789.+-", c) >= 0:
 		return p.number()

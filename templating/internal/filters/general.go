@@ -104,7 +104,11 @@ func typeDebug(c Context, input Value, args Args) (Value, error) {
 	case value.Unsafe:
 		name = "AnsibleUnsafeText"
 	case *value.Literal:
-		if !input.Computed {
+		if input.Tainted {
+			name = "NativeJinjaUnsafeText"
+		} else if input.Textual {
+			name = "NativeJinjaText"
+		} else if !input.Computed {
 			name = "AnsibleUnicode"
 		}
 	}

@@ -93,7 +93,7 @@ func prettyText(text string, column, closers int) string {
 		column, closers = 1, 1
 	}
 	var literals []string
-	lines := py.SplitLines(text, true)
+	lines := value.SplitLines(text, true)
 	for i, rest := range lines {
 		for current := ""; rest != ""; {
 			next := strings.TrimLeftFunc(strings.TrimLeftFunc(rest, func(r rune) bool { return !py.IsSpace(r) }), py.IsSpace)

@@ -113,7 +113,7 @@ func indent(_ Context, input Value, args Args) (Value, error) {
 			return nil, err
 		}
 	}
-	margin, lines := value.Str(width), py.SplitLines(text+"\n", false)
+	margin, lines := value.Str(width), value.SplitLines(text+"\n", false)
 	if err := py.CheckText(len(margin) * len(lines)); err != nil {
 		return nil, err
 	}

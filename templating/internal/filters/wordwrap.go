@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"goplay/internal/value"
 	"goplay/templating/internal/py"
 )
 
@@ -24,7 +25,7 @@ func wordWrap(_ Context, input Value, args Args) (Value, error) {
 	if w.width <= 0 && text != "" {
 		return nil, py.ValueErrorf("invalid width %d (must be > 0)", w.width)
 	}
-	paragraphs := py.SplitLines(text, false)
+	paragraphs := value.SplitLines(text, false)
 	for i, paragraph := range paragraphs {
 		paragraphs[i] = strings.Join(w.fill(w.pieces([]rune(paragraph))), newline)
 	}

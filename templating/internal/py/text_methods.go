@@ -108,7 +108,7 @@ func splitOnSpace(text string, limit int, fromEnd bool) []string {
 func splitLines(text string, args Args) (value.Value, error) {
 	var keepEnds bool
 	err := args.Bind("keepends?", &keepEnds)
-	return value.ListOf(SplitLines(text, keepEnds)), err
+	return value.ListOf(value.SplitLines(text, keepEnds)), err
 }
 
 func partition(text string, args Args) (value.Value, error) {

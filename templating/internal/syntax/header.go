@@ -3,6 +3,7 @@ package syntax
 import (
 	"strings"
 
+	"goplay/internal/pyliteral"
 	"goplay/internal/value"
 )
 
@@ -35,7 +36,7 @@ func ReadHeader(source string, options *Options) (from int, unknown []string, er
 			Fail(0, "failed to parse jinja2 override '%s'. Did you use something different from colon as key-value separator?", strings.TrimSpace(pair))
 		}
 		key = strings.TrimSpace(key)
-		v, ok := ReadLiteral(strings.TrimSpace(written), false)
+		v, ok := pyliteral.Parse(written)
 		text, isText := v.(string)
 		switch {
 		case flags[key] == nil && texts[key] == nil:

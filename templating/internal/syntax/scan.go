@@ -143,7 +143,7 @@ func (l *lexer) quoted(raw bool) {
 	}
 	content, ok := strings.ReplaceAll(l.source[start+1:l.at], "\n", l.Newline), true
 	if !raw {
-		if content, ok = Unescape(content, false); !ok {
+		if content, ok = unescape(content); !ok {
 			Fail(start, `a \x, \u, \U or \N escape in this string is cut short or not supported`)
 		}
 	}
@@ -151,8 +151,8 @@ func (l *lexer) quoted(raw bool) {
 	l.emit(text, start, content)
 }
 
-// Unescape reads the backslashes of one of Python's strings, or of its bytes.
-func Unescape(source string, binary bool) (content string, ok bool) {
+// unescape reads the backslashes of a string as Python does.
+func unescape(source string) (content string, ok bool) {
 	if !strings.Contains(source, `\`) {
 		return source, true
 	}
@@ -162,13 +162,11 @@ func Unescape(source string, binary bool) (content string, ok bool) {
 		if out = append(out, before...); !found || rest == "" {
 			return string(out), !found
 		}
-		code, size := escape(rest, binary)
+		code, size := escape(rest)
 		switch {
 		case size < 0:
 			return "", false
 		case code < 0: // a backslash joins lines
-		case binary:
-			out = append(out, byte(code))
 		default:
 			out = utf8.AppendRune(out, code)
 		}
@@ -177,7 +175,7 @@ func Unescape(source string, binary bool) (content string, ok bool) {
 }
 
 // escape reads what follows a backslash. Its size is negative if that is broken.
-func escape(rest string, binary bool) (code rune, size int) {
+func escape(rest string) (code rune, size int) {
 	if at := strings.IndexByte(`\'"abfnrtv`, rest[0]); at >= 0 {
 		return rune("\\'\"\a\b\f\n\r\t\v"[at]), 1
 	}
@@ -188,7 +186,7 @@ func escape(rest string, binary bool) (code rune, size int) {
 	switch at := strings.IndexByte("xuUN", rest[0]); {
 	case rest[0] == '\n':
 		return -1, 1
-	case at < 0 || binary && at > 0:
+	case at < 0:
 		return '\\', 0
 	case rest[0] != 'N' && len(rest) > 2<<at:
 		if n, err := strconv.ParseUint(rest[1:1+2<<at], 16, 32); err == nil && n <= utf8.MaxRune {
