@@ -133,6 +133,7 @@ func (t *Templar) expressionHolds(text, written value.Value) (bool, error) {
 
 func (t *Templar) programHolds(origin *value.Literal, p *program, tainted bool) (bool, error) {
 	r := t.newRender(origin, p)
+	defer r.release()
 	r.tainted = tainted
 	v, err := r.expression(func(_ *render, v value.Value) (value.Value, error) { return v, nil })
 	if err != nil {

@@ -44,7 +44,11 @@ type render struct {
 }
 
 func (t *Templar) newRender(origin *value.Literal, p *program) *render {
-	r := &render{Templar: *t, origin: origin, program: p, outer: t.caller}
+	r, _ := t.engine.idle.Get().(*render)
+	if r == nil {
+		r = &render{}
+	}
+	r.Templar, r.origin, r.program, r.outer = *t, origin, p, t.caller
 	r.caller, r.root, r.run.Host = r, r, r
 	if r.outer != nil {
 		r.root, r.depth = r.outer.root, r.outer.depth+1
@@ -54,6 +58,14 @@ func (t *Templar) newRender(origin *value.Literal, p *program) *render {
 	}
 	r.setStyle(t.engine.style)
 	return r
+}
+
+// release lets a finished render be used again, unless a plugin or another render may still know it.
+func (r *render) release() {
+	if engine := r.engine; r.outer == nil && r.volatile == 0 {
+		*r = render{}
+		engine.idle.Put(r)
+	}
 }
 
 // begin gives the error that keeps the render from starting, if there is one.
@@ -197,7 +209,7 @@ func (t *Templar) resolveLiteral(text *value.Literal) (value.Value, error) {
 	}
 	p := t.engine.compileText(templateText, text.Text)
 	if p.bare == "" {
-		return t.newRender(text, p).template()
+		return t.renderText(text, p)
 	}
 	// A variable that is written as a number keeps its type, where any other number becomes text.
 	switch raw, found := t.scope.Lookup(p.bare); raw.(type) {
@@ -211,7 +223,7 @@ func (t *Templar) resolveLiteral(text *value.Literal) (value.Value, error) {
 		}
 	}
 	if t.bare == nil {
-		return t.newRender(text, p).template()
+		return t.renderText(text, p)
 	}
 	if v, ok := t.bare.Load(text.Text); ok {
 		return v, nil
@@ -223,6 +235,12 @@ func (t *Templar) resolveLiteral(text *value.Literal) (value.Value, error) {
 		t.bare.Store(text.Text, v)
 	}
 	return v, err
+}
+
+func (t *Templar) renderText(text *value.Literal, p *program) (value.Value, error) {
+	r := t.newRender(text, p)
+	defer r.release()
+	return r.template()
 }
 
 // hasDelimiters reports whether there is more to a template than a `#jinja2:` header.

@@ -57,6 +57,7 @@ type Engine struct {
 	files    cache[fileKey, *program]
 	lines    cache[string, []string]
 	reported sync.Map
+	idle     sync.Pool // of *render
 }
 
 // New makes an Engine.

@@ -79,8 +79,11 @@ func (c *compiler) noteMutation(name string) {
 }
 
 func (c *compiler) attribute(n *syntax.Attribute) expression {
-	owner, name, offset, isMethod := c.owner(n.Owner), n.Name, n.Offset(), py.IsDictMethod(n.Name)
+	owner, name, offset := c.owner(n.Owner), n.Name, n.Offset()
 	c.noteMutation(name)
+	// Optional keys are common, so their undefined value is made once.
+	missing, _ := py.GetAttr(value.NewDict(0), name)
+	plainKey := py.Defined(missing) != nil
 	return func(f *frame) (value.Value, error) {
 		v, err := owner(f)
 		if err != nil {
@@ -88,11 +91,13 @@ func (c *compiler) attribute(n *syntax.Attribute) expression {
 		}
 		switch o := v.(type) {
 		case *value.Dict:
-			if item, found := o.Get(name); found && !isMethod {
+			if item, found := o.Get(name); found && plainKey {
 				return item, nil
+			} else if plainKey {
+				return missing, nil
 			}
 		case unopened:
-			if !isMethod {
+			if plainKey {
 				if item, found, err := f.part(o, name); found {
 					return item, f.fault(offset, err)
 				}

@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"sync/atomic"
+
 	"goplay/internal/value"
 	"goplay/templating/internal/syntax"
 )
@@ -40,6 +42,8 @@ type Template struct {
 	inherits   bool
 	mutates    bool
 	references []*reference
+	// lastSize is that of the last output, which the next is likely to have too.
+	lastSize atomic.Int64
 }
 
 // Mention is a name and where it stands.

@@ -35,7 +35,7 @@ func (c *compiler) forStatement(n *syntax.For) statement {
 		code.keeps = c.loopFilter(n)
 	}
 	inLoop := c.inLoop
-	c.inLoop = true
+	c.inLoop, c.scope.function.outlived = true, true
 	code.scope = c.within(c.scope.function, func() {
 		code.assign = c.target(n.Target, c.scope.bind)
 		if _, taken := c.scope.assigned["loop"]; taken {

@@ -22,7 +22,7 @@ type macroCode struct {
 func (c *compiler) macro(n *syntax.Macro) expression {
 	code := &macroCode{name: n.Name, function: &function{}, parameters: n.Parameters}
 	inLoop, extended, mentioned := c.inLoop, c.extended, len(c.template.references)
-	c.inLoop, c.extended = false, false
+	c.inLoop, c.extended, c.scope.function.outlived = false, false, true
 	c.within(code.function, func() {
 		for i, name := range n.Parameters {
 			fallback := constant(py.Undefinedf("parameter '%s' was not provided", name))
@@ -42,13 +42,15 @@ func (c *compiler) macro(n *syntax.Macro) expression {
 		code.caller, code.varargs, code.kwargs = special("caller"), special("varargs"), special("kwargs")
 	})
 	c.inLoop, c.extended = inLoop, extended
-	return func(f *frame) (value.Value, error) { return &macro{code, f}, nil }
+	return func(f *frame) (value.Value, error) { return &macro{macroCode: code, definer: f}, nil }
 }
 
 // macro is a macro's code with the frame in which it was defined.
 type macro struct {
 	*macroCode
 	definer *frame
+	// idle is the frame of a finished call, for the next to use.
+	idle *frame
 }
 
 func (*macro) TypeName() string { return "Macro" }
@@ -60,8 +62,14 @@ func (m *macro) Attribute(name string) (value.Value, bool) {
 }
 
 func (m *macro) Call(args py.Args) (value.Value, error) {
-	f := &frame{run: m.definer.run, template: m.definer.template, env: m.definer.env, parent: m.definer}
-	f.slots = make([]value.Value, m.function.size)
+	f := m.idle
+	if m.idle = nil; f == nil {
+		f = &frame{run: m.definer.run, template: m.definer.template, env: m.definer.env, parent: m.definer}
+		f.slots = make([]value.Value, m.function.size)
+	}
+	if clear(f.slots); !m.function.outlived {
+		defer func() { m.idle = f }()
+	}
 	if err := m.bind(f, args); err != nil {
 		return nil, err
 	}

@@ -31,7 +31,7 @@ type Host interface {
 	Test(site *Site, input value.Value, args py.Args) (value.Value, error)
 	// Load finds a template by name. One that doesn't exist gives a *NotFoundError.
 	Load(name string) (*Template, error)
-	// Join turns the output of a macro or a block into a value.
+	// Join turns the output of a macro or a block into a value. It must not keep the Text.
 	Join(Output) (value.Value, error)
 }
 
@@ -96,6 +96,7 @@ type Run struct {
 	Mutating bool
 
 	out          Output
+	spare        []byte // the buffer of the last capture
 	steps, depth int
 	// A small template needs no memory beyond the Run.
 	root      frame
@@ -106,10 +107,11 @@ type Run struct {
 // Render runs a template.
 func (r *Run) Render(t *Template) (Output, error) {
 	f := r.start(t)
-	if !r.Hold {
-		r.out.Text = make([]byte, 0, len(t.Source))
+	if size := t.lastSize.Load(); size > 0 {
+		r.out.Text = make([]byte, 0, size+size/8+8)
 	}
 	err := t.render(f)
+	t.lastSize.Store(int64(len(r.out.Text)))
 	return r.out, err
 }
 
@@ -156,10 +158,10 @@ func (r *Run) nested(body func() error) error {
 // capture runs body, and returns what it wrote as a value.
 func (r *Run) capture(body func() error) (value.Value, error) {
 	outer, printed := r.out, r.Printed
-	r.out, r.Printed = Output{}, nil
+	r.out, r.spare, r.Printed = Output{Text: r.spare}, nil, nil
 	err := r.nested(body)
 	captured := r.out
-	r.out, r.Printed = outer, printed
+	r.out, r.spare, r.Printed = outer, captured.Text[:0], printed
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,8 @@ import (
 // function is code with a frame of its own: a template's top level, a macro or a block.
 type function struct {
 	size int
+	// outlived says that a macro or a loop that it makes may keep its frame after it returns.
+	outlived bool
 	// stable holds the slots of outside variables whose value won't change during the render.
 	stable map[string]int
 }

@@ -9,7 +9,7 @@ import (
 
 // GetAttr is Jinja's v.name: the attribute, or else the item, or else an undefined value.
 func GetAttr(v value.Value, name string) (value.Value, error) {
-	if d, ok := v.(*value.Dict); ok && !IsDictMethod(name) {
+	if d, ok := v.(*value.Dict); ok && !isDictMethod(name) {
 		if item, found := d.Get(name); found {
 			return item, nil
 		}

@@ -13,6 +13,10 @@ import (
 // Equal is Python's ==, which fails on an undefined value.
 func Equal(a, b value.Value) (bool, error) {
 	switch x := a.(type) {
+	case int:
+		if y, ok := b.(int); ok {
+			return x == y, nil
+		}
 	case *value.List:
 		if y, ok := b.(*value.List); ok {
 			return equalItems(x.Items, y.Items)

@@ -25,8 +25,8 @@ func query[T any](run func(T) value.Value) Method {
 	}
 }
 
-// IsDictMethod reports whether d.name is a method, whatever d holds.
-func IsDictMethod(name string) bool {
+// isDictMethod reports whether d.name is a method, whatever d holds.
+func isDictMethod(name string) bool {
 	switch name {
 	case "get", "keys", "values", "items", "copy", "update", "pop", "popitem", "setdefault", "clear", "fromkeys":
 		return true

@@ -167,6 +167,15 @@ func window(text string, start, end value.Value) (part string, offset int, err e
 }
 
 func hasAffix(text string, args Args) (value.Value, error) {
+	has := strings.HasPrefix
+	if args.Name == "endswith" {
+		has = strings.HasSuffix
+	}
+	if len(args.Positional) == 1 && len(args.Keywords) == 0 {
+		if affix, ok := value.AsString(args.Positional[0]); ok {
+			return has(text, affix), nil
+		}
+	}
 	var given, start, end value.Value
 	if err := args.bindPositional("affix", &given, "start?", &start, "end?", &end); err != nil {
 		return nil, err
@@ -184,8 +193,7 @@ func hasAffix(text string, args Args) (value.Value, error) {
 		if !ok {
 			return nil, wrongType(choice, args.Name+" first arg must be str or a tuple of str, not %s")
 		}
-		if offset >= 0 && (args.Name == "startswith" && strings.HasPrefix(text, affix) ||
-			args.Name == "endswith" && strings.HasSuffix(text, affix)) {
+		if offset >= 0 && has(text, affix) {
 			return true, nil
 		}
 	}
