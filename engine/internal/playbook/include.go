@@ -152,7 +152,7 @@ func (l *Loader) taskFile(path string, c Context, pos diag.Pos) ([]Step, error) 
 	if _, isList := data.(*value.List); data != nil && !isList {
 		return nil, diag.Syntaxf(placeOf(data, pos), "included task files must contain a list of tasks")
 	}
-	c.Files = extended(c.Files, path)
+	c.Files, c.inBlock = extended(c.Files, path), false
 	return l.steps(data, c, pos)
 }
 

@@ -94,6 +94,11 @@ func (o *owner) check(data *value.Dict) error {
 	return nil
 }
 
+// IsKeyword reports whether name is a keyword of plays, blocks or tasks.
+func IsKeyword(name string) bool {
+	return playOwner.has(name) || blockOwner.has(name) || taskOwner.has(name)
+}
+
 func invalidAttribute(data *value.Dict, key, owner string) *diag.Error {
 	return diag.Syntaxf(data.KeyPos(key), "'%s' is not a valid attribute for a %s", key, owner)
 }

@@ -108,7 +108,8 @@ type Context struct {
 	Collections []string
 	Handler     bool
 	keywords    [keywordCount]*Setting
-	dynamic     bool
+	// dynamic says that an include led here, and inBlock that a block of the same file did.
+	dynamic, inBlock bool
 }
 
 // Tasks yields every task in steps, those in `rescue` and `always` too.

@@ -189,6 +189,9 @@ func (l *Loader) loadSections(play *Play, data *value.Dict) error {
 	}
 	loaded.Handlers = append(loaded.Handlers, handlerGroups(steps)...)
 	for i, key := range []string{"pre_tasks", "tasks", "post_tasks"} {
+		if v := data.Value(key); v != nil && key != "tasks" && value.TypeName(v) != "list" {
+			return diag.Syntaxf(data.KeyPos(key), "A malformed block was encountered while loading %s: it should be a list", key)
+		}
 		if play.Sections[i], err = l.steps(data.Value(key), play.Context, data.KeyPos(key)); err != nil {
 			return err
 		}

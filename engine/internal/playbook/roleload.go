@@ -34,7 +34,7 @@ func (l *Loader) playRoles(play *Play, data *value.Dict) ([]Step, error) {
 		return nil, nil
 	}
 	if !isList {
-		return nil, diag.Syntaxf(data.KeyPos("roles"), "A malformed role declaration was encountered: `roles` must be a list")
+		return nil, diag.Syntaxf(data.KeyPos("roles"), "A malformed role declaration was encountered. `roles` must be a list.")
 	}
 	var steps []Step
 	for i, entry := range entries.Items {
@@ -65,6 +65,9 @@ func (l *Loader) roleEntry(v value.Value, c Context, siblings string, pos diag.P
 	var err error
 	if use.name, err = l.staticText(&c, name); err != nil {
 		return nil, nil, err
+	}
+	if use.entry == nil && strings.Contains(use.name, ",") {
+		return nil, nil, diag.Errorf(use.pos, "Invalid old style role requirement: %s", use.name)
 	}
 	if c, err = l.inherit(c, use.entry, roleOwner.inherited); err != nil {
 		return nil, nil, err
@@ -187,7 +190,7 @@ func (l *Loader) roleFiles(role *Role, folder string, use roleUse) ([]string, er
 		name, extensions = value.Str(use.options.Value(folder+"_from")), []string{"", ".yml", ".yaml", ".json"}
 	}
 	for _, extension := range extensions {
-		path := filepath.Join(dir, name+extension)
+		path := under(dir, name+extension)
 		if !strings.HasPrefix(path, role.Path+"/") {
 			return nil, diag.Syntaxf(use.pos, "Failed loading '%s' for role (%s) as it is not inside the expected role path: '%s'", path, role.Name, dir)
 		}

@@ -48,6 +48,10 @@ func (l *Loader) block(data *value.Dict, c Context) (Step, error) {
 	if err := blockOwner.check(data); err != nil {
 		return nil, err
 	}
+	if c.Handler && c.inBlock {
+		return nil, diag.Syntaxf(data.Pos, "Using a block as a handler is not supported.")
+	}
+	c.inBlock = true
 	c, _, err := l.enter(c, data, "Block")
 	if err != nil {
 		return nil, err

@@ -59,6 +59,7 @@ func (b *batch) run() (ending, error) {
 	if err != nil {
 		return completed, err
 	}
+	b.warnOfReservedNames(scope)
 	k := task.Keywords{Step: &play.Context, Templar: b.Templates.Bind(scope)}
 	hosts := make([]*inventory.Host, len(b.hosts))
 	for i, h := range b.hosts {
@@ -79,6 +80,15 @@ func (b *batch) run() (ending, error) {
 		b.err = diag.Errorf(diag.Pos{}, "User interrupted execution").WithExit(diag.ExitInterrupted)
 	}
 	return b.end, b.err
+}
+
+func (b *batch) warnOfReservedNames(scope *vars.Scope) {
+	globals := []string{"cycler", "dict", "joiner", "lipsum", "lookup", "namespace", "now", "q", "query", "range", "undef"}
+	for _, name := range scope.Names() {
+		if name != "environment" && name != "vars" && playbook.IsKeyword(name) || slices.Contains(globals, name) {
+			b.Emit(&event.Warning{Text: "Found variable using reserved name: " + name})
+		}
+	}
 }
 
 // runFreely lets each host go through the play at its own pace.

@@ -36,11 +36,13 @@ func (b *batch) findHandlers(notice string) []*playbook.Task {
 	for _, group := range slices.Backward(b.handlers) {
 		for _, handler := range group {
 			name, usable := b.handlerName(handler)
-			if usable && name != "" && named == nil &&
-				(name == notice || handler.Title(name) == notice || handler.Role != nil && handler.Role.Name+" : "+name == notice) {
+			answers := func(name string) bool {
+				return name == notice || handler.Title(name) == notice || handler.Role != nil && handler.Role.Name+" : "+name == notice
+			}
+			if usable && name != "" && named == nil && answers(name) {
 				named = append(named, handler)
 			}
-			if slices.Contains(value.Strings(value.NewList(handler.Listen...)), notice) && (name == "" || !slices.Contains(seen, name)) {
+			if slices.ContainsFunc(value.Strings(value.NewList(handler.Listen...)), answers) && (name == "" || !slices.Contains(seen, name)) {
 				listening, seen = append(listening, handler), append(seen, name)
 			}
 		}
@@ -64,6 +66,7 @@ func (b *batch) notify(r *round, h *hostRun, notices []string) {
 		} else if r.task.Handler {
 			b.makeDue(h, notice)
 		} else if !slices.Contains(h.notices, notice) {
+			b.Emit(&event.Message{Text: "Notification for handler " + notice + " has been saved.", Verbosity: 2})
 			h.notices = append(h.notices, notice) // an include may yet bring another handler of that name
 			b.Emit(&event.Message{Text: "Notification for handler " + notice + " has been saved.", Verbosity: 2})
 		}

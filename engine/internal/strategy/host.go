@@ -18,6 +18,8 @@ type hostRun struct {
 	unlisted int
 	// rescues and cleanups count the `rescue` and `always` sections that lie ahead in the blocks around it.
 	rescues, cleanups int
+	// pardons counts the times that clear_host_errors has cleared it.
+	pardons int
 	// leaving is the role that end_role has ended for it.
 	leaving *playbook.Role
 	// notices are the names notified since the last flush, and notified the handlers that are due.

@@ -110,6 +110,8 @@ func (b *batch) failInclusion(r *round, inc *inclusion, err error) {
 		result := &task.Result{Data: data, NoLog: inc.item.NoLog}
 		b.Emit(&event.Result{Outcome: result.Outcome(&task.Job{Event: r.event, Host: h.Host})})
 		b.statsOf(h.Name).Failed++
-		b.failHost(r, h)
+		if !h.failing {
+			b.failHost(r, h)
+		}
 	}
 }

@@ -28,6 +28,9 @@ func (b *batch) runMeta(r *round) {
 	var flushing []*hostRun
 	for _, h := range r.hosts {
 		job, applies, err := b.metaApplies(r, h, name)
+		if applies {
+			b.Emit(&event.Message{Text: "META: " + name, Verbosity: 2})
+		}
 		switch {
 		case err == nil && applies && name == "flush_handlers":
 			b.makeNoticesDue(h)
@@ -91,14 +94,7 @@ func (b *batch) doMeta(name string, h *hostRun, job *task.Job) error {
 			}
 		}
 	case "clear_host_errors":
-		// They sit out the rest of this play, and are back for the next.
-		for _, h := range b.hosts {
-			delete(b.failed, h.Name)
-			delete(b.unreachable, h.Name)
-			if h.failing && h.rescues == 0 {
-				h.failing, h.gone = false, true
-			}
-		}
+		b.clearHostErrors()
 	case "end_play":
 		b.stopped, b.end = true, playEnded
 	case "end_batch":
@@ -113,6 +109,19 @@ func (b *batch) doMeta(name string, h *hostRun, job *task.Job) error {
 		h.leaving = job.Task.Role
 	}
 	return nil
+}
+
+// clearHostErrors lets a host that is in an `always` go on. Those that have stopped are back for the next play.
+func (b *batch) clearHostErrors() {
+	for _, host := range b.plan.Hosts {
+		delete(b.failed, host.Name)
+		delete(b.unreachable, host.Name)
+	}
+	for _, h := range b.hosts {
+		if h.pardons++; h.failing && h.rescues == 0 && h.cleanups == 0 {
+			h.failing, h.gone = false, true
+		}
+	}
 }
 
 // refreshInventory reads the sources again. Hosts that have vanished leave the play, and new ones wait for the next.

@@ -74,15 +74,15 @@ func (b *batch) withCleanup(hosts []*hostRun, run func(), cleanup func([]*hostRu
 		h.cleanups++
 	}
 	run()
-	var resumed []*hostRun
+	resumed := map[*hostRun]int{}
 	for _, h := range hosts {
 		if h.cleanups--; h.resumes() {
-			resumed = append(resumed, h)
+			resumed[h] = h.pardons
 		}
 	}
 	cleanup(active(hosts))
-	for _, h := range resumed {
-		h.failing = true
+	for h, pardons := range resumed {
+		h.failing = h.failing || h.pardons == pardons
 	}
 }
 

@@ -90,7 +90,7 @@ func (k *Keywords) AsBool(name string, v value.Value, fallback bool) bool {
 	}
 	b, ok := value.AsBool(v)
 	if !ok {
-		k.invalid(name, v, "bool")
+		k.invalid(name, v, "bool. The value '"+value.Str(v)+"' is not a valid boolean.  Valid booleans include: true, false, yes, no, on, off, 1, 0")
 		return fallback
 	}
 	return b

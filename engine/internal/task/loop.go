@@ -152,6 +152,9 @@ func (e *execution) runItem(ctx context.Context, control *loopControl) (result *
 		return nil, false, err
 	}
 	result.Data, result.LoopVars = result.Data.Copy().Update(e.loopVars), e.loopVars
+	if result.Status() == event.Skipped {
+		e.remember(result)
+	}
 	options := e.Job.Task.Loop.Control
 	if result.Label = e.loopVars.Value(control.variable); options.Value("label") != nil {
 		if result.Label, err = e.Templar.Resolve(options.Value("label")); err != nil {

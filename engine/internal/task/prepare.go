@@ -190,10 +190,7 @@ func (e *execution) environment() ([]string, error) {
 	merged := &value.Dict{}
 	for _, setting := range e.Step.Settings(playbook.Environment) {
 		for _, raw := range value.Listed(setting.Value) {
-			v, err := e.Templar.Resolve(raw)
-			if templating.IsUndefined(err) && e.gathersFacts() {
-				continue // the facts that it needs are about to be gathered
-			}
+			v, err := e.resolveEnvironment(raw)
 			if err != nil {
 				return nil, diag.Errorf(setting.Pos, "The field 'environment' has an invalid value, which includes an undefined variable. The error was: %w", err)
 			}
@@ -209,6 +206,24 @@ func (e *execution) environment() ([]string, error) {
 		env = append(env, name+"="+value.Str(v))
 	}
 	return env, nil
+}
+
+// resolveEnvironment leaves out, while facts are being gathered, what depends on the facts about the environment.
+func (e *execution) resolveEnvironment(raw value.Value) (v value.Value, err error) {
+	if variables, ok := raw.(*value.Dict); ok {
+		v = variables.Map(func(item value.Value) value.Value {
+			if err == nil {
+				item, err = e.resolveEnvironment(item)
+			}
+			return item
+		})
+		return v, err
+	}
+	v, err = e.Templar.Resolve(raw)
+	if templating.IsUndefined(err) && e.gathersFacts() && strings.Contains(err.Error(), "env'") {
+		return value.Omit, nil
+	}
+	return v, err
 }
 
 func (e *execution) gathersFacts() bool {

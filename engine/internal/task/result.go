@@ -49,12 +49,24 @@ func (r *Result) Status() event.Status {
 	switch {
 	case r.Data.True("unreachable"):
 		return event.Unreachable
-	case r.Data.True("failed"):
+	case r.failed():
 		return event.Failed
 	case r.Data.True("skipped") || r.AllSkipped:
 		return event.Skipped
 	}
 	return event.OK
+}
+
+// failed lets failed_when have the last word, even over retries that ran out.
+func (r *Result) failed() bool {
+	judged := false
+	for _, item := range r.Each() {
+		if item.Data.True("failed_when_result") {
+			return true
+		}
+		judged = judged || item.Data.Has("failed_when_result")
+	}
+	return !judged && r.Data.True("failed")
 }
 
 // Changed reports whether the task changed anything.

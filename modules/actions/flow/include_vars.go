@@ -49,9 +49,11 @@ func runIncludeVars(_ context.Context, call *action.Call) (*value.Dict, error) {
 	var err error
 	if call.Args.True("dir") {
 		err = r.readFolder(value.Str(call.Args.Value("dir")))
+	} else if name := firstOf(call.Args, "file", "_raw_params"); !value.Truthy(name) {
+		err = diag.Errorf(call.Pos, "Could not find file on the Ansible Controller.")
 	} else {
 		var path string
-		if path, err = call.FindFile("vars", strings.TrimRight(value.Str(firstOf(call.Args, "file", "_raw_params")), "\n")); err == nil {
+		if path, err = call.FindFile("vars", strings.TrimRight(value.Str(name), "\n")); err == nil {
 			err = r.readFile(path)
 		}
 	}
