@@ -47,12 +47,11 @@ func (c *Connection) Warm() {
 	defer c.pool.release(m)
 	m.slot(c.role).warming.Do(func() {
 		go func() {
-			select {
-			case c.pool.warmers <- struct{}{}:
-				defer func() { <-c.pool.warmers }()
-			case <-m.life.Done():
+			leave, err := c.pool.warming.Enter(m.life)
+			if err != nil {
 				return
 			}
+			defer leave()
 			ahead := transport.Ahead(m.life)
 			if c.role.become.borrowed() { // its agent would be in the way of a task that changes the account
 				_, _ = m.connect(ahead)

@@ -1,6 +1,7 @@
 package connection
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,7 +42,13 @@ func (m *machine) startAgent(ctx context.Context, r role, waiting func() *protoc
 			console: newConsole(r.become, m.needsTerminal(r.become)), role: r, local: m.destination.kind == kindLocal,
 			repairing: repairing, link: link.Traits(),
 		}
+		m.pool.note(3, fmt.Sprintf("<%s> EXEC %s", cmp.Or(m.destination.address, "127.0.0.1"), l.commandLine()))
+		leave, err := m.pool.launching.Enter(ctx)
+		if err != nil {
+			return nil, err
+		}
 		client, err := l.run(ctx, link, m.destination.timeout, waiting)
+		leave()
 		exit, exited := errors.AsType[*exitError](err)
 		switch {
 		case err == nil:
@@ -63,13 +70,18 @@ func (m *machine) startAgent(ctx context.Context, r role, waiting func() *protoc
 	}
 }
 
-func (l *launch) run(ctx context.Context, link transport.Link, timeout time.Duration, waiting func() *protocol.Call) (*protocol.Client, error) {
+// commandLine holds no secret: a password is only ever typed at its prompt.
+func (l *launch) commandLine() string {
 	shell := l.role.shell + " -c "
 	line := l.become.wrap(shell+module.ShellQuote(l.startScript()), l.token)
 	if l.terminal { // sudo copies this terminal's settings to the one that it makes
-		line = shell + module.ShellQuote(rawMode+"; "+line)
+		return shell + module.ShellQuote(rawMode+"; "+line)
 	}
-	if err := l.start(ctx, link, transport.Command{Line: line, Eager: true, Dir: l.role.folder}); err != nil {
+	return line
+}
+
+func (l *launch) run(ctx context.Context, link transport.Link, timeout time.Duration, waiting func() *protocol.Call) (*protocol.Client, error) {
+	if err := l.start(ctx, link, transport.Command{Line: l.commandLine(), Eager: true, Dir: l.role.folder}); err != nil {
 		return nil, startFailure(err)
 	}
 	stop := context.AfterFunc(ctx, func() { l.hangUp(ctx.Err()) })

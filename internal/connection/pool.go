@@ -16,6 +16,7 @@ import (
 	"goplay/internal/event"
 	"goplay/internal/module"
 	"goplay/internal/settings"
+	"goplay/internal/transport"
 	"goplay/internal/transport/sshlink"
 	"goplay/internal/value"
 )
@@ -41,19 +42,20 @@ type Keywords struct {
 }
 
 const (
-	// warmAtOnce bounds the dials ahead of need, so that none of them starves past its timeout.
-	warmAtOnce = 64
+	// These bound the dials ahead of need and the agents being started, so that none starves past its timeout where
+	// hosts share a processor or a line. A task's own dial never waits, or dead hosts would hold up the living.
+	warmAtOnce, launchAtOnce = 64, 32
 	// spareFiles are left for playbooks, templates and local modules; filesEach is the most that a machine takes.
 	spareFiles, filesEach = 48, 4
 )
 
 // Pool holds a run's connections, keyed by their resolved settings. It is safe for concurrent use.
 type Pool struct {
-	options  Options
-	dialer   func() *sshlink.Dialer
-	warmers  chan struct{}
-	capacity int
-	closing  sync.WaitGroup
+	options            Options
+	dialer             func() *sshlink.Dialer
+	warming, launching transport.Gate
+	capacity           int
+	closing            sync.WaitGroup
 	// isOwnFolder remembers which folders are the one that this process runs in.
 	isOwnFolder sync.Map
 
@@ -66,7 +68,8 @@ type Pool struct {
 
 // NewPool makes an empty pool.
 func NewPool(options Options) *Pool {
-	p := &Pool{options: options, machines: map[destination]*machine{}, retiring: map[*machine]bool{}, warmers: make(chan struct{}, warmAtOnce)}
+	p := &Pool{options: options, machines: map[destination]*machine{}, retiring: map[*machine]bool{}}
+	p.warming, p.launching = make(transport.Gate, warmAtOnce), make(transport.Gate, launchAtOnce)
 	p.dialer = sync.OnceValue(p.newDialer)
 	files := syscall.Rlimit{Cur: 1024}
 	_ = syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files) // on failure the usual limit stands

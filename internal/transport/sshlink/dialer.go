@@ -38,7 +38,7 @@ type Dialer struct {
 	knownHosts knownHosts
 	keyring    keyring
 	bastions   sync.Map // of *transport.Shared[*link], by arguments
-	gates      sync.Map // of chan struct{}, by address
+	gates      sync.Map // of transport.Gate, by address
 }
 
 // NewDialer makes a dialer. Set its functions before use.

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"goplay/internal/transport"
 	"goplay/internal/transport/sshconfig"
 )
 
@@ -83,24 +84,13 @@ func sleep(ctx context.Context, duration time.Duration) error {
 	}
 }
 
-// enter waits for a turn to log in at the server that key names.
-func (d *Dialer) enter(ctx context.Context, key string) (leave func(), err error) {
-	stored, _ := d.gates.LoadOrStore(key, make(chan struct{}, crowd))
-	gate := stored.(chan struct{})
-	select {
-	case gate <- struct{}{}:
-		return func() { <-gate }, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-}
-
 func (d *Dialer) dialOnce(ctx context.Context, r *route, login *login) (*link, error) {
 	way, err := d.wayTo(ctx, r)
 	if err != nil {
 		return nil, err
 	}
-	leave, err := d.enter(ctx, way.gate)
+	gate, _ := d.gates.LoadOrStore(way.gate, make(transport.Gate, crowd))
+	leave, err := gate.(transport.Gate).Enter(ctx)
 	if err != nil {
 		return nil, err
 	}
