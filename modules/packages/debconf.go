@@ -41,8 +41,11 @@ func runDebconf(ctx context.Context, call *module.Call) (*value.Dict, error) {
 		return nil, module.Failf(nil, "when supplying a question you must supply a valid vtype and value")
 	}
 	answer, same, err := debconfCompare(ctx, call, previous)
-	if err != nil || same {
-		return unchanged, err
+	if err != nil {
+		return nil, err
+	}
+	if same {
+		return unchanged, nil
 	}
 	if !call.Check {
 		command, err := tool(call.Host, "debconf-set-selections", arguments(when(call.Args.Bool("unseen"), "-u"))...)
