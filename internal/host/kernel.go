@@ -1,6 +1,12 @@
 package host
 
-import "net/netip"
+import (
+	"net/netip"
+	"os"
+	"runtime"
+
+	"golang.org/x/sys/unix"
+)
 
 // Kernel answers what the kernel tells through system calls alone.
 type Kernel interface {
@@ -45,4 +51,18 @@ type Address struct {
 type Route struct {
 	Interface       string
 	Source, Gateway netip.Addr
+}
+
+// localKernel is the running kernel.
+type localKernel struct{}
+
+func (localKernel) Uname() (Uname, error) {
+	var u unix.Utsname
+	err := unix.Uname(&u)
+	text := unix.ByteSliceToString
+	return Uname{text(u.Sysname[:]), text(u.Nodename[:]), text(u.Release[:]), text(u.Version[:]), text(u.Machine[:])}, err
+}
+
+func (localKernel) Process() Process {
+	return Process{os.Getuid(), os.Geteuid(), os.Getgid(), os.Getegid(), runtime.NumCPU()}
 }

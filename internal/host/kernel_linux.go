@@ -4,26 +4,10 @@ import (
 	"encoding/binary"
 	"net"
 	"net/netip"
-	"os"
-	"runtime"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 )
-
-// localKernel is the running kernel.
-type localKernel struct{}
-
-func (localKernel) Uname() (Uname, error) {
-	var u unix.Utsname
-	err := unix.Uname(&u)
-	text := unix.ByteSliceToString
-	return Uname{text(u.Sysname[:]), text(u.Nodename[:]), text(u.Release[:]), text(u.Version[:]), text(u.Machine[:])}, err
-}
-
-func (localKernel) Process() Process {
-	return Process{os.Getuid(), os.Geteuid(), os.Getgid(), os.Getegid(), runtime.NumCPU()}
-}
 
 func (localKernel) Statfs(path string) (FileSystemUsage, error) {
 	var s unix.Statfs_t

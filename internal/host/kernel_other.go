@@ -5,25 +5,9 @@ package host
 import (
 	"errors"
 	"net/netip"
-	"os"
-	"runtime"
-
-	"golang.org/x/sys/unix"
 )
 
-// localKernel is the running kernel. Other systems are only ever controllers, so it knows little of them.
-type localKernel struct{}
-
-func (localKernel) Uname() (Uname, error) {
-	var u unix.Utsname
-	err := unix.Uname(&u)
-	text := unix.ByteSliceToString
-	return Uname{text(u.Sysname[:]), text(u.Nodename[:]), text(u.Release[:]), text(u.Version[:]), text(u.Machine[:])}, err
-}
-
-func (localKernel) Process() Process {
-	return Process{os.Getuid(), os.Geteuid(), os.Getgid(), os.Getegid(), runtime.NumCPU()}
-}
+// Other systems are only ever controllers, whose mounts and networks are not gathered.
 
 func (localKernel) Statfs(string) (FileSystemUsage, error) {
 	return FileSystemUsage{}, errors.ErrUnsupported

@@ -47,8 +47,8 @@ func pythonFacts(s *survey) *value.Dict {
 		"executable", interpreter, "has_sslcontext", true, "type", build.implementation))
 }
 
-// interpreter returns the Python that Ansible would run modules with, or "".
-func (s *survey) interpreter() (file string, discovered bool) {
+// findInterpreter returns the Python that Ansible would run modules with, or "".
+func (s *survey) findInterpreter() (file string, discovered bool) {
 	chosen := strings.Fields(s.call.Python)
 	if len(chosen) > 0 && !strings.HasPrefix(chosen[0], "auto") {
 		file, _ = s.Host.LookPath(chosen[len(chosen)-1]) // it may be written as `/usr/bin/env python3`

@@ -37,6 +37,7 @@ type survey struct {
 	call         *module.Call
 	uname        host.Uname
 	distribution func() osinfo.Distribution
+	interpreter  func() (file string, discovered bool)
 	warningsLock sync.Mutex
 }
 
@@ -55,6 +56,7 @@ func runSetup(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	}
 	s := &survey{Files: inspect.Files{Host: call.Host}, ctx: ctx, call: call, uname: uname}
 	s.distribution = sync.OnceValue(func() osinfo.Distribution { return osinfo.Detect(call.Host) })
+	s.interpreter = sync.OnceValues(s.findInterpreter)
 
 	gathered := s.collect(chosen)
 	gathered.Set("gather_subset", subsets).Set("module_setup", true)

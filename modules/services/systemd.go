@@ -35,6 +35,7 @@ func systemdModule() *module.Module {
 			{Name: "daemon_reload", Type: module.Bool, Aliases: []string{"daemon-reload"}, Default: false, Doc: "Have systemd read its unit files first."},
 			{Name: "daemon_reexec", Type: module.Bool, Aliases: []string{"daemon-reexec"}, Default: false, Doc: "Have systemd execute itself anew first."},
 			{Name: "scope", Default: "system", Choices: []any{"system", "user", "global"}, Doc: "The system's manager, this user's, or every user's."},
+			{Name: "user", Type: module.Bool, Hidden: true, Doc: "The old way of saying `scope: user`."},
 			{Name: "no_block", Type: module.Bool, Default: false, Doc: "Queue the job without waiting for it."},
 		},
 		Rules: module.Rules{RequiredBy: map[string][]string{"state": {"name"}, "enabled": {"name"}, "masked": {"name"}}},
@@ -56,6 +57,9 @@ func runSystemd(ctx context.Context, call *module.Call) (*value.Dict, error) {
 		return nil, module.Failf(nil, "This module does not currently support using glob patterns, found '%c' in service name: %s",
 			args.String("name")[i], args.String("name"))
 	}
+	if args.Bool("user") {
+		args.Values.Set("scope", "user")
+	}
 	systemctl, err := tool.Require(ctx, call, "systemctl")
 	if err != nil {
 		return nil, err
@@ -72,6 +76,9 @@ func runSystemd(ctx context.Context, call *module.Call) (*value.Dict, error) {
 		}
 	}
 	result := value.DictOf("name", args.Raw("name"), "changed", false, "status", u.status)
+	if args.Given("user") {
+		result.Set("deprecations", value.NewList(value.DictOf("msg", "The `user` parameter has given way to `scope`")))
+	}
 	if u.name == "" {
 		return result, nil
 	}

@@ -2,6 +2,8 @@ package system
 
 import (
 	"cmp"
+	"errors"
+	"io/fs"
 	"path"
 	"strconv"
 	"strings"
@@ -105,6 +107,9 @@ func writeOwned(h host.Host, file, content string, owner *host.User, perm uint32
 		if err := h.Chmod(temporary, perm); err != nil {
 			return err
 		}
-		return h.Lchown(temporary, owner.UID, owner.GID)
+		if err := h.Lchown(temporary, owner.UID, owner.GID); !errors.Is(err, fs.ErrPermission) {
+			return err
+		}
+		return nil // whoever may write the file needn't be allowed to give it away
 	}})
 }

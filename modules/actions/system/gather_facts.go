@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"goplay/internal/action"
 	"goplay/internal/event"
@@ -42,11 +44,10 @@ func gatherFacts(ctx context.Context, call *action.Call) (*value.Dict, error) {
 	var running sync.WaitGroup
 	for i, name := range names {
 		args := factArguments(call, name)
-		run := func() { results[i], failures[i] = call.RunModule(ctx, name, args, nil) }
 		if parallel {
-			running.Go(run)
+			running.Go(func() { results[i], failures[i] = runInTime(ctx, call, name, args) })
 		} else {
-			run()
+			results[i], failures[i] = call.RunModule(ctx, name, args, nil)
 		}
 	}
 	running.Wait()
@@ -55,6 +56,21 @@ func gatherFacts(ctx context.Context, call *action.Call) (*value.Dict, error) {
 	}
 	call.NeverShow = true
 	return combineFacts(names, results), nil
+}
+
+// runInTime holds a module to gather_timeout, unless it is given that parameter to honour itself.
+func runInTime(ctx context.Context, call *action.Call, name string, args *value.Dict) (*value.Dict, error) {
+	seconds, err := strconv.Atoi(value.Str(call.Args.Value("gather_timeout")))
+	if err != nil || args.Has("gather_timeout") {
+		return call.RunModule(ctx, name, args, nil)
+	}
+	limited, cancel := context.WithTimeout(ctx, time.Duration(seconds)*time.Second)
+	defer cancel()
+	result, err := call.RunModule(limited, name, args, nil)
+	if limited.Err() != nil && ctx.Err() == nil {
+		return value.DictOf("failed", true, "msg", "Timeout exceeded"), nil
+	}
+	return result, err
 }
 
 func factModules(call *action.Call) ([]string, error) {
