@@ -6,9 +6,11 @@ import (
 	"context"
 	"errors"
 	"io"
+	"path/filepath"
 	"strings"
 
 	"goplay/internal/host"
+	"goplay/internal/module"
 	"goplay/internal/value"
 	"goplay/modules/internal/fileattr"
 	"goplay/modules/internal/hostfs"
@@ -97,6 +99,8 @@ func (c *copier) receive(ctx context.Context, from *source, need verdict, dest, 
 	if err != nil {
 		return value.DictOf("diff", diffs, "checksum", from.checksum), err
 	}
+	// Ansible names its own upload, which is gone by then. Nobody may take the user's source for that.
+	result.Set("src", module.ExpandUser(c.Host, "~/.ansible/tmp/.source")+filepath.Ext(path))
 	return value.DictOf("diff", diffs).Update(result), nil
 }
 

@@ -11,8 +11,6 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
-
 	"goplay/internal/host"
 	"goplay/internal/module"
 	"goplay/internal/pyregex"
@@ -29,7 +27,6 @@ type criteria struct {
 	age, size *int64
 	mode      *uint32
 	contains  *pyregex.Regexp
-	encoding  encoding.Encoding
 }
 
 func parseCriteria(args module.Args) (c *criteria, err error) {
@@ -53,9 +50,6 @@ func parseCriteria(args module.Args) (c *criteria, err error) {
 	}
 	if args.Given("contains") {
 		if c.contains, err = compilePattern("contains", args.String("contains"), 0); err != nil {
-			return nil, err
-		}
-		if c.encoding, err = charset.Lookup(args.String("encoding")); err != nil {
 			return nil, err
 		}
 	}
@@ -142,12 +136,16 @@ func (c *criteria) undecodable(path string) error {
 }
 
 func (c *criteria) matchesContent(h host.Host, path string) (bool, error) {
+	encoding, err := charset.Lookup(c.args.String("encoding"))
+	if err != nil {
+		return false, err
+	}
 	file, err := h.Open(path)
 	if err != nil {
 		return false, nil //nolint:nilerr // as in Ansible, a file that can't be read doesn't match
 	}
 	defer file.Close()
-	reader := bufio.NewReader(c.encoding.NewDecoder().Reader(file))
+	reader := bufio.NewReader(encoding.NewDecoder().Reader(file))
 	if c.args.Bool("read_whole_file") {
 		content, _ := io.ReadAll(reader)
 		if !utf8.Valid(content) {

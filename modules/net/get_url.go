@@ -187,7 +187,7 @@ func (d *download) save(ctx context.Context, response *web.Response) error {
 	if hostfs.IsDir(d.Host, d.dest) {
 		d.dest = hostfs.Join(d.dest, response.FileName())
 	}
-	d.result.Set("dest", d.dest).Set("src", d.dest)
+	d.result.Set("dest", d.dest).Set("src", nil)
 	old, _ := hostfs.Digest(d.Host, d.dest, "sha1")
 	if old != "" {
 		d.result.Set("checksum_dest", old)
@@ -198,8 +198,8 @@ func (d *download) save(ctx context.Context, response *web.Response) error {
 		asked = hostfs.NewHash(d.algorithm)
 		sums = io.MultiWriter(sums, asked)
 	}
-	judge := func(string) error {
-		d.result.Set("checksum_src", hostfs.Hex(sha1sum)).Set("elapsed", secondsSince(d.start))
+	judge := func(temporary string) error {
+		d.result.Set("src", temporary).Set("checksum_src", hostfs.Hex(sha1sum)).Set("elapsed", secondsSince(d.start))
 		if asked != nil && hostfs.Hex(asked) != d.checksum {
 			return module.Failf(nil, "The checksum for %s did not match %s; it was %s.", d.dest, d.checksum, hostfs.Hex(asked))
 		}

@@ -2,6 +2,7 @@ package files
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -89,6 +90,8 @@ func (f *folder) list(path, prefix string) error {
 	if err != nil {
 		return err
 	}
+	// A folder's own files come before its folders, so that the first to fail is the one that Ansible names.
+	slices.SortStableFunc(children, func(a, b os.DirEntry) int { return cmp.Compare(a.Type()&os.ModeDir, b.Type()&os.ModeDir) })
 	for _, child := range children {
 		childPath, name := strings.TrimSuffix(path, "/")+"/"+child.Name(), prefix+child.Name()
 		isDir := child.IsDir()

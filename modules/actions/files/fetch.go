@@ -77,7 +77,7 @@ func unfetchable(call *action.Call, src string, found *value.Dict) (*value.Dict,
 	stat, strict := found.Dict("stat"), flag(call.Args, "fail_on_missing", true)
 	result := value.DictOf("changed", false, "file", src)
 	switch {
-	case stat == nil && found.Text("msg") == "Permission denied" && strict:
+	case stat == nil && found.Text("msg") == "Permission denied" && strict && becomes(call):
 		return result, fmt.Errorf("file is not readable: %s", src)
 	case stat == nil && strict:
 		return result, fmt.Errorf("Failed to get information on remote file (%s): %s", src, found.Text("msg"))
@@ -95,6 +95,11 @@ func unfetchable(call *action.Call, src string, found *value.Dict) (*value.Dict,
 		return result, fmt.Errorf("file is not readable: %s", src)
 	}
 	return result.Set("msg", "file is not readable: "+src), nil
+}
+
+func becomes(call *action.Call) bool {
+	connection, err := call.Connection()
+	return err == nil && connection.Endpoint().BecomeMethod != ""
 }
 
 func localPath(call *action.Call, src, dest string) (string, error) {

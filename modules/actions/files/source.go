@@ -3,6 +3,7 @@ package files
 import (
 	"bytes"
 	"crypto/sha1"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -60,7 +61,9 @@ func openSource(call *action.Call, path string) (*source, error) {
 		return nil, fmt.Errorf("could not find src=%s, %s", path, hostfs.Describe(err))
 	}
 	if vault.IsEncrypted(head) && flag(call.Args, "decrypt", true) {
-		if head, _, err = call.ReadFile(path); err != nil {
+		if head, _, err = call.ReadFile(path); errors.Is(err, vault.ErrNoSecrets) {
+			return nil, &action.AbortError{Cause: fmt.Errorf("A vault password or secret must be specified to decrypt %s", path)}
+		} else if err != nil {
 			return nil, err
 		}
 		s.held = true
