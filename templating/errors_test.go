@@ -1,6 +1,7 @@
 package templating_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"goplay/internal/action"
 	"goplay/internal/diag"
 	"goplay/internal/event"
+	"goplay/internal/settings"
 	"goplay/internal/value"
 	"goplay/templating"
 )
@@ -77,6 +79,43 @@ func TestSecrets(t *testing.T) {
 	}
 	if _, err := outcome(templar, "{{ mixed }}"); err == nil || strings.Contains(err.Error(), "hidden") {
 		t.Errorf("got %v, want an error without the secret", err)
+	}
+}
+
+func TestASealedSecretFailsOnlyWhenUsed(t *testing.T) {
+	sealed := &value.Vaulted{Open: func() (string, error) { return "", errors.New("no vault secrets found") }}
+	for _, v := range variants {
+		templar := templating.New(v.options(t)).Bind(scope{value.DictOf("db", value.DictOf("user", "app", "password", sealed))})
+		if got, err := outcome(templar, "{{ [db.user, db.password is defined] }}"); got != "['app', True]" {
+			t.Errorf("%s: got %s (%v)", v, got, err)
+		}
+		for _, text := range []string{"{{ db }}", "{{ db.password | default('') }}", "{{ 'a' ~ db }}", "{{ db | to_json }}", "{{ db | string }}"} {
+			if _, err := outcome(templar, text); err == nil || templating.IsUndefined(err) || !strings.Contains(err.Error(), "no vault secrets") {
+				t.Errorf("%s: %s gave %v", v, text, err)
+			}
+		}
+	}
+}
+
+func TestSettings(t *testing.T) {
+	for text, c := range map[string]struct {
+		variant variant
+		change  func(*settings.Settings)
+		want    string
+	}{
+		"a {{ nope }}":              {"2.17", func(s *settings.Settings) { s.ErrorOnUndefinedVars = false }, "'a {{ nope }}'"},
+		"{{ z }}":                   {"2.17", func(s *settings.Settings) { s.NullRepresentation = "null" }, "'null'"},
+		"{{ lookup('list', 'a') }}": {"2.17", func(s *settings.Settings) { s.AllowUnsafeLookups = true }, "['a']"},
+		"{{ list_text | trim }}":    {"2.17", func(s *settings.Settings) { s.StringTypeFilters = []string{"trim"} }, "'[1, 2]'"},
+		"{% do 1 %}":                {"2.17", func(s *settings.Settings) { s.Jinja2Extensions = nil }, "fails"},
+		"? n":                       {"2.20", func(s *settings.Settings) { s.AllowBrokenConditionals = true }, "True"},
+		"? '{{ s }}' == 'abc'":      {"2.20", func(s *settings.Settings) { s.AllowEmbeddedTemplates = false }, "False"},
+	} {
+		options := c.variant.options(t)
+		c.change(options.Settings)
+		if got, err := outcome(templating.New(options).Bind(loadVariables(t, variablesFile)), text); got != c.want {
+			t.Errorf("%s: got %s (%v), want %s", text, got, err, c.want)
+		}
 	}
 }
 

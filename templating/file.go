@@ -47,7 +47,7 @@ func (r *render) RenderFile(path string, options action.RenderOptions, extra *va
 	if err != nil {
 		return nil, err
 	} else if verbatim != nil {
-		return *verbatim, nil
+		return r.unconverted(*verbatim, convert), nil
 	}
 	inner.includePath = append([]string{filepath.Dir(path)}, withTemplateFolders(r.searchPath())...)
 	if !convert && inner.style != nativeValue {
@@ -55,10 +55,14 @@ func (r *render) RenderFile(path string, options action.RenderOptions, extra *va
 	}
 	v, err := inner.template()
 	r.tainted = r.tainted || inner.tainted
+	return r.unconverted(v, convert), err
+}
+
+func (r *render) unconverted(v value.Value, convert bool) value.Value {
 	if text, isText := value.AsString(v); isText && !convert && r.style.convertible(text) {
-		return textual(text), err
+		return textual(text)
 	}
-	return v, err
+	return v
 }
 
 func withTemplateFolders(dirs []string) (folders []string) {

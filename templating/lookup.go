@@ -89,11 +89,11 @@ func (r *render) CallLookup(name string, terms []value.Value, options *value.Dic
 func (r *render) lookupFunction(args py.Args, wantList bool) (value.Value, error) {
 	var name string
 	var terms []value.Value
-	var keywords []py.Keyword
-	if err := args.Bind("name", &name, "*", &terms, "**", &keywords); err != nil {
+	options := args.KeywordDict()
+	args.Keywords = nil // a lookup may have an option called `name`
+	if err := args.Bind("name", &name, "*", &terms); err != nil {
 		return nil, err
 	}
-	options := py.Args{Keywords: keywords}.KeywordDict()
 	take := func(key string) value.Value { v, _ := options.Delete(key); return v }
 	wantList = value.Truthy(take("wantlist")) || wantList
 	trusted := value.Truthy(take("allow_unsafe")) || r.Settings().AllowUnsafeLookups

@@ -50,9 +50,10 @@ func (r *render) callOutside(run Plugin, positional []value.Value, keywords *val
 }
 
 // admit refuses undefined operands, unless the plugin takes them. An inline `if` that gave nothing counts as "".
-func admit(takesUndefined bool, input value.Value, args py.Args) (value.Value, error) {
-	if u, ok := input.(*value.Undefined); ok && u.Cause != nil && !IsUndefined(u.Cause) {
-		return nil, u.Cause
+func (e *Engine) admit(takesUndefined bool, input value.Value, args py.Args) (value.Value, error) {
+	input, err := e.operandFor(args.Name, input)
+	if err != nil {
+		return nil, err
 	}
 	if takesUndefined {
 		return input, nil
@@ -122,7 +123,7 @@ func (r *render) applyFilter(name string, builtIn *plugin.Filter, input value.Va
 	case "random", "shuffle", "random_mac", "password_hash", "vault", "strftime":
 		r.root.volatile++
 	}
-	if input, err = admit(builtIn.TakesUndefined, input, args); err != nil {
+	if input, err = r.engine.admit(builtIn.TakesUndefined, input, args); err != nil {
 		return nil, err
 	}
 	if v, err = builtIn.Run(r, input, args); err != nil {
@@ -156,12 +157,8 @@ func (r *render) applyTest(name string, builtIn *plugin.Test, input value.Value,
 	case builtIn == nil:
 		return false, r.engine.unknownPlugin("test", name)
 	}
-	if input, err = admit(builtIn.TakesUndefined, input, args); err != nil {
+	if input, err = r.engine.admit(builtIn.TakesUndefined, input, args); err != nil {
 		return false, err
-	}
-	// Secrets are opened as they are read, and this test alone needs to know that they were.
-	if text, ok := input.(value.Unsafe); ok && args.Name == "vault_encrypted" && slices.Contains(r.root.secrets, input) {
-		input = &value.Vaulted{Open: func() (string, error) { return string(text), nil }}
 	}
 	if holds, err = builtIn.Run(r, input, args); err != nil {
 		return false, r.engine.pluginFailure("test", name, err)

@@ -36,9 +36,8 @@ type render struct {
 	// includePath lists the folders in which other templates are found, if this is a file.
 	includePath []string
 
-	// Only a root counts the renders, the calls that might give another result next time, and the secrets opened.
+	// Only a root counts the renders, and the calls that might give another result next time.
 	renders, volatile int32
-	secrets           []value.Value
 	// Only a keeper has values.
 	values map[string]value.Value
 }
@@ -135,7 +134,8 @@ type undefinedPolicy int
 const (
 	failOnUndefined undefinedPolicy = iota
 	keepUndefinedSource
-	// deferUndefined leaves a *value.Undefined in its place, and deferErrors does so for any error.
+	// These leave a *value.Undefined in place of a secret that can't be opened, of anything undefined, and of any error.
+	deferSecrets
 	deferUndefined
 	deferErrors
 )
@@ -163,12 +163,13 @@ func (t *Templar) resolve(v value.Value, policy undefinedPolicy) (value.Value, e
 	}
 	resolved, err := t.resolveLeaf(v)
 	switch {
-	case err == nil || policy == failOnUndefined || policy != deferErrors && !IsUndefined(err):
-		return resolved, err
-	case policy == keepUndefinedSource:
+	case err == nil:
+	case policy == keepUndefinedSource && IsUndefined(err):
 		return v, nil
+	case policy == deferSecrets && isSealed(err), policy == deferUndefined && IsUndefined(err), policy == deferErrors:
+		return &value.Undefined{Message: err.Error(), Cause: err}, nil
 	}
-	return &value.Undefined{Message: err.Error(), Cause: err}, nil
+	return resolved, err
 }
 
 func (t *Templar) resolveItems(raw []value.Value, policy undefinedPolicy) ([]value.Value, error) {
@@ -190,11 +191,7 @@ func (t *Templar) resolveLeaf(v value.Value) (value.Value, error) {
 	case *value.Literal:
 		return t.resolveLiteral(v)
 	case *value.Vaulted:
-		text, err := v.Open()
-		if t.caller != nil {
-			t.caller.root.secrets = append(t.caller.root.secrets, value.Unsafe(text))
-		}
-		return value.Unsafe(text), err
+		return t.engine.open(v)
 	case value.Mapping:
 		if t.caller != nil {
 			return py.Data(&watched{v, t.caller})

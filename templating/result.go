@@ -165,7 +165,7 @@ func (r *render) storable(v value.Value) (_ value.Value, err error) {
 		v = value.MapLeaves(v, false, func(leaf value.Value) value.Value {
 			if _, isDelta := leaf.(py.TimeDelta); isDelta && r.style != nativeValue {
 				return value.Str(leaf)
-			} else if object, ok := leaf.(value.Object); ok {
+			} else if object, ok := leaf.(value.Object); ok && object.TypeName() != "type" {
 				err = fmt.Errorf("Type '%s' is unsupported for variable storage.", object.TypeName()) //nolint:staticcheck // Ansible's words
 			}
 			return leaf

@@ -57,6 +57,7 @@ type Engine struct {
 	files    cache[fileKey, *program]
 	lines    cache[string, []string]
 	reported sync.Map
+	opened   sync.Map  // from a secret's text to its *value.Vaulted
 	idle     sync.Pool // of *render
 }
 

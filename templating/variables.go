@@ -43,7 +43,7 @@ func (r *render) evaluateOnce(name string, raw value.Value) (v value.Value, stab
 
 // evaluate resolves what a variable holds. One whose template is undefined is itself undefined.
 func (r *render) evaluate(name string, raw value.Value) (value.Value, error) {
-	policy := failOnUndefined
+	policy := deferSecrets
 	if isContainer(raw) && r.engine.dialect.LazyContainers {
 		policy = deferErrors
 	}
@@ -177,24 +177,11 @@ func (v *view) item(key string, reader *render) (item value.Value, found bool, e
 		policy = deferErrors
 	}
 	if v.raw {
-		item, err = t.openSecrets(item)
+		item, err = t.engine.openAll(item)
 	} else if item, err = t.resolve(item, policy); err != nil {
 		err = t.engine.insideVariable(key, nil, err)
 	}
 	return item, true, err
-}
-
-func (t *Templar) openSecrets(v value.Value) (opened value.Value, err error) {
-	if value.Inspect(v)&value.HoldsVault == 0 {
-		return v, nil
-	}
-	opened = value.MapLeaves(v, false, func(leaf value.Value) value.Value {
-		if _, isSecret := leaf.(*value.Vaulted); isSecret && err == nil {
-			leaf, err = t.resolveLeaf(leaf)
-		}
-		return leaf
-	})
-	return opened, err
 }
 
 // Variable evaluates a variable for a plugin.

@@ -71,7 +71,6 @@ func Candidates(dirs []string, subfolder, name string) []string {
 		}
 		if parent := filepath.Dir(dir); strings.HasSuffix(parent, "/tasks") && inRole(dir) {
 			candidates = append(candidates, Join(filepath.Dir(parent), subfolder, name), Join(parent, name))
-			continue
 		}
 		if firstPart != subfolder {
 			candidates = append(candidates, Join(dir, subfolder, name))

@@ -81,6 +81,9 @@ func (c *compiler) noteMutation(name string) {
 func (c *compiler) attribute(n *syntax.Attribute) expression {
 	owner, name, offset := c.owner(n.Owner), n.Name, n.Offset()
 	c.noteMutation(name)
+	if c.Lazy && name == "__class__" {
+		return constant(py.Undefinedf("access to attribute '%s' is unsafe.", name))
+	}
 	// Optional keys are common, so their undefined value is made once.
 	missing, _ := py.GetAttr(value.NewDict(0), name)
 	plainKey := py.Defined(missing) != nil

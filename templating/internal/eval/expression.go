@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -206,6 +207,12 @@ func (c *compiler) binary(n *syntax.Binary) expression {
 	apply := map[string]func(a, b value.Value) (value.Value, error){
 		"+": py.Add, "-": py.Sub, "*": py.Mul, "/": py.Div, "//": py.FloorDiv, "%": py.Mod, "**": py.Pow,
 	}[n.Operator]
+	if n.Operator == "%" && c.Lazy {
+		apply = func(a, b value.Value) (value.Value, error) {
+			v, err := py.Mod(a, b)
+			return v, cmp.Or(py.Defined(value.Listed(b)...), err)
+		}
+	}
 	return func(f *frame) (value.Value, error) {
 		a, b, err := f.both(left, right)
 		if err == nil {

@@ -95,24 +95,14 @@ func typeDebug(c Context, input Value, args Args) (Value, error) {
 		switch input.(type) {
 		case *value.Undefined:
 			name = "UndefinedMarker"
+		case *value.Vaulted:
+			name = "EncryptedString"
 		case py.View:
 			name = "list"
 		}
 		return name, args.Bind()
 	}
-	switch input := input.(type) {
-	case value.Unsafe:
-		name = "AnsibleUnsafeText"
-	case *value.Literal:
-		if input.Tainted {
-			name = "NativeJinjaUnsafeText"
-		} else if input.Textual {
-			name = "NativeJinjaText"
-		} else if !input.Computed {
-			name = "AnsibleUnicode"
-		}
-	}
-	return name, args.Bind()
+	return string(py.ClassOf(input)), args.Bind()
 }
 
 func attr(_ Context, input Value, args Args) (Value, error) {

@@ -41,7 +41,7 @@ var catalog = sync.OnceValue(func() *plugin.Catalog[plugin.Filter] {
 		"default": fallback, "d": fallback, "items": items, "map": mapEach,
 		"select": choose(true, false), "reject": choose(false, false),
 		"selectattr": choose(true, true), "rejectattr": choose(false, true),
-		"extract": extract, "mandatory": mandatory, "ternary": ternary, "type_debug": typeDebug,
+		"extract": extract, "format": format, "mandatory": mandatory, "ternary": ternary, "type_debug": typeDebug,
 	})
 	add(plugin.Filter{Textual: true}, map[string]filter{
 		"string": onText(func(text string) string { return text }), "to_json": toJSON, "to_nice_json": toNiceJSON,
@@ -58,7 +58,7 @@ func jinjaFilters() map[string]filter {
 	return map[string]filter{
 		"abs": abs, "attr": attr, "batch": batch, "capitalize": onText(py.Capitalize), "center": center, "count": length,
 		"dictsort": dictSort, "e": onText(escapeHTML), "escape": onText(escapeHTML), "filesizeformat": fileSizeFormat,
-		"first": first, "float": toFloat, "forceescape": onText(escapeHTML), "format": format, "groupby": groupBy,
+		"first": first, "float": toFloat, "forceescape": onText(escapeHTML), "groupby": groupBy,
 		"indent": indent, "int": toInt, "join": join, "last": last, "length": length, "list": toList,
 		"lower": onText(py.Lower), "max": extreme(">"), "min": extreme("<"), "pprint": prettyPrint, "replace": replace,
 		"reverse": reverse, "round": round, "safe": onText(func(text string) string { return text }), "slice": slice,

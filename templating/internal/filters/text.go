@@ -66,8 +66,11 @@ func split(_ Context, input Value, args Args) (Value, error) {
 	return py.CallMethod(text, "split", args)
 }
 
-func format(_ Context, input Value, args Args) (Value, error) {
+func format(c Context, input Value, args Args) (Value, error) {
 	layout, err := py.Str(input)
+	if err == nil && c.Settings().Dialect.NativeValues {
+		err = py.Defined(args.Positional...)
+	}
 	switch {
 	case err != nil:
 		return nil, err

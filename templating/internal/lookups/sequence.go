@@ -75,7 +75,8 @@ func sequenceBounds(options *value.Dict) (start, count, stride int, err error) {
 			parsed, _ := py.ParseInt(value.Str(given), 10)
 			n, ok := parsed.(int)
 			if !ok || max(n, -n) > math.MaxInt/4 {
-				return 0, 0, 0, fmt.Errorf("can't parse %s=%s as integer", name, value.Str(given))
+				return 0, 0, 0, py.Errorf("LookupError", "Invalid type for configuration option plugin_type: lookup plugin: sequence "+
+					"setting: %s (from Direct): invalid literal for int() with base 10: %s", name, value.Repr(given))
 			}
 			*target = n
 		}

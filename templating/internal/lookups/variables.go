@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"goplay/internal/pyregex"
@@ -60,29 +59,4 @@ func inventoryHostnames(c Context, terms []Value, _ *value.Dict) ([]Value, error
 		return nil, nil // Ansible gives no hosts for a pattern that it can't use
 	}
 	return value.ListOf(names).Items, nil
-}
-
-func config(c Context, name string, options *value.Dict) ([]Value, error) {
-	onMissing, pluginName := strings.ToLower(textOption(options, "on_missing", "error")), options.Text("plugin_name")
-	if !slices.Contains([]string{"error", "warn", "skip"}, onMissing) {
-		return nil, fmt.Errorf(`"on_missing" must be a string and one of "error", "warn" or "skip", not %s`, onMissing)
-	} else if (pluginName == "") != (options.Text("plugin_type") == "") {
-		return nil, errors.New("Both plugin_type and plugin_name are required, cannot use one without the other")
-	}
-	key := name
-	if pluginName != "" {
-		key = strings.TrimPrefix(pluginName, "ansible.builtin.") + "." + name
-	}
-	setting, origin, found := c.Settings().Lookup(key)
-	switch {
-	case found && boolOption(options, "show_origin", false):
-		return []Value{value.Tuple{setting, origin}}, nil
-	case found:
-		return []Value{setting}, nil
-	case onMissing == "error":
-		return nil, fmt.Errorf("Unable to find setting %s", name)
-	case onMissing == "warn":
-		c.Warn(fmt.Sprintf("Skipping, did not find setting %s", name))
-	}
-	return nil, nil
 }

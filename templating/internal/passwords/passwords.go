@@ -62,7 +62,7 @@ var schemes = sync.OnceValue(func() map[string]scheme {
 func Hash(name, password string, options Options) (string, error) {
 	s, known := schemes()[name]
 	if !known {
-		return "", fmt.Errorf("%s is not in the list of supported algorithms: %s", name, strings.Join(slices.Sorted(maps.Keys(schemes())), ", "))
+		return "", fmt.Errorf("goplay does not support '%s' algorithm; it has %s", name, strings.Join(slices.Sorted(maps.Keys(schemes())), ", "))
 	}
 	if options.Rounds < 0 || options.Rounds > maxRounds || options.SaltSize < 0 || options.SaltSize > 1024 {
 		return "", errors.New("Could not hash the secret: the rounds or the salt's size are out of range")

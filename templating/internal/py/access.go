@@ -106,6 +106,9 @@ func Item(v, key value.Value) (item value.Value, found bool, err error) {
 
 // Attribute is Python's getattr(v, name).
 func Attribute(v value.Value, name string) (value.Value, bool) {
+	if name == "__class__" {
+		return ClassOf(v), true
+	}
 	if object, ok := v.(HasAttributes); ok {
 		return object.Attribute(name)
 	}

@@ -308,31 +308,11 @@ func powFloats(x, y float64) (value.Value, error) {
 	if finite && x < 0 && y != math.Trunc(y) {
 		return nil, ValueErrorf("complex numbers are not supported")
 	}
-	result := math.Pow(x, y)
-	if finite && x != 0 && y == math.Trunc(y) && math.Abs(y) <= 2048 {
-		result = exactPower(x, int(y))
-	}
+	result := power(x, y)
 	if finite && math.IsInf(result, 0) {
 		return nil, Errorf("OverflowError", "(34, 'Numerical result out of range')")
 	}
 	return result, nil
-}
-
-// exactPower rounds once, as C's pow does. Go's rounds at each step, which shows in the last digit.
-func exactPower(x float64, n int) float64 {
-	const precision = 256
-	base, result := big.NewFloat(x).SetPrec(precision), big.NewFloat(1).SetPrec(precision)
-	for rest := max(n, -n); rest > 0; rest >>= 1 {
-		if rest&1 == 1 {
-			result.Mul(result, base)
-		}
-		base.Mul(base, base)
-	}
-	if n < 0 {
-		result.Quo(big.NewFloat(1), result)
-	}
-	f, _ := result.Float64()
-	return f
 }
 
 // Neg is Python's unary -.

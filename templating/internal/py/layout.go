@@ -160,11 +160,21 @@ func character(v value.Value) (string, error) {
 
 // convert applies one of the conversions s, r and a.
 func convert(v value.Value, conversion byte) (string, error) {
+	if u, ok := v.(*value.Undefined); ok && conversion == 'r' && u.Cause == nil {
+		return reprUndefined(u), nil
+	}
 	switch conversion {
 	case 'r':
-		return value.Repr(v), Defined(v)
+		return value.Repr(v), DeepDefined(v)
 	case 'a':
-		return escapeNonASCII(value.Repr(v)), Defined(v)
+		return escapeNonASCII(value.Repr(v)), DeepDefined(v)
 	}
 	return Str(v)
+}
+
+func reprUndefined(u *value.Undefined) string {
+	if u.Name != "" {
+		return "AnsibleUndefined(hint=None, obj=missing, name=" + value.Repr(u.Name) + ")"
+	}
+	return "AnsibleUndefined(hint=" + value.Repr(u.Message) + ", obj=missing, name=None)"
 }

@@ -122,7 +122,7 @@ func Str(v value.Value) (string, error) {
 		d, err := Data(v)
 		return value.Repr(d), err
 	}
-	return value.Str(v), nil
+	return value.Str(v), DeepDefined(v)
 }
 
 // Hashable gives an error unless v can be a dict's key.

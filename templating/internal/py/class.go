@@ -1,0 +1,34 @@
+package py
+
+import "goplay/internal/value"
+
+// Class is a value's `__class__`, whose `__name__` older playbooks read in place of `type_debug`.
+type Class string
+
+// TypeName implements value.Object.
+func (Class) TypeName() string { return "type" }
+
+func (c Class) String() string { return "<class '" + string(c) + "'>" }
+
+// Attribute implements HasAttributes.
+func (c Class) Attribute(name string) (value.Value, bool) { return string(c), name == "__name__" }
+
+// ClassOf names v's type as Ansible does up to 2.18, where each kind of text has a class of its own.
+func ClassOf(v value.Value) Class {
+	switch v := v.(type) {
+	case value.Unsafe:
+		return "AnsibleUnsafeText"
+	case *value.Vaulted:
+		return "AnsibleVaultEncryptedUnicode"
+	case *value.Literal:
+		switch {
+		case v.Tainted:
+			return "NativeJinjaUnsafeText"
+		case v.Textual:
+			return "NativeJinjaText"
+		case !v.Computed:
+			return "AnsibleUnicode"
+		}
+	}
+	return Class(value.TypeName(v))
+}
