@@ -200,6 +200,7 @@ func zypperTransaction(ctx context.Context, call *module.Call, verb string, targ
 		return nil, changes, err
 	case code == 0 || code == zypperWantsReboot || code == zypperUpdatedItself || code == zypperSkippedRepo:
 	case code == zypperScriptFailed && call.Args.Bool("skip_post_errors"):
+		result.Set("failed", false) // despite `rc`
 	case code == zypperNotFound && len(report.Messages) > 0:
 		err = module.Failf(nil, "%s", report.Messages[len(report.Messages)-1].Text)
 	default:
