@@ -10,6 +10,7 @@ import (
 	"goplay/modules/actions/connections"
 	"goplay/modules/actions/files"
 	"goplay/modules/actions/flow"
+	"goplay/modules/actions/kube"
 	"goplay/modules/actions/system"
 )
 
@@ -19,6 +20,7 @@ var all = sync.OnceValue(func() []*action.Action {
 		connections.Actions(),
 		files.Actions(),
 		flow.Actions(),
+		kube.Actions(),
 		system.Actions(),
 	)
 })

@@ -1,0 +1,116 @@
+package kube
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"os"
+	"slices"
+	"strings"
+
+	"goplay/internal/action"
+	"goplay/internal/module"
+	"goplay/internal/value"
+	"goplay/modules"
+)
+
+// machine is the task's target, as the become user.
+type machine struct {
+	// connection is nil for this process.
+	connection action.Connection
+	// controller says that the target is the controller, whoever the user is.
+	controller bool
+	identity   string
+	// env is the target's environment followed by taskEnv.
+	env, taskEnv []string
+}
+
+func thisProcess(taskEnv []string) *machine {
+	return &machine{controller: true, env: slices.Concat(os.Environ(), taskEnv), taskEnv: taskEnv}
+}
+
+func targetOf(ctx context.Context, call *action.Call, request *module.Request) (*machine, error) {
+	connection, err := call.Connection()
+	if err != nil {
+		return nil, err
+	}
+	end := connection.Endpoint()
+	if end.Kind == "local" && end.BecomeMethod == "" {
+		return thisProcess(request.Env), nil
+	}
+	m := &machine{
+		connection: connection, controller: end.Kind == "local", taskEnv: request.Env,
+		identity: fmt.Sprint(cmp.Or(call.DelegateTo, call.Host), " ", end.Kind, " ", end.Address, " ", end.Port),
+	}
+	listing, err := m.Output(ctx, []string{"/usr/bin/env", "-0"}, nil)
+	if err != nil {
+		return nil, fmt.Errorf("could not read the host's environment: %w", err)
+	}
+	m.env = strings.Split(string(listing), "\x00")
+	return m, nil
+}
+
+func (m *machine) Identity() string { return m.identity }
+
+func (m *machine) Getenv(name string) string {
+	for _, entry := range slices.Backward(m.env) {
+		if text, found := strings.CutPrefix(entry, name+"="); found {
+			return text
+		}
+	}
+	return ""
+}
+
+func (m *machine) ReadFile(ctx context.Context, path string) ([]byte, error) {
+	if m.connection == nil {
+		return os.ReadFile(path)
+	}
+	var content bytes.Buffer
+	err := m.connection.Download(ctx, path, &content)
+	if err != nil && strings.HasSuffix(err.Error(), "no such file or directory") { // only an error's text crosses the wire
+		err = fmt.Errorf("%s: %w", path, fs.ErrNotExist)
+	}
+	return content.Bytes(), err
+}
+
+// Output runs in check mode too, and is never logged: what it prints is a credential.
+func (m *machine) Output(ctx context.Context, argv, env []string) (printed []byte, err error) {
+	request := &module.Request{
+		Module: "ansible.builtin.command", Args: value.DictOf("argv", argv, "expand_argument_vars", false),
+		Env: slices.Concat(m.taskEnv, env), NoLog: true, NoSyslog: true,
+	}
+	var result *value.Dict
+	if m.connection == nil {
+		result = modules.Run(ctx, request)
+	} else if result, err = m.connection.Call(ctx, request); err != nil {
+		return nil, err
+	}
+	if result.True("failed") {
+		return nil, errors.New(cmp.Or(result.Text("stderr"), result.Text("module_stderr"), result.Text("msg")))
+	}
+	return []byte(result.Text("stdout")), nil
+}
+
+func (m *machine) Dial(ctx context.Context, network, address string) (net.Conn, error) {
+	if m.connection == nil {
+		return new(net.Dialer).DialContext(ctx, network, address)
+	}
+	return m.connection.Dial(ctx, network, address)
+}
+
+// readInput reads a file that a parameter names. On the controller it may be in a role's files, and a vault.
+func (t *task) readInput(ctx context.Context, name string) (path string, content []byte, err error) {
+	if t.action == nil || !t.target.controller {
+		content, err = t.target.ReadFile(ctx, name)
+		return name, content, err
+	}
+	if path, err = t.action.FindFile("files", name); err != nil {
+		return "", nil, err
+	}
+	content, _, err = t.action.ReadFile(path)
+	return path, content, err
+}

@@ -1,0 +1,12 @@
+// Package kube holds the Kubernetes modules. They run on the controller, with the target's files, variables and network.
+package kube
+
+import "goplay/internal/action"
+
+// Actions lists this family.
+func Actions() []*action.Action {
+	return []*action.Action{
+		define(k8sSpec(), runK8s),
+		define(infoSpec(), runInfo),
+	}
+}

@@ -1,0 +1,151 @@
+package kube
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+
+	"goplay/internal/module"
+	"goplay/internal/value"
+	"goplay/modules/actions/kube/internal/cluster"
+	"goplay/modules/actions/kube/internal/object"
+)
+
+func writeParams() []module.Param {
+	return []module.Param{
+		{Name: "force", Type: module.Bool, Default: false, Doc: "Replace an existing object instead of patching it."},
+		{
+			Name: "merge_type", Type: module.List, Elements: module.Str, Choices: []any{"merge", "strategic-merge"},
+			Doc: "The kinds of patch to try, in order. The default is a strategic merge, then a plain one.",
+		},
+		{Name: "apply", Type: module.Bool, Default: false, Doc: "Also remove what the last apply set and this one doesn't."},
+		{Name: "server_side_apply", Type: module.Dict, Doc: "With `apply`, let the server track who owns each field.", Options: []module.Param{
+			{Name: "field_manager", Required: true, Doc: "The owner's name."},
+			{Name: "force_conflicts", Type: module.Bool, Default: false, Doc: "Take over fields that others own."},
+		}},
+		{Name: "validate", Type: module.Dict, Doc: "Have the server check the object's fields against its schema.", Options: []module.Param{
+			{Name: "fail_on_error", Type: module.Bool, Doc: "Fail instead of warning."},
+			{Name: "strict", Type: module.Bool, Default: true, Doc: "Count an unknown field as an error."},
+			{Name: "version", Doc: "Not supported: the schema is always the server's own."},
+		}},
+	}
+}
+
+// written is an object before and after a write. An empty method means that there was nothing to patch.
+type written struct {
+	method        string
+	before, after *value.Dict
+}
+
+const conflictAttempts = 5
+
+// write starts again from a fresh read when somebody else got there first. A conflict that the definition itself
+// causes, with a resourceVersion or over a field's owner, would only repeat.
+func (t *task) write(ctx context.Context, at place, wanted *value.Dict) (w written, err error) {
+	final := wanted.Dict("metadata").True("resourceVersion") || t.Args.Bool("apply") && t.Args.Given("server_side_apply")
+	for attempt := 1; ; attempt++ {
+		if at.name != "" {
+			if w.before, err = t.get(ctx, at); err != nil {
+				return w, err
+			}
+		}
+		if w.method = t.chooseMethod(w.before != nil); w.method == "" {
+			return w, nil
+		}
+		doing := w.method + " object"
+		if w.method == "update" {
+			doing = "patch object"
+		}
+		if at.Namespaced && at.namespace == "" {
+			return w, namespaceRequired(doing, at)
+		}
+		if at.name == "" && !wanted.Dict("metadata").True("generateName") {
+			return w, failed(doing, at, errors.New("it has neither a name nor a generateName"))
+		}
+		w.after, err = t.submit(ctx, at, w, wanted)
+		if cluster.Code(err) != http.StatusConflict || final || attempt == conflictAttempts {
+			return w, failed(doing, at, err)
+		}
+		if err := cluster.Sleep(ctx, time.Duration(attempt)*20*time.Millisecond); err != nil {
+			return w, err
+		}
+	}
+}
+
+func (t *task) chooseMethod(exists bool) string {
+	switch {
+	case !exists && t.Args.String("state") == "patched":
+		return ""
+	case t.Args.Bool("apply"):
+		return "apply"
+	case !exists:
+		return "create"
+	case t.Args.Bool("force"):
+		return "replace"
+	}
+	return "update"
+}
+
+func (t *task) submit(ctx context.Context, at place, w written, wanted *value.Dict) (_ *value.Dict, err error) {
+	request := cluster.Request{Method: http.MethodPatch, Path: at.path(), Body: wanted, Query: url.Values{}}
+	switch onServer := t.Args.Dict("server_side_apply"); {
+	case w.method == "apply" && onServer != nil:
+		request.ContentType = "application/apply-patch+yaml"
+		request.Query.Set("fieldManager", onServer.Text("field_manager"))
+		request.Query.Set("force", strconv.FormatBool(onServer.True("force_conflicts")))
+	case w.before == nil:
+		request.Method, request.Path = http.MethodPost, at.Path(at.namespace, "")
+		if w.method == "apply" {
+			request.Body, err = object.Annotated(wanted)
+		}
+	case w.method == "apply":
+		request.ContentType = mergePatch
+		request.Body, err = object.ApplyPatch(w.before, wanted)
+	case w.method == "replace":
+		request.Method = http.MethodPut
+		if !wanted.Dict("metadata").True("resourceVersion") { // custom resources refuse a replacement without one
+			request.Body = object.With(wanted, object.Dig(w.before, "metadata", "resourceVersion"), "metadata", "resourceVersion")
+		}
+	default:
+		return t.merge(ctx, at, request)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return t.validated(ctx, request)
+}
+
+func (t *task) merge(ctx context.Context, at place, request cluster.Request) (after *value.Dict, err error) {
+	types := t.Args.Strings("merge_type")
+	if len(types) == 0 {
+		types = []string{"strategic-merge", "merge"}
+		if at.RefusesStrategicMerge.Load() {
+			types = types[1:]
+		}
+	}
+	for _, kind := range types {
+		request.ContentType = "application/" + kind + "-patch+json"
+		if after, err = t.validated(ctx, request); cluster.Code(err) != http.StatusUnsupportedMediaType {
+			break
+		}
+		at.RefusesStrategicMerge.Store(true)
+	}
+	return after, err
+}
+
+// validated sends a write, under the task's `validate`.
+func (t *task) validated(ctx context.Context, request cluster.Request) (*value.Dict, error) {
+	validate := t.Args.Dict("validate")
+	switch {
+	case validate.True("version"):
+		return nil, errors.New("validate.version is not supported: goplay validates against the server's own schema")
+	case validate.True("strict") && validate.True("fail_on_error"):
+		request.Query.Set("fieldValidation", "Strict")
+	case validate.True("strict"):
+		request.Warn = func(text string) { t.Warnf("%s", text) }
+	}
+	return t.client.Do(ctx, request)
+}
