@@ -51,9 +51,10 @@ func (u *unpacking) surveyZip(file host.File) (*survey, error) {
 // compareMember itemises, as rsync would, how a file differs from its member, or says that keep_newer protects it.
 func (u *unpacking) compareMember(member *zip.File) (changes string, newer bool) {
 	kind, wanted := "f", member.Mode().Type()
-	if wanted == os.ModeDir {
+	switch wanted {
+	case os.ModeDir:
 		kind = "d"
-	} else if wanted == os.ModeSymlink {
+	case os.ModeSymlink:
 		kind = "L"
 	}
 	path := hostfs.Join(u.dest, strings.Trim(strings.ReplaceAll(member.Name, "../", ""), "/")) // where unzip puts it
