@@ -29,6 +29,8 @@ func commands() []command {
 		{"ansible-vault", vaultCommand},
 		{"ansible-galaxy", galaxyCommand},
 		{build: docCommand},
+		{build: doctorCommand},
+		{build: explainCommand},
 		{build: linkCommand},
 	}
 }

@@ -19,6 +19,7 @@ type runFlags struct {
 	taskFlags
 	tags, skipTags                   []string
 	startAtTask                      string
+	fallback                         bool
 	forceHandlers, step              bool
 	syntaxCheck, listTasks, listTags bool
 }
@@ -39,6 +40,7 @@ func runCommand() *cobra.Command {
 	flags.StringArrayVar(&f.skipTags, "skip-tags", nil, "leave out the tasks with these `tags` (repeatable)")
 	flags.StringVar(&f.startAtTask, "start-at-task", "", "start at the task with this `name`")
 	flags.BoolVar(&f.forceHandlers, "force-handlers", false, "run handlers on failed hosts too")
+	flags.BoolVar(&f.fallback, "fallback", false, "hand the run to the real ansible-playbook if it uses anything unsupported")
 	flags.BoolVar(&f.step, "step", false, "ask before each task")
 	flags.BoolVar(&f.syntaxCheck, "syntax-check", false, "load the playbooks, and run nothing")
 	flags.BoolVar(&f.listTasks, "list-tasks", false, "list the tasks, and run nothing")
@@ -74,6 +76,11 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
 	}
 	for _, path := range paths {
 		if err := checkPlaybookPath(path); err != nil {
+			return err
+		}
+	}
+	if f.fallback {
+		if err := f.fallBack(a, paths); err != nil {
 			return err
 		}
 	}

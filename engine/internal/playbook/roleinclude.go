@@ -77,7 +77,9 @@ func (l *Loader) IncludeRole(task *Task, options, loopVars *value.Dict) (*Loaded
 		return nil, err
 	}
 	loaded.Steps = []Step{step}
-	role.Public, loaded.Roles = option(options, "public", false), slices.Insert(loaded.Roles, 0, role)
+	// Only a setting that was really made reaches an include.
+	_, origin, _ := l.Settings.Lookup("DEFAULT_PRIVATE_ROLE_VARS")
+	role.Public, loaded.Roles = option(options, "public", origin != "default" && !l.Settings.PrivateRoleVars), slices.Insert(loaded.Roles, 0, role)
 	return loaded, nil
 }
 

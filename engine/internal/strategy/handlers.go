@@ -66,7 +66,6 @@ func (b *batch) notify(r *round, h *hostRun, notices []string) {
 		} else if r.task.Handler {
 			b.makeDue(h, notice)
 		} else if !slices.Contains(h.notices, notice) {
-			b.Emit(&event.Message{Text: "Notification for handler " + notice + " has been saved.", Verbosity: 2})
 			h.notices = append(h.notices, notice) // an include may yet bring another handler of that name
 			b.Emit(&event.Message{Text: "Notification for handler " + notice + " has been saved.", Verbosity: 2})
 		}

@@ -28,9 +28,6 @@ func (b *batch) runMeta(r *round) {
 	var flushing []*hostRun
 	for _, h := range r.hosts {
 		job, applies, err := b.metaApplies(r, h, name)
-		if applies {
-			b.Emit(&event.Message{Text: "META: " + name, Verbosity: 2})
-		}
 		switch {
 		case err == nil && applies && name == "flush_handlers":
 			b.makeNoticesDue(h)

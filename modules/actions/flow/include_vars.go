@@ -113,11 +113,7 @@ func (r *varsReader) readFile(path string) error {
 	}
 	r.NoLog = r.NoLog || wasVault
 	r.files = append(r.files, path)
-	if r.Args.Text("hash_behaviour") == "merge" {
-		r.variables = value.Merged(r.variables, variables)
-	} else {
-		r.variables.Update(variables)
-	}
+	r.variables.Update(variables)
 	return nil
 }
 
