@@ -94,6 +94,11 @@ func (r *render) failure(err error, what string) error {
 	if fault, ok := err.(*eval.Fault); ok { //nolint:errorlint // only this render's own
 		cause = fault.Err
 	}
+	if u, ok := cause.(*py.UndefinedError); ok { //nolint:errorlint // as above
+		if deferred, ok := u.Cause.(*eval.Fault); ok { //nolint:errorlint // as above
+			cause = deferred.Err
+		}
+	}
 	if what == "expression" {
 		source = "{% if " + source + " %} True {% else %} False {% endif %}"
 	}

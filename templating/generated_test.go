@@ -88,11 +88,10 @@ func generateExpressions(seed uint64, count int) []string {
 	return texts
 }
 
-// hidesUndefined reports whether Ansible gave the template back unrendered, or took the repr of an undefined value,
+// hidesUndefined reports whether Ansible gave the template back unrendered, or printed an undefined value,
 // where goplay gave err.
 func hidesUndefined(text, outcome string, err error) bool {
-	takesRepr := strings.Contains(outcome, "AnsibleUndefined(") || strings.Contains(text, "{!r}") || strings.Contains(text, "%r")
-	return err != nil && outcome == value.Repr(text) || templating.IsUndefined(err) && takesRepr
+	return err != nil && outcome == value.Repr(text) || templating.IsUndefined(err) && strings.Contains(outcome, "AnsibleUndefined(")
 }
 
 func TestConformGenerated(t *testing.T) {

@@ -77,18 +77,7 @@ func (r *render) Filter(site *eval.Site, input value.Value, args py.Args) (value
 	if r.engine.dialect.ConvertWholeText && r.isTextFilter(site.Filter, args.Name) {
 		r.staysText = r.staysText || endsPrint().MatchString(site.Template.Source[site.Offset:])
 	}
-	return r.undefinedAsValue(v, err)
-}
-
-// undefinedAsValue lets `default` catch a plugin's use of something undefined, where the dialect does.
-func (r *render) undefinedAsValue(v value.Value, err error) (value.Value, error) {
-	if err == nil || !r.engine.dialect.LazyContainers || !IsUndefined(err) {
-		return v, err
-	}
-	if u, ok := err.(*py.UndefinedError); ok { //nolint:errorlint // a wrapped one has more to say
-		return u.Undefined, nil
-	}
-	return &value.Undefined{Message: err.Error(), Cause: err}, nil
+	return v, err
 }
 
 // endsPrint matches from a filter's name to the braces that close its expression.
@@ -138,7 +127,7 @@ func (r *render) applyFilter(name string, builtIn *plugin.Filter, input value.Va
 
 // Test applies the test at a site.
 func (r *render) Test(site *eval.Site, input value.Value, args py.Args) (value.Value, error) {
-	return r.undefinedAsValue(r.applyTest(site.Name, site.Test, input, args))
+	return r.applyTest(site.Name, site.Test, input, args)
 }
 
 func (r *render) CallTest(name string, input value.Value, args py.Args) (bool, error) {
@@ -186,9 +175,9 @@ func (r *render) Global(name string) (value.Value, bool) {
 	case "omit":
 		return value.Omit, true
 	case "lookup":
-		run = func(args py.Args) (value.Value, error) { return r.undefinedAsValue(r.lookupFunction(args, false)) }
+		run = func(args py.Args) (value.Value, error) { return r.lookupFunction(args, false) }
 	case "query", "q":
-		run = func(args py.Args) (value.Value, error) { return r.undefinedAsValue(r.lookupFunction(args, true)) }
+		run = func(args py.Args) (value.Value, error) { return r.lookupFunction(args, true) }
 	case "now":
 		r.root.volatile++
 		run = now

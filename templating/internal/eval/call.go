@@ -92,6 +92,20 @@ func (f *frame) operands(subject expression, argsOf arguments) (v value.Value, a
 	return v, args, err
 }
 
+// settle gives the outcome of a call, a filter or a test. A lazy one that failed is an error only once it is used.
+func (f *frame) settle(v value.Value, err error, offset int, lazy bool) (value.Value, error) {
+	if err == nil {
+		return v, nil
+	}
+	_, raisedInside := err.(*Fault) //nolint:errorlint // by a macro's body
+	if !lazy || raisedInside || py.IsKind(err, "MemoryError") || py.IsKind(err, "RecursionError") {
+		return nil, f.fault(offset, err)
+	} else if u, ok := err.(*py.UndefinedError); ok { //nolint:errorlint // a wrapped one has more to say
+		return u.Undefined, nil
+	}
+	return &value.Undefined{Message: err.Error(), Cause: f.fault(offset, err)}, nil
+}
+
 func (c *compiler) call(n *syntax.Call) expression {
 	if method, ok := n.Callee.(*syntax.Attribute); ok {
 		return c.methodCall(method, n.Args)
@@ -114,10 +128,11 @@ func (c *compiler) call(n *syntax.Call) expression {
 				return u, nil
 			}
 		}
-		if err == nil {
-			v, err = f.invoke(v, args)
+		if err != nil {
+			return nil, f.fault(offset, err)
 		}
-		return v, f.fault(offset, err)
+		v, err = f.invoke(v, args)
+		return f.settle(v, err, offset, lazy)
 	}
 }
 
@@ -146,10 +161,11 @@ func (c *compiler) methodCall(n *syntax.Attribute, nodes syntax.Args) expression
 	}
 	return func(f *frame) (value.Value, error) {
 		v, args, err := f.operands(owner, argsOf)
-		if err == nil {
-			v, err = f.callMethod(v, args, modern, lazy)
+		if err != nil {
+			return nil, f.fault(offset, err)
 		}
-		return v, f.fault(offset, err)
+		v, err = f.callMethod(v, args, modern, lazy)
+		return f.settle(v, err, offset, lazy)
 	}
 }
 
@@ -209,24 +225,28 @@ func (c *compiler) site(n *syntax.Filter) (*Site, expression, arguments) {
 }
 
 func (c *compiler) filter(n *syntax.Filter) expression {
+	lazy := c.Lazy
 	site, input, argsOf := c.site(n)
 	return func(f *frame) (value.Value, error) {
 		v, args, err := f.operands(input, argsOf)
-		if err == nil {
-			v, err = f.run.Host.Filter(site, v, args)
+		if err != nil {
+			return nil, f.fault(site.Offset, err)
 		}
-		return v, f.fault(site.Offset, err)
+		v, err = f.run.Host.Filter(site, v, args)
+		return f.settle(v, err, site.Offset, lazy)
 	}
 }
 
 func (c *compiler) test(n *syntax.Test) expression {
+	lazy := c.Lazy
 	site, input, argsOf := c.site((*syntax.Filter)(n))
 	site.IsTest = true
 	return func(f *frame) (value.Value, error) {
 		v, args, err := f.operands(input, argsOf)
-		if err == nil {
-			v, err = f.run.Host.Test(site, v, args)
+		if err != nil {
+			return nil, f.fault(site.Offset, err)
 		}
-		return v, f.fault(site.Offset, err)
+		v, err = f.run.Host.Test(site, v, args)
+		return f.settle(v, err, site.Offset, lazy)
 	}
 }

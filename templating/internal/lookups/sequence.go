@@ -15,7 +15,7 @@ import (
 
 // shortSequence is [start-]end[/stride][:format].
 var shortSequence = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:(\d+)-)?(\d+)(?:/(-?\d+))?(?::(.+))?$`)
+	return regexp.MustCompile(`(?i)^(?:([\da-fx]+)-)?([\da-fx]+)(?:/(-?[\da-fx]+))?(?::(.+))?$`)
 })
 
 func sequences(c Context, terms []Value, options *value.Dict) ([]Value, error) {

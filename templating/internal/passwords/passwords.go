@@ -58,10 +58,15 @@ var schemes = sync.OnceValue(func() map[string]scheme {
 	}
 })
 
+// refusedSchemes are those that Ansible knows and refuses, since they need more than a password.
+const refusedSchemes = "htdigest msdcc msdcc2 oracle10 postgres_md5"
+
 // Hash hashes password under a scheme, named as passlib names it.
 func Hash(name, password string, options Options) (string, error) {
 	s, known := schemes()[name]
-	if !known {
+	if slices.Contains(strings.Fields(refusedSchemes), name) {
+		return "", fmt.Errorf("%s is not in the list of supported passlib algorithms: md5, blowfish, sha256, sha512", name)
+	} else if !known {
 		return "", fmt.Errorf("goplay does not support '%s' algorithm; it has %s", name, strings.Join(slices.Sorted(maps.Keys(schemes())), ", "))
 	}
 	if options.Rounds < 0 || options.Rounds > maxRounds || options.SaltSize < 0 || options.SaltSize > 1024 {
