@@ -53,9 +53,10 @@ func Missing(v, key value.Value) *value.Undefined {
 	case value.Unsafe:
 		owner = "ansible.utils.unsafe_proxy.AnsibleUnsafeText object"
 	case value.Mapping:
-		if owner == "HostVars object" {
+		switch owner {
+		case "HostVars object":
 			return Undefinedf("%s is undefined", value.Repr("hostvars["+value.Repr(key)+"]"))
-		} else if owner == "HostVarsVars object" {
+		case "HostVarsVars object":
 			owner = "ansible.vars.hostvars." + owner
 		}
 	}

@@ -143,9 +143,10 @@ func (f *formatter) expand(format string, depth int) (string, error) {
 func closingBrace(text string) int {
 	depth := 1
 	for i := range len(text) {
-		if text[i] == '{' {
+		switch text[i] {
+		case '{':
 			depth++
-		} else if text[i] == '}' {
+		case '}':
 			if depth--; depth == 0 {
 				return i
 			}

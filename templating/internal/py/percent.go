@@ -111,9 +111,10 @@ func (p *percentArgs) named(format string) (rest string, err error) {
 	}
 	depth := 0
 	for i := range len(format) {
-		if format[i] == '(' {
+		switch format[i] {
+		case '(':
 			depth++
-		} else if format[i] == ')' {
+		case ')':
 			if depth--; depth == 0 {
 				item, err := strictItem(p.whole, format[1:i])
 				p.rest = []value.Value{item}

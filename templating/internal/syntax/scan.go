@@ -141,8 +141,9 @@ func (l *lexer) quoted(raw bool) {
 	if l.at >= len(l.source) {
 		Fail(start, "unexpected char %s at %d", value.Repr(string(quote)), start)
 	}
-	content, ok := strings.ReplaceAll(l.source[start+1:l.at], "\n", l.Newline), true
+	content := strings.ReplaceAll(l.source[start+1:l.at], "\n", l.Newline)
 	if !raw {
+		var ok bool
 		if content, ok = unescape(content); !ok {
 			Fail(start, `a \x, \u, \U or \N escape in this string is cut short or not supported`)
 		}
