@@ -60,10 +60,10 @@ bench-templates:
 
 .PHONY: conform-modules docs
 conform-modules:
-	$(with_ansible) $(GO) test -count=1 -tags conform $(TESTFLAGS) ./internal/moduledocs -run Ansible
+	$(with_ansible) $(GO) test -count=1 -tags conform $(TESTFLAGS) ./internal/cli/moduledocs -run Ansible
 
 docs:
-	$(GO) test -count=1 ./internal/moduledocs -run TestPageIsCurrent -update
+	$(GO) test -count=1 ./internal/cli/moduledocs -run TestPageIsCurrent -update
 
 conform-e2e:
 	$(with_ansible) $(cases) -tags e2e -run 'TestHosts/$(CASE)'

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"goplay/internal/cli/moduledocs"
 	"goplay/internal/diag"
-	"goplay/internal/moduledocs"
 )
 
 func docCommand() *cobra.Command {

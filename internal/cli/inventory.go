@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"goplay/internal/inventoryout"
+	"goplay/internal/cli/inventoryout"
 	"goplay/internal/settings"
 	"goplay/internal/value"
 )

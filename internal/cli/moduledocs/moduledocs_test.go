@@ -9,7 +9,7 @@ import (
 var update = flag.Bool("update", false, "rewrite docs/modules.md")
 
 func TestPageIsCurrent(t *testing.T) {
-	const path = "../../docs/modules.md"
+	const path = "../../../docs/modules.md"
 	if *update {
 		if err := os.WriteFile(path, []byte(Markdown()), 0o644); err != nil {
 			t.Fatal(err)
