@@ -25,7 +25,7 @@ func probe() *Module {
 			{Name: "s", Aliases: []string{"s1"}}, {Name: "sd", Default: "x"}, {Name: "i", Type: Int}, {Name: "p", Type: Path},
 			{Name: "li", Type: List, Elements: Int}, {Name: "ls", Type: List, Elements: Str, Choices: []any{"a", "b"}},
 			{Name: "j", Type: JSON}, {Name: "by", Type: Bytes}, {Name: "bi", Type: Bits}, {Name: "c", Choices: []any{"yes", "no", "x"}},
-			{Name: "sec", Secret: true}, {Name: "password"}, {Name: "e", Type: Bool, FromEnv: "SET"},
+			{Name: "sec", Secret: true}, {Name: "password"}, {Name: "input", Unlogged: true}, {Name: "e", Type: Bool, FromEnv: "SET"},
 			{Name: "o", Type: Dict, Options: []Param{{Name: "a", Required: true, Aliases: []string{"aa"}}, {Name: "n", Type: Int, Default: 3}}},
 		}},
 		Run: func(_ context.Context, call *Call) (*value.Dict, error) {
@@ -84,7 +84,7 @@ func TestArgumentsBindAsInAnsible(t *testing.T) {
 func TestSecretsStayOutOfTheLogAndOfFailures(t *testing.T) {
 	var log string
 	h := loggingHost{host.Local(host.Options{}), &log}
-	call := request(t, "", `{"sec": "hush1", "password": "hush2", "s": "https://me:hush3@example.com/hush1"}`)
+	call := request(t, "", `{"sec": "hush1", "password": "hush2", "input": "hush4", "s": "https://me:hush3@example.com/hush1"}`)
 	Execute(t.Context(), probe(), call, h)
 	if !strings.HasPrefix(log, "ansible-probe: Invoked with") || !strings.Contains(log, "example.com") || strings.Contains(log, "hush") {
 		t.Errorf("logged %q", log)

@@ -81,6 +81,8 @@ type Param struct {
 	Required bool
 	Secret   bool // its value never shows in a result or a log
 	Hidden   bool // left out of the list of supported parameters in a message
+	// Unlogged keeps a value that may be a secret out of the host's log, while results show it as Ansible's do.
+	Unlogged bool
 	// FromEnv names a variable of the host's that gives the value, if the task doesn't.
 	FromEnv string
 	// Options and Rules describe the keys of a Dict, or of each dict in a List.

@@ -21,7 +21,7 @@ func describeCall(params []Param, args Args, mask masker) string {
 	var line strings.Builder
 	line.WriteString("Invoked with")
 	for name, v := range args.Values.Named() {
-		secret := slices.ContainsFunc(params, func(p Param) bool { return p.Secret && p.answersTo(name) })
+		secret := slices.ContainsFunc(params, func(p Param) bool { return (p.Secret || p.Unlogged) && p.answersTo(name) })
 		text := "NOT_LOGGING_PARAMETER"
 		if !secret {
 			text = value.Str(mask.value(v))

@@ -36,7 +36,7 @@ func commandLike(name string, usesShell bool, summary string) *module.Module {
 				{Name: "expand_argument_vars", Type: module.Bool, Default: true, Doc: "Whether `command` expands $VARIABLES and ~ in each argument. `shell` can't turn it off."},
 				{Name: "creates", Type: module.Path, Doc: "A path or pattern. The command doesn't run if it exists."},
 				{Name: "removes", Type: module.Path, Doc: "A path or pattern. The command runs only if it exists."},
-				{Name: "stdin", Doc: "Text for the command's standard input."},
+				{Name: "stdin", Unlogged: true, Doc: "Text for the command's standard input."},
 				{Name: "stdin_add_newline", Type: module.Bool, Default: true, Doc: "End `stdin` with a newline."},
 				{Name: "strip_empty_ends", Type: module.Bool, Default: true, Doc: "Remove line breaks from the end of `stdout` and `stderr`."},
 				{Name: "warn", Type: module.Bool, Hidden: true, Doc: "Has no effect. Ansible removed it in 2.14."},

@@ -26,7 +26,7 @@ func expectModule() *module.Module {
 			Name: "ansible.builtin.expect", Summary: "Run a program on a terminal, and answer its prompts.",
 			Params: []module.Param{
 				{Name: "command", Required: true, Doc: "The command line, which no shell reads."},
-				{Name: "responses", Type: module.Dict, Required: true,
+				{Name: "responses", Type: module.Dict, Required: true, Unlogged: true,
 					Doc: "Maps a prompt's regular expression to its answer, or to a list of answers to give in turn."},
 				{Name: "timeout", Type: module.Raw, Default: 30, Doc: "How many seconds to wait for the next prompt or the end. Null waits for ever."},
 				{Name: "echo", Type: module.Bool, Default: false, Doc: "Whether the terminal shows the answers."},

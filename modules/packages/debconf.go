@@ -18,7 +18,7 @@ func debconfModule() *module.Module {
 				{Name: "question", Aliases: []string{"selection", "setting"}, Doc: "The question to answer."},
 				{Name: "vtype", Doc: "The question's type.",
 					Choices: []any{"boolean", "error", "multiselect", "note", "password", "seen", "select", "string", "text", "title"}},
-				{Name: "value", Type: module.Raw, Aliases: []string{"answer"}, Doc: "The answer. A list for `multiselect`."},
+				{Name: "value", Type: module.Raw, Aliases: []string{"answer"}, Unlogged: true, Doc: "The answer. A list for `multiselect`."},
 				flag("unseen", "Leave the question marked as not yet asked."),
 			},
 			Rules: module.Rules{RequiredTogether: [][]string{{"question", "vtype", "value"}}},
