@@ -23,8 +23,8 @@ const (
 
 const defaultRemoteTmp = "~/.ansible/tmp"
 
-// cacheFolders lists, as shell words, where the agent may be kept. Only the first word needs checking beyond the
-// folder's own owner: in the others' parents, which are sticky, nobody can replace what they don't own.
+// cacheFolders lists, as shell words, where the agent may be kept. The script checks the owner of each folder, and of
+// the home. The temporary folders are sticky, so nobody can replace there what they don't own.
 func (r *role) cacheFolders() string {
 	folders := []string{`"/var/tmp/goplay-${u}"`, `"/tmp/goplay-${u}"`, `"/dev/shm/goplay-${u}"`}
 	const home = `"${h}/.goplay"`

@@ -162,6 +162,7 @@ func TestHostsSurviveASoak(t *testing.T) {
 				_ = victim.Command("sh", "-c", fault.script).Run() // there may be nothing to hit yet
 			}
 		})
+		t.Logf("run %d: %s at %s, exit code %d", number-1, fault.name, moment.Round(time.Millisecond), code)
 		if injected[fault.name]++; code != 0 {
 			hit[fault.name]++
 		}
