@@ -12,7 +12,7 @@ TESTFLAGS ?=
 AGENT_ARCHS ?= amd64 arm64
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-python_files = $(shell git ls-files '*.py' ':!testdata')
+python_files = $(shell git ls-files '*.py')
 cases = $(GO) test -count=1 -timeout 60m $(TESTFLAGS) ./internal/cases
 with_goplay = GOPLAY=$(CURDIR)/bin/goplay
 with_ansible = GOPLAY_TEST_ANSIBLE='$(or $(ANSIBLE),$(error no ansible-playbook on PATH: set ANSIBLE to its folder))' GOPLAY_TEST_RECORD=$(RECORD)
@@ -40,6 +40,14 @@ cases: quick
 # The connection cases need every agent.
 e2e: $(if $(filter-out connections%,$(CASE)),quick,build)
 	$(with_goplay) $(GO) test -count=1 -timeout 60m -tags e2e $(TESTFLAGS) -run '^TestHosts/$(CASE)' $(if $(CASE),./internal/cases,./...)
+
+# python runs the Python bridge's cases, with the first Ansible of ANSIBLE behind goplay.
+.PHONY: python conform-python
+python: quick
+	$(with_goplay) GOPLAY_TEST_BRIDGE='$(ANSIBLE)' $(cases) -tags python -run 'TestPython/$(CASE)'
+
+conform-python:
+	$(with_ansible) GOPLAY_TEST_BRIDGE='$(ANSIBLE)' $(cases) -tags python -run 'TestPython/$(CASE)'
 
 # soak disturbs RUNS runs with faults at moments that SEED chooses.
 RUNS ?= 200
@@ -85,7 +93,8 @@ dist: build
 lint:
 	$(GO) vet -tags e2e ./...
 	golangci-lint run
-	$(if $(python_files),ruff check $(python_files) && mypy $(python_files))
+	ruff check --no-cache $(python_files)
+	mypy --explicit-package-bases $(python_files)
 
 clean:
 	rm -rf bin dist internal/agentbin/packed

@@ -12,6 +12,7 @@ import (
 	"goplay/engine/internal/task"
 	"goplay/engine/internal/vars"
 	"goplay/internal/action"
+	"goplay/internal/bridge"
 	"goplay/internal/connection"
 	"goplay/internal/datafile"
 	"goplay/internal/event"
@@ -27,6 +28,8 @@ type Options struct {
 	Settings  *settings.Settings
 	Inventory *inventory.Inventory
 	Loader    *datafile.Loader
+	// Bridge runs Python plugins. Without one, the engine makes its own, which prints nothing.
+	Bridge *bridge.Bridge
 	// ExtraVars holds each argument of -e.
 	ExtraVars                      []string
 	StartAtTask                    string
@@ -61,14 +64,20 @@ func New(options Options) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	templates := templating.New(templating.Options{Settings: s, Loader: files, Warn: warn, SelectHosts: hostSelector(options.Inventory)})
+	plugins := options.Bridge
+	if plugins == nil {
+		plugins = bridge.New(context.Background(), bridge.Options{Settings: s, Loader: files})
+	}
+	templates := templating.New(templating.Options{
+		Settings: s, Loader: files, Warn: warn, SelectHosts: hostSelector(options.Inventory), Plugins: TemplatePlugins(plugins),
+	})
 	store := &vars.Store{Settings: s, Inventory: options.Inventory, Templates: templates, Extra: extra, Cache: cache}
-	names := catalog.New(s, files)
+	names := catalog.New(s, files, plugins.AddFolder)
 	e.run = &strategy.Run{
 		Runner: &task.Runner{
 			Settings: s, Catalog: names, Files: files, Templates: templates, Inventory: options.Inventory,
 			Pool:   connection.NewPool(connection.Options{Settings: s, RunLocal: modules.Run, Prompt: options.LoginPrompt, Emit: e.emit}),
-			Prompt: options.Prompt, StreamOutput: options.StreamOutput,
+			Bridge: plugins, Prompt: options.Prompt, StreamOutput: options.StreamOutput,
 		},
 		Loader: &playbook.Loader{Files: files, Catalog: names, Settings: s, Warn: warn, Templates: e.staticTemplates},
 		Store:  store, Emit: e.emit, StartAtTask: options.StartAtTask, Step: options.Step,
@@ -129,5 +138,8 @@ func (e *Engine) Run(ctx context.Context, playbooks ...*Playbook) (exitCode int,
 	return 0, nil
 }
 
-// Close ends the run's connections.
-func (e *Engine) Close() { e.run.Pool.Close() }
+// Close ends the run's connections and its Python workers.
+func (e *Engine) Close() {
+	e.run.Pool.Close()
+	_ = e.run.Bridge.Close() // it has no way to fail
+}

@@ -10,6 +10,7 @@ import (
 type Plugins interface {
 	// ReadSource runs an inventory plugin, and returns what it added in the form of a script's --list output.
 	// It returns nil if the source isn't one for that plugin. soFar gives the earlier sources in the same form.
+	// An error that has a method Fatal() ends the run; any other counts as a source that could not be parsed.
 	ReadSource(plugin, source string, soFar func() *value.Dict) (*value.Dict, error)
 	// VarsPlugins names the vars plugins in the order in which they run, with host_group_vars if it is enabled.
 	// It is called often.

@@ -198,7 +198,9 @@ func (r *reader) readAs(plugin string, from source) error {
 		return fatalError{diag.Errorf(diag.Pos{File: from.name}, "the inventory plugin %s is not supported", plugin)}
 	}
 	listing, err := r.inv.options.Plugins.ReadSource(plugin, from.name, r.listing)
-	if err != nil {
+	if errors.As(err, new(interface{ Fatal() })) {
+		return fatalError{diag.Errorf(diag.Pos{File: from.name}, "%w", err)}
+	} else if err != nil {
 		return err
 	} else if listing == nil {
 		return errNotMine

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"goplay/internal/bridge/onhost"
 	"goplay/internal/host"
 	"goplay/internal/module"
 	"goplay/internal/value"
@@ -52,6 +53,9 @@ func Find(name string) *module.Module { return byName()[name] }
 
 // Run serves a request on this machine. A module that fails gives a result with `failed`.
 func Run(ctx context.Context, request *module.Request) *value.Dict {
+	if request.Module == onhost.Module {
+		return onhost.Run(ctx, request)
+	}
 	m := Find(request.Module)
 	if m == nil {
 		return value.DictOf("failed", true, "msg", "goplay has no module named "+request.Module)

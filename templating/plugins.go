@@ -27,7 +27,7 @@ func (e *Engine) outside(kind, name string, builtIn bool) (Plugin, error) {
 	if e.options.Plugins == nil || builtIn && kind != "lookup" && !e.dialect.PluginsOverrideBuiltins {
 		return nil, nil
 	}
-	return e.options.Plugins.Plugin(kind, name)
+	return e.options.Plugins.Plugin(kind, name, builtIn)
 }
 
 func (r *render) callOutside(run Plugin, positional []value.Value, keywords *value.Dict) (_ value.Value, err error) {
@@ -46,6 +46,10 @@ func (r *render) callOutside(run Plugin, positional []value.Value, keywords *val
 		return nil, err
 	}
 	v, err := run(&r.Templar, args, keywords)
+	var raised interface{ Undefined() *value.Undefined }
+	if errors.As(err, &raised) && raised.Undefined() != nil {
+		return nil, py.Defined(raised.Undefined())
+	}
 	return r.receive(v), err
 }
 

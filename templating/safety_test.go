@@ -13,7 +13,7 @@ import (
 // tripwire is a lookup that only text from a host ever names.
 type tripwire struct{ tripped bool }
 
-func (w *tripwire) Plugin(kind, name string) (templating.Plugin, error) {
+func (w *tripwire) Plugin(kind, name string, _ bool) (templating.Plugin, error) {
 	if kind != "lookup" || name != "pipe" {
 		return nil, nil
 	}

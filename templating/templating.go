@@ -41,7 +41,7 @@ type Options struct {
 type PluginSource interface {
 	// Plugin returns the "filter", "test" or "lookup" of that name, or nil. It is asked about built-in names too,
 	// where the dialect lets a project override them, so a miss must be cheap.
-	Plugin(kind, name string) (Plugin, error)
+	Plugin(kind, name string, builtIn bool) (Plugin, error)
 }
 
 // Plugin is a filter or a test, whose input is args[0], or a lookup, whose terms are args.

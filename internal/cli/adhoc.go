@@ -94,6 +94,9 @@ func (f *adhocFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	defer e.Close()
+	if err := a.callbacks.Start(a.settings.AdhocCallbacks); err != nil {
+		return err
+	}
 	play := e.AdhocPlay(pattern, f.module, f.args, f.background, f.poll)
 	playbook, err := e.LoadData(play, cmp.Or(a.settings.PlaybookDir, settings.AbsolutePath(".")))
 	if err != nil {

@@ -23,6 +23,7 @@ type app struct {
 	console  *output.Console
 	// files are outputs that are complete only when closed.
 	files []io.Closer
+	plugins
 
 	calledAs       string
 	verbosity      int
@@ -34,6 +35,7 @@ type appKey struct{}
 
 func (a *app) registerCommonFlags(flags *pflag.FlagSet) {
 	flags.CountVarP(&a.verbosity, "verbose", "v", "say more; repeat it for more still")
+	flags.BoolVar(&a.nativeOnly, "native-only", false, "fail rather than run a module or a plugin that is not goplay's own")
 	flags.BoolVar(&a.showVersion, "version", false, "show the version and the configuration in use")
 	flags.StringVar(&a.ansibleVersion, "ansible-version", "", "behave as this `release` of ansible-core (default "+dialect.Default+")")
 }
@@ -73,7 +75,7 @@ func (a *app) loadSettings() error {
 		}
 	}
 	a.settings = s
-	return nil
+	return a.plugins.apply(s)
 }
 
 // prompt asks on the terminal, after everything before it has been shown.

@@ -21,9 +21,10 @@ func (a *app) loadInventory(vaults *vaultFlags, extraVars []string) (*datafile.L
 	if err != nil {
 		return nil, nil, err
 	}
+	a.openBridge(loader)
 	hosts, err := inventory.Load(inventory.Options{
-		Settings: s, Loader: loader, Warn: a.console.Warn, Verbose: a.console.Verbose,
-		Templates:   templating.New(templating.Options{Settings: s, Loader: loader, Warn: a.console.Warning}),
+		Settings: s, Loader: loader, Warn: a.console.Warn, Verbose: a.console.Verbose, Plugins: a.bridge,
+		Templates:   templating.New(templating.Options{Settings: s, Loader: loader, Warn: a.console.Warning, Plugins: engine.TemplatePlugins(a.bridge)}),
 		CachedFacts: cachedFacts,
 		ExtraVars:   func() (*value.Dict, error) { return loader.ExtraVars(extraVars, s.HashBehaviour == "merge") },
 	})

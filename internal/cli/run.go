@@ -78,6 +78,7 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
 		if err := checkPlaybookPath(path); err != nil {
 			return err
 		}
+		a.playbookDirs = append(a.playbookDirs, filepath.Dir(settings.AbsolutePath(path)))
 	}
 	if f.fallback {
 		if err := f.fallBack(a, paths); err != nil {
@@ -103,6 +104,9 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
 	}
 	if listing {
 		return f.list(a, e, paths, playbooks)
+	}
+	if err := a.callbacks.Start(true); err != nil {
+		return err
 	}
 	return runPlaybooks(cmd.Context(), e, playbooks...)
 }

@@ -4,6 +4,8 @@ package dialect
 type SystemModules struct {
 	// PythonCandidates are the interpreters that discovery tries, in order.
 	PythonCandidates []string
+	// ModuleShebangHonoured runs a Python module under the interpreter that its first line names.
+	ModuleShebangHonoured bool
 	// NumericSectors makes a device's `sectors` a number.
 	NumericSectors bool
 	// HomeModeHonoured gives a home that the user module makes itself the HOME_MODE of login.defs.
@@ -11,7 +13,9 @@ type SystemModules struct {
 }
 
 func systemModulesOf(v Version) SystemModules {
-	return SystemModules{PythonCandidates: pythonCandidatesOf(v), NumericSectors: v.since(18), HomeModeHonoured: v.since(18)}
+	return SystemModules{
+		PythonCandidates: pythonCandidatesOf(v), ModuleShebangHonoured: v.since(13), NumericSectors: v.since(18), HomeModeHonoured: v.since(18),
+	}
 }
 
 func pythonCandidatesOf(v Version) []string {

@@ -83,6 +83,9 @@ func terminalWidth(w io.Writer) (width int, isTerminal bool) {
 // Print writes a line to standard output.
 func (c *Console) Print(text string) { c.print(plain, text) }
 
+// Relay prints what a plugin printed, on the same stream.
+func (c *Console) Relay(stderr bool, text string) { c.printTo(stderr, plain, text) }
+
 // Verbose prints a line at that verbosity or above.
 func (c *Console) Verbose(level int, text string) {
 	if c.settings.Verbosity >= level {

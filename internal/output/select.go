@@ -19,6 +19,8 @@ type Selection struct {
 	Enabled []string
 	// IsAction tells a controller's action from a host's module, which newer releases word differently.
 	IsAction func(module string) bool
+	// Elsewhere, if set, is offered each name that goplay lacks, and reports whether it takes it on.
+	Elsewhere func(name string, isStdout bool) bool
 	// Stream shows commands' output as it comes. Progress allows the status line.
 	Stream, Progress bool
 }
@@ -44,7 +46,13 @@ func Subscribers(c *Console, selection Selection) ([]event.Subscriber, error) {
 }
 
 func subscribers(c *Console, selection Selection) ([]event.Subscriber, error) {
+	elsewhere := func(name string, isStdout bool) bool {
+		return selection.Elsewhere != nil && selection.Elsewhere(name, isStdout)
+	}
 	stdout := stdoutFormat(c, selection)
+	if stdout == nil && elsewhere(selection.Stdout, true) {
+		stdout = silence{}
+	}
 	if stdout == nil {
 		return nil, diag.Errorf(diag.Pos{}, "Invalid callback for stdout specified: %s", selection.Stdout).
 			WithHint("goplay has default, minimal, oneline, yaml, debug, json, skippy, actionable and null.")
@@ -70,7 +78,7 @@ func subscribers(c *Console, selection Selection) ([]event.Subscriber, error) {
 			return nil, err
 		case extra != nil:
 			all = append(all, extra)
-		case stdoutFormat(c, Selection{Stdout: name}) == nil:
+		case stdoutFormat(c, Selection{Stdout: name}) == nil && !elsewhere(name, false):
 			c.Warn("Skipping callback plugin '" + name + "', unable to load")
 		}
 	}

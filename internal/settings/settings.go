@@ -61,6 +61,10 @@ type Settings struct {
 	// PluginPaths is keyed by kind: action, filter, test, lookup, callback, inventory, vars, strategy, connection.
 	PluginPaths map[string][]string
 
+	// The Python bridge. PluginTimeout is in seconds, and 0 is no limit.
+	NativeOnly    bool
+	PluginTimeout int
+
 	// Inventory.
 	Inventory           []string
 	Limit               string

@@ -34,6 +34,7 @@ type Entry struct {
 type Catalog struct {
 	settings *settings.Settings
 	files    *datafile.Loader
+	onFolder func(dir string, isPlaybook bool)
 
 	mu           sync.Mutex
 	playbookDirs []string
@@ -43,10 +44,10 @@ type Catalog struct {
 	resolved     map[string]*Entry
 }
 
-// New makes a catalog.
-func New(s *settings.Settings, files *datafile.Loader) *Catalog {
+// New makes a catalog. onFolder hears of each folder that may hold plugins.
+func New(s *settings.Settings, files *datafile.Loader, onFolder func(dir string, isPlaybook bool)) *Catalog {
 	return &Catalog{
-		settings: s, files: files,
+		settings: s, files: files, onFolder: onFolder,
 		plugins: map[string]map[string]string{}, collections: map[string]*collection{}, resolved: map[string]*Entry{},
 	}
 }

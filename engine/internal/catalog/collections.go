@@ -3,12 +3,12 @@ package catalog
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
+	"goplay/internal/bridge"
 	"goplay/internal/value"
 )
 
@@ -21,39 +21,13 @@ type collection struct {
 	runtime func() *value.Dict
 }
 
-// sitePackages finds the collections that came with an installed Ansible, without starting Python.
-var sitePackages = sync.OnceValue(func() (dirs []string) {
-	prefixes := []string{filepath.Join(os.Getenv("HOME"), ".local"), "/usr/local", "/usr"}
-	for _, program := range []string{"python3", "ansible-doc"} {
-		if path, err := exec.LookPath(program); err == nil {
-			prefixes = slices.Insert(prefixes, 0, filepath.Dir(filepath.Dir(path)))
-			if real, err := filepath.EvalSymlinks(path); err == nil {
-				prefixes = slices.Insert(prefixes, 1, filepath.Dir(filepath.Dir(real)))
-			}
-		}
-	}
-	for _, prefix := range prefixes {
-		found, _ := filepath.Glob(filepath.Join(prefix, "lib", "python3*", "*-packages")) // the pattern is valid
-		dirs = append(dirs, found...)
-	}
-	return dirs
-})
-
 func (c *Catalog) collection(name string) *collection {
 	found, known := c.collections[name]
 	if known {
 		return found
 	}
-	var roots []string
-	for _, dir := range c.playbookDirs {
-		roots = append(roots, filepath.Join(dir, "collections"))
-	}
-	roots = append(roots, c.settings.CollectionsPaths...)
-	if c.settings.CollectionsScanSysPath {
-		roots = append(roots, sitePackages()...)
-	}
-	for _, root := range roots {
-		dir := filepath.Join(strings.TrimSuffix(root, "/ansible_collections"), "ansible_collections", strings.Replace(name, ".", "/", 1))
+	for _, root := range bridge.CollectionRoots(c.settings, c.playbookDirs) {
+		dir := filepath.Join(root, "ansible_collections", strings.Replace(name, ".", "/", 1))
 		if _, err := os.Stat(dir); err == nil {
 			found = &collection{dir, sync.OnceValue(func() *value.Dict {
 				data, _, _ := c.files.Load(filepath.Join(dir, "meta", "runtime.yml")) // the file is optional

@@ -16,11 +16,11 @@ import (
 
 // invoke runs the task's action, or else its module.
 func (e *execution) invoke(ctx context.Context) (data *value.Dict, err error) {
-	switch a := e.entry.Action; {
-	case e.entry.ActionFile != "":
-		return nil, e.unsupported(e.entry)
+	switch a, file := e.entry.Action, e.actionFile(); {
 	case e.call.Async > 0 && e.call.Check:
 		return value.DictOf("skipped", true, "msg", "check mode and async cannot be used on same task."), nil
+	case file != "":
+		data, err = e.runPythonAction(ctx, file)
 	case a == nil:
 		data, err = e.runModule(ctx, e.entry, e.call.Name, e.call.Args, nil)
 	case e.call.Async > 0 && !a.Async:
@@ -39,8 +39,8 @@ func (e *execution) invoke(ctx context.Context) (data *value.Dict, err error) {
 
 func (e *execution) unsupported(entry *catalog.Entry) error {
 	why := "it is not one of goplay's native modules, and its collection is not installed"
-	if file := entry.ActionFile + entry.ModuleFile; file != "" {
-		why = "it is a plugin of its own, in " + file
+	if parts := strings.Split(entry.Name, "."); len(parts) > 2 && parts[0]+"."+parts[1] != "ansible.builtin" {
+		why += ". Install it with `ansible-galaxy collection install " + parts[0] + "." + parts[1] + "`"
 	}
 	if _, short, _ := strings.Cut(entry.Name, ".win_"); short != "" {
 		why = "Windows hosts are not supported"
@@ -49,10 +49,11 @@ func (e *execution) unsupported(entry *catalog.Entry) error {
 }
 
 func (e *execution) runModule(ctx context.Context, entry *catalog.Entry, name string, args *value.Dict, payload *module.Payload) (*value.Dict, error) {
-	if entry.ModuleFile != "" || entry.Module == nil {
+	file := e.moduleFile(entry, name)
+	if file == "" && entry.Module == nil || strings.Contains(entry.Name, ".win_") {
 		return nil, e.unsupported(entry)
 	}
-	if !slices.Contains(entry.Module.Names(), name) {
+	if file == "" && !slices.Contains(entry.Module.Names(), name) {
 		name = entry.Module.Name
 	}
 	request, err := e.newRequest(name, args)
@@ -60,6 +61,14 @@ func (e *execution) runModule(ctx context.Context, entry *catalog.Entry, name st
 		return nil, err
 	}
 	request.Payload = payload
+	if file != "" {
+		if payload != nil {
+			return nil, fmt.Errorf("goplay's %s action can't hand a file to the module %s", e.call.Name, file)
+		}
+		if err := e.Bridge.PrepareModule(request, file, e.targetVariable); err != nil {
+			return nil, &action.AbortError{Cause: diag.Errorf(e.Job.Task.Pos, "%w", err)}
+		}
+	}
 	c, err := e.connect()
 	if err != nil {
 		return nil, &action.AbortError{Cause: err}

@@ -12,6 +12,7 @@ import (
 	"goplay/engine/internal/playbook"
 	"goplay/engine/internal/vars"
 	"goplay/internal/action"
+	"goplay/internal/bridge"
 	"goplay/internal/connection"
 	"goplay/internal/datafile"
 	"goplay/internal/event"
@@ -23,6 +24,7 @@ import (
 
 // Runner holds what all of a run's tasks share.
 type Runner struct {
+	Bridge    *bridge.Bridge
 	Settings  *settings.Settings
 	Catalog   *catalog.Catalog
 	Files     *datafile.Loader

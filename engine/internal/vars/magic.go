@@ -2,13 +2,12 @@ package vars
 
 import (
 	"net/netip"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"goplay/engine/internal/playbook"
+	"goplay/internal/bridge"
 	"goplay/internal/value"
 )
 
@@ -21,14 +20,6 @@ var magicNames = []string{
 	"ansible_check_mode", "ansible_diff_mode", "ansible_forks", "ansible_inventory_sources", "ansible_limit",
 	"ansible_skip_tags", "ansible_run_tags", "ansible_verbosity", "hostvars", "environment",
 }
-
-// playbookPython is the interpreter that playbooks are told to use on the controller.
-var playbookPython = sync.OnceValue(func() string {
-	if path, err := exec.LookPath("python3"); err == nil {
-		return path
-	}
-	return "/usr/bin/python3"
-})
 
 // magic returns the variables that outrank everything a user can set.
 func (s *Scope) magic(name string) (value.Value, bool) {
@@ -43,7 +34,7 @@ func (s *Scope) magic(name string) (value.Value, bool) {
 	case "playbook_dir":
 		return s.playbookDir(), true
 	case "ansible_playbook_python":
-		return playbookPython(), true
+		return bridge.Python(), true
 	case "ansible_config_file":
 		return orNone(settings.ConfigFile), true
 	case "ansible_version":

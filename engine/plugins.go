@@ -1,0 +1,23 @@
+package engine
+
+import (
+	"goplay/engine/internal/task"
+	"goplay/internal/bridge"
+	"goplay/internal/value"
+	"goplay/templating"
+)
+
+// TemplatePlugins lends a bridge's filters, tests and lookups to templates.
+func TemplatePlugins(b *bridge.Bridge) templating.PluginSource { return templatePlugins{b} }
+
+type templatePlugins struct{ bridge *bridge.Bridge }
+
+func (p templatePlugins) Plugin(kind, name string, builtIn bool) (templating.Plugin, error) {
+	function, err := p.bridge.Function(kind, name, builtIn)
+	if function == nil {
+		return nil, err
+	}
+	return func(t *templating.Templar, args []value.Value, keywords *value.Dict) (value.Value, error) {
+		return function(task.PluginVariables{Templar: t}, args, keywords)
+	}, nil
+}

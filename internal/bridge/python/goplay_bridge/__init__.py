@@ -1,0 +1,1 @@
+"""The controller's side of goplay's Python bridge. It imports the user's Ansible, and holds none of it."""

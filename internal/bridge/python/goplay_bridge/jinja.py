@@ -1,0 +1,78 @@
+"""Filters, tests and lookups."""
+
+from __future__ import annotations
+
+import functools
+import importlib.util
+import re
+import sys
+import zlib
+from pathlib import Path
+from typing import Any
+
+from . import project, wire
+
+
+@functools.lru_cache(maxsize=None)
+def functions_in(kind: str, file: str) -> Any:
+    """Loads a project's own file without Ansible's loader, which may not be installed."""
+    if re.search(rb"^\s*(from|import)\s+ansible", Path(file).read_bytes(), re.MULTILINE):
+        project.start_ansible()
+    name = f"ansible.plugins.{kind}.{zlib.crc32(file.encode())}_{Path(file).stem}"
+    spec: Any = importlib.util.spec_from_file_location(name, file)
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    plugin = getattr(module, kind.title() + "Module", None)
+    return getattr(plugin(), kind + "s")() if plugin else {}
+
+
+@functools.lru_cache(maxsize=None)
+def function(kind: str, name: str, file: str) -> Any:
+    if file:
+        return functions_in(kind, file).get(name)
+    if project.release() >= (2, 14):
+        plugin = project.loader(kind).get(name)
+        return plugin and plugin.j2_function
+    return getattr(project.templar(project.data_loader(), {}).environment, kind + "s").get(name)
+
+
+def exists(kind: str, name: str, file: str) -> bool:
+    """Loads a plugin from a project's file or, with no file, from wherever Ansible finds it."""
+    if kind == "lookup":
+        return bool(project.loader(kind).has_plugin(name))
+    try:
+        return function(kind, name, file) is not None
+    except KeyError:
+        if file:
+            raise
+        return False
+
+
+def leading_argument(run: Any, variables: Any) -> list[Any]:
+    """Gives Jinja's context or environment to a function that asks for one."""
+    marks = getattr(run, "__dict__", {})
+    wanted = getattr(marks.get("jinja_pass_arg"), "name", None)
+    for old, new in (("contextfilter", "context"), ("evalcontextfilter", "eval_context"), ("environmentfilter", "environment")):
+        wanted = new if marks.get(old) else wanted
+    if not wanted:
+        return []
+    environment = project.templar(project.data_loader(), variables).environment
+    if wanted == "environment":
+        return [environment]
+    context = environment.context_class(environment, variables, None, {})
+    return [context if wanted == "context" else context.eval_ctx]
+
+
+def apply(kind: str, name: str, file: str, args: list[Any], keywords: dict[str, Any], variables: Any) -> Any:
+    if kind == "lookup":
+        return look_up(name, args, keywords, variables)
+    run = function(kind, name, file)
+    return run(*leading_argument(run, variables), *args, **keywords)
+
+
+def look_up(name: str, terms: list[Any], keywords: dict[str, Any], variables: Any) -> Any:
+    files = project.data_loader()
+    plugin = project.loader("lookup").get(name, loader=files, templar=project.templar(files, variables))
+    if plugin is None:
+        wire.fail(f"lookup plugin ({name}) not found")
+    return plugin.run(terms, variables=variables, **keywords)

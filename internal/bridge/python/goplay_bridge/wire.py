@@ -1,0 +1,183 @@
+"""Lines of JSON to and from goplay. What JSON has no type for is {TAG: kind, "v": content}; see values.go."""
+
+from __future__ import annotations
+
+import base64
+import datetime
+import json
+import sys
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from typing import IO, Any, NoReturn
+
+from . import marks
+
+TAG = "\0"
+PLAIN = {str, int, float, bool, type(None)}
+
+
+class RemoteError(Exception):
+    """goplay could not do what it was asked."""
+
+
+class Template(str):
+    """Text that goplay may evaluate later, as it does what the user wrote."""
+
+
+class Link:
+    requests: IO[bytes]
+    replies: IO[bytes]
+    # A plugin's threads may all print or ask.
+    lock = threading.RLock()
+
+
+def send(*message: Any) -> None:
+    line = json.dumps(pack(message)["v"]).encode() + b"\n"
+    with Link.lock:
+        Link.replies.write(line)
+        Link.replies.flush()
+
+
+def receive() -> Any:
+    line = Link.requests.readline()
+    return DECODER.decode(line.decode()) if line else None
+
+
+def ask(question: str, *args: Any) -> Any:
+    with Link.lock:
+        send(question, *args)
+        answer, error = receive()
+    if error is not None:
+        raise RemoteError(error)
+    return answer
+
+
+def tagged(kind: str, content: Any) -> dict[str, Any]:
+    return {TAG: kind, "v": content}
+
+
+def pack(v: Any) -> Any:
+    if type(v) in PLAIN:
+        return v
+    if marks.is_undefined(v):
+        return tagged("undefined", v._undefined_message)
+    if isinstance(v, Template):
+        return tagged("trusted", v)
+    if isinstance(v, str):
+        return tagged("unsafe", v) if hasattr(v, "__UNSAFE__") else v
+    if isinstance(v, (int, float)):
+        return v
+    if isinstance(v, Mapping):
+        if TAG not in v and all(isinstance(key, str) for key in v):
+            return {key: pack(item) for key, item in v.items()}
+        return tagged("dict", [[pack(key), pack(item)] for key, item in v.items()])
+    if isinstance(v, tuple):
+        return tagged("tuple", [pack(item) for item in v])
+    if isinstance(v, (bytes, bytearray)):
+        return tagged("bytes", base64.b64encode(v).decode())
+    if isinstance(v, datetime.date):
+        return tagged("datetime" if isinstance(v, datetime.datetime) else "date", v.isoformat())
+    if hasattr(v, "__ENCRYPTED__") or type(v).__name__ == "EncryptedString":
+        return tagged("unsafe", str(v))
+    if isinstance(v, Iterable):
+        return [pack(item) for item in v]
+    return str(v)
+
+
+def unpack(members: dict[str, Any]) -> Any:
+    return UNPACKERS[members[TAG]](members["v"]) if TAG in members else members
+
+
+class Lazy(dict):  # type: ignore[type-arg]  # Python 3.8 can't subscript dict
+    """Variables that goplay evaluates when they are read. Plugins and Ansible both insist on a dict."""
+
+    def __init__(self, handle: int) -> None:
+        super().__init__()
+        self.handle = handle
+        self.removed: set[Any] = set()
+
+    def __missing__(self, key: Any) -> Any:
+        found = isinstance(key, str) and key not in self.removed and ask("item", self.handle, key)
+        if not found:
+            raise KeyError(key)
+        self[key] = found[0]
+        return found[0]
+
+    def __contains__(self, key: object) -> bool:
+        return self.get(key, self) is not self
+
+    def __iter__(self) -> Iterator[Any]:
+        names = [name for name in ask("keys", self.handle) if name not in self.removed]
+        return iter(dict.fromkeys([*names, *super().keys()]))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __delitem__(self, key: Any) -> None:
+        self.pop(key)
+
+    def __repr__(self) -> str:
+        return repr(dict(self.items()))
+
+    def __deepcopy__(self, memo: object) -> Lazy:
+        return self.copy()
+
+    def __or__(self, other: Any) -> Lazy:
+        merged = self.copy()
+        merged.update(other)
+        return merged
+
+    def get(self, key: Any, default: Any = None) -> Any:
+        try:
+            return self[key]
+        except KeyError:
+            return default
+
+    def setdefault(self, key: Any, default: Any = None) -> Any:
+        self[key] = self.get(key, default)
+        return self[key]
+
+    def pop(self, key: Any, *default: Any) -> Any:
+        self.get(key)
+        self.removed.add(key)
+        return super().pop(key, *default)
+
+    def keys(self) -> Any:
+        return dict.fromkeys(self).keys()
+
+    def items(self) -> Any:
+        return {key: self[key] for key in self}.items()
+
+    def values(self) -> Any:
+        return [self[key] for key in self]
+
+    def copy(self) -> Lazy:
+        twin = Lazy(self.handle)
+        twin.update(super().items())
+        twin.removed = set(self.removed)
+        return twin
+
+    __copy__ = copy
+
+
+def fail(message: str) -> NoReturn:
+    """Raises the error that plugins expect of Ansible."""
+    errors = sys.modules.get("ansible.errors")
+    raise (errors.AnsibleError if errors else RemoteError)(message)
+
+
+UNPACKERS: dict[str, Any] = {
+    "unsafe": marks.unsafe,
+    "trusted": marks.trusted,
+    "undefined": marks.undefined,
+    "dict": dict,
+    "tuple": tuple,
+    "bytes": base64.b64decode,
+    "date": datetime.date.fromisoformat,
+    "datetime": datetime.datetime.fromisoformat,
+    "lazy": Lazy,
+}
+DECODER = json.JSONDecoder(object_hook=unpack)

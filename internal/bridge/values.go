@@ -1,0 +1,148 @@
+package bridge
+
+import (
+	"encoding/base64"
+	"time"
+
+	"goplay/internal/diag"
+	"goplay/internal/value"
+)
+
+// tag is the key of an object that stands for something that JSON has no type for. See wire.py.
+const tag = "\x00"
+
+// Variables is a set of variables that Python reads one at a time.
+type Variables interface {
+	Keys() []string
+	Item(key string) (v value.Value, found bool, err error)
+}
+
+// packer encodes the values of one call.
+type packer struct {
+	// lazy holds what Python has been given a handle to.
+	lazy []Variables
+	// trust marks the user's own text, which newer releases need before they evaluate it.
+	trust bool
+	err   error
+}
+
+func tagged(kind string, content value.Value) *value.Dict {
+	d := value.NewDict(2)
+	d.Put(tag, kind)
+	d.Put("v", content)
+	return d
+}
+
+func (p *packer) line(items ...value.Value) (string, error) {
+	p.err = nil
+	text, err := value.JSON(p.list(items), value.JSONOptions{ASCII: true})
+	if p.err != nil {
+		return "", p.err
+	}
+	return text + "\n", err
+}
+
+func (p *packer) list(items []value.Value) *value.List {
+	packed := make([]value.Value, len(items))
+	for i, item := range items {
+		packed[i] = p.pack(item)
+	}
+	return value.NewList(packed...)
+}
+
+func (p *packer) pack(v value.Value) value.Value {
+	switch v := v.(type) {
+	case string:
+		if value.LooksLikeTemplate(v) { // nobody has vouched for it
+			return tagged("unsafe", v)
+		}
+	case value.Unsafe:
+		return tagged("unsafe", string(v))
+	case *value.Literal:
+		if v.Tainted {
+			return tagged("unsafe", v.Text)
+		} else if p.trust {
+			return tagged("trusted", v.Text)
+		}
+	case *value.Vaulted:
+		secret, err := v.Open()
+		if err != nil {
+			p.err = err
+		}
+		return p.pack(secret)
+	case value.Bytes:
+		return tagged("bytes", base64.StdEncoding.EncodeToString([]byte(v)))
+	case value.Date:
+		return tagged("date", v.Format(time.DateOnly))
+	case value.DateTime:
+		return tagged("datetime", v.ISO("T"))
+	case *value.Undefined:
+		return tagged("undefined", v.Message)
+	case *value.List:
+		return p.list(v.Items)
+	case value.Tuple:
+		return tagged("tuple", p.list(v))
+	case *value.Dict:
+		return p.dict(v)
+	case Variables:
+		p.lazy = append(p.lazy, v)
+		return tagged("lazy", len(p.lazy)-1)
+	}
+	return v
+}
+
+func (p *packer) dict(d *value.Dict) value.Value {
+	simple := true
+	for key := range d.All() {
+		text, isText := key.(string)
+		simple = simple && isText && text != tag
+	}
+	if simple {
+		return d.Copy().Map(p.pack)
+	}
+	pairs := value.NewList()
+	for key, item := range d.All() {
+		pairs.Append(p.list([]value.Value{key, item}))
+	}
+	return tagged("dict", pairs)
+}
+
+func unpackLine(line []byte) ([]value.Value, error) {
+	v, err := value.ParseJSONWith(line, value.JSONHooks{Object: func(d *value.Dict, _ int) value.Value { return unpack(d) }})
+	return value.Listed(v), err
+}
+
+func unpack(d *value.Dict) value.Value {
+	kind, isTagged := d.Get(tag)
+	if !isTagged {
+		return d
+	}
+	// wire.py wrote the content, so it parses.
+	switch text := d.Text("v"); kind {
+	case "unsafe":
+		return value.Unsafe(text)
+	case "trusted":
+		return value.Trusted(text, diag.Pos{})
+	case "undefined":
+		return &value.Undefined{Message: text}
+	case "bytes":
+		content, _ := base64.StdEncoding.DecodeString(text)
+		return value.Bytes(content)
+	case "date":
+		day, _ := time.Parse(time.DateOnly, text)
+		return value.Date{Time: day}
+	case "datetime":
+		if moment, err := time.Parse(time.RFC3339, text); err == nil {
+			return value.DateTime{Time: moment, Zoned: true}
+		}
+		moment, _ := time.Parse("2006-01-02T15:04:05", text)
+		return value.DateTime{Time: moment}
+	case "tuple":
+		return value.Tuple(value.Listed(d.Value("v")))
+	}
+	entries := value.NewDict(0)
+	for _, pair := range value.Listed(d.Value("v")) {
+		entries.Put(value.Listed(pair)[0], value.Listed(pair)[1])
+	}
+	return entries
+}
