@@ -30,13 +30,11 @@ func (t *task) everyOfKind(ctx context.Context) ([]*value.Dict, error) {
 	if err != nil {
 		return nil, err
 	}
-	return t.doomed(ctx, at)
+	return t.selected(ctx, at)
 }
 
-func (t *task) doomed(ctx context.Context, at place) ([]*value.Dict, error) {
-	if at.Namespaced && at.namespace == "" { // a forgotten namespace must not empty the cluster
-		return nil, namespaceRequired("delete object", at)
-	}
+// selected lists the objects that label_selectors match.
+func (t *task) selected(ctx context.Context, at place) ([]*value.Dict, error) {
 	found, err := t.client.List(ctx, at.Resource, at.namespace, t.Args.Strings("label_selectors"), nil)
 	return found, failed("retrieve requested object", at, err)
 }
@@ -51,14 +49,14 @@ func (t *task) remove(ctx context.Context, at place) (*value.Dict, error) {
 			found = append(found, one)
 		}
 	} else if len(selectors) > 0 {
-		found, err = t.doomed(ctx, at)
+		found, err = t.selected(ctx, at)
 	}
 	if err != nil {
 		return nil, err
 	}
 	answers := value.NewList()
 	for _, o := range found {
-		answer, err := t.delete(ctx, place{at.Resource, at.namespace, object.Name(o)}, t.Args.Dict("delete_options"))
+		answer, err := t.delete(ctx, at.of(o), t.Args.Dict("delete_options"))
 		if cluster.Code(err) == http.StatusNotFound {
 			continue
 		} else if err != nil {
@@ -98,7 +96,7 @@ func (t *task) awaitRemoval(ctx context.Context, at place, deleted []*value.Dict
 	left := t.patience()
 	result.Set("duration", 0)
 	for _, o := range deleted {
-		at.name = object.Name(o)
+		at = at.of(o)
 		last, done, seconds, err := t.await(ctx, at, left, replaced(o))
 		left.timeout -= seconds
 		if result.Set("duration", t.patience().timeout-left.timeout); err != nil {

@@ -15,7 +15,7 @@ import (
 func k8sSpec() module.Spec {
 	return module.Spec{
 		Name: "k8s", OtherNames: []string{"kubernetes.core.k8s_raw", "kubernetes.core.openshift_raw"},
-		Summary: "Create, change or delete Kubernetes objects.",
+		Summary: "Create, change or delete Kubernetes objects.", CheckMode: true,
 		Params: slices.Concat(definitionParams(), writeParams(), deleteParams(), waitParams(), []module.Param{
 			{Name: "state", Default: "present", Choices: []any{"present", "absent", "patched"}, Doc: "`patched` changes an object only if it exists."},
 			{Name: "template", Type: module.Raw, Doc: "Templates on the controller that hold the objects: a path, a mapping with `path` and Jinja's options, or a list of those."},
@@ -127,17 +127,17 @@ func (t *task) report(ctx context.Context, at place, w written) (*value.Dict, er
 	return result, failure
 }
 
-func timedOut(at place) error {
-	return fmt.Errorf(`"%s" "%s": Timed out waiting on resource`, at.Kind, at.name)
-}
+var errTimedOut = errors.New("Timed out waiting on resource") //nolint:staticcheck // Ansible's wording
 
-// compare sets `changed` and `diff`.
+func timedOut(at place) error { return fmt.Errorf(`"%s" "%s": %w`, at.Kind, at.name, errTimedOut) }
+
+// compare sets `changed` and `diff`. As in Ansible, a change to a hidden field is no change.
 func (t *task) compare(result, old, current *value.Dict) {
-	before, after := object.Difference(old, current)
+	hidden := t.Args.Strings("hidden_fields")
+	before, after := object.Difference(object.Hide(old, hidden), object.Hide(current, hidden))
 	diff, changed := value.NewDict(2), before.Len()+after.Len() > 0
 	if changed {
-		hidden := t.Args.Strings("hidden_fields")
-		diff.Set("before", object.Hide(before, hidden)).Set("after", object.Hide(after, hidden))
+		diff.Set("before", before).Set("after", after)
 	}
 	if object.OnlyCounters(before) && object.OnlyCounters(after) {
 		changed = false

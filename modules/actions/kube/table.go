@@ -8,5 +8,10 @@ func Actions() []*action.Action {
 	return []*action.Action{
 		define(k8sSpec(), runK8s),
 		define(infoSpec(), runInfo),
+		define(scaleSpec(), runScale),
+		define(jsonPatchSpec(), runJSONPatch),
+		define(clusterInfoSpec(), runClusterInfo),
+		define(taintSpec(), runTaint),
+		define(drainSpec(), runDrain),
 	}
 }

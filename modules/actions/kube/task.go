@@ -14,6 +14,7 @@ import (
 	"goplay/internal/module"
 	"goplay/internal/value"
 	"goplay/modules/actions/kube/internal/cluster"
+	"goplay/modules/actions/kube/internal/object"
 )
 
 // task is one run of a module: its bound arguments, and a client for its cluster.
@@ -30,7 +31,7 @@ type runner func(ctx context.Context, t *task) (*value.Dict, error)
 // define completes a spec with what all of these modules share.
 func define(spec module.Spec, run runner) *action.Action {
 	spec.OtherNames = append(spec.OtherNames, "community.kubernetes."+spec.Name)
-	spec.Name, spec.CheckMode = "kubernetes.core."+spec.Name, true
+	spec.Name = "kubernetes.core." + spec.Name
 	spec.Params = slices.Concat(spec.Params, accessParams())
 	return &action.Action{Spec: spec, Run: func(ctx context.Context, call *action.Call) (*value.Dict, error) {
 		request, err := call.NewRequest(call.Name, call.Args)
@@ -116,6 +117,9 @@ type place struct {
 
 func (p place) path() string { return p.Path(p.namespace, p.name) }
 
+// of returns the place of an object of the same kind.
+func (p place) of(o *value.Dict) place { return place{p.Resource, object.Namespace(o), object.Name(o)} }
+
 func (p place) String() string {
 	return strings.TrimSpace(p.Kind + " " + strings.Trim(p.namespace+"/"+p.name, "/"))
 }
@@ -138,10 +142,12 @@ func (t *task) get(ctx context.Context, at place) (*value.Dict, error) {
 	return found, failed("retrieve requested object", at, err)
 }
 
-const (
-	mergePatch     = "application/merge-patch+json"
-	strategicPatch = "application/strategic-merge-patch+json"
-)
+// require is get for an object that must exist. Its error is the server's own.
+func (t *task) require(ctx context.Context, at place) (*value.Dict, error) {
+	return t.client.Do(ctx, cluster.Request{Method: http.MethodGet, Path: at.path()})
+}
+
+const mergePatch = "application/merge-patch+json"
 
 func (t *task) patch(ctx context.Context, path, contentType string, body value.Value) (*value.Dict, error) {
 	return t.client.Do(ctx, cluster.Request{Method: http.MethodPatch, Path: path, ContentType: contentType, Body: body})

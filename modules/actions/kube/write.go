@@ -62,25 +62,25 @@ func (t *task) write(ctx context.Context, at place, wanted *value.Dict) (w writt
 		if at.Namespaced && at.namespace == "" {
 			return w, namespaceRequired(doing, at)
 		}
-		if at.name == "" && !wanted.Dict("metadata").True("generateName") {
-			return w, failed(doing, at, errors.New("it has neither a name nor a generateName"))
-		}
 		w.after, err = t.submit(ctx, at, w, wanted)
-		if cluster.Code(err) != http.StatusConflict || final || attempt == conflictAttempts {
+		if final || !worthRetrying(ctx, err, attempt) {
 			return w, failed(doing, at, err)
-		}
-		if err := cluster.Sleep(ctx, time.Duration(attempt)*20*time.Millisecond); err != nil {
-			return w, err
 		}
 	}
 }
 
+// worthRetrying pauses after a conflict, unless there have been too many.
+func worthRetrying(ctx context.Context, err error, attempt int) bool {
+	return cluster.Code(err) == http.StatusConflict && attempt < conflictAttempts &&
+		cluster.Sleep(ctx, time.Duration(attempt)*20*time.Millisecond) == nil
+}
+
 func (t *task) chooseMethod(exists bool) string {
 	switch {
-	case !exists && t.Args.String("state") == "patched":
-		return ""
 	case t.Args.Bool("apply"):
 		return "apply"
+	case !exists && t.Args.String("state") == "patched":
+		return ""
 	case !exists:
 		return "create"
 	case t.Args.Bool("force"):

@@ -51,12 +51,9 @@ func Connect(ctx context.Context, m Machine, options *Options) (*Client, error) 
 	return &Client{Close: release, config: c, transport: transport, kinds: kindsOf(m.Identity(), c.route)}, nil
 }
 
-// Describe says how the client connects, without its secrets.
+// Describe says how the client connects. The proxy's URL may hold a password.
 func (c *Client) Describe() (server, username, proxy string, verifies bool) {
-	if parsed, err := url.Parse(c.config.proxy); err == nil {
-		proxy = parsed.Redacted()
-	}
-	return c.config.server, c.config.username, proxy, !c.config.insecure
+	return c.config.server, c.config.username, c.config.proxy, !c.config.insecure
 }
 
 // Refusal is an answer from the server that isn't a success.

@@ -1,0 +1,4 @@
+kind: ConfigMap
+metadata: {name: from-file}
+data: {text: "{{ kept }}"}
+---
