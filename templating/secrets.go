@@ -2,6 +2,7 @@ package templating
 
 import (
 	"goplay/internal/value"
+	"goplay/templating/internal/py"
 )
 
 // sealedError is a secret that can't be opened. Inside a variable it counts only once the secret is used.
@@ -57,7 +58,7 @@ func (e *Engine) operandFor(plugin string, v value.Value) (value.Value, error) {
 		if sealed, ok := v.Cause.(*sealedError); ok && takesSealed { //nolint:errorlint // not one that a template failed on
 			return sealed.secret, nil
 		}
-		return nil, v.Cause
+		return nil, py.Defined(v)
 	}
 	return v, nil
 }

@@ -114,11 +114,12 @@ func hexDigest(name, text string) (Value, error) {
 
 // toUUID makes a version 5 UUID, by default in Ansible's namespace.
 func toUUID(_ Context, input Value, args Args) (Value, error) {
-	namespace := "361E6D51-FAEC-444A-9079-341386DA8E2E"
-	text, err := bindAsText(input, args, "namespace?", &namespace)
+	var given Value = "361E6D51-FAEC-444A-9079-341386DA8E2E"
+	text, err := bindAsText(input, args, "namespace?", &given)
 	if err != nil {
 		return nil, err
 	}
+	namespace := value.Str(given)
 	prefix, err := hex.DecodeString(strings.NewReplacer("urn:", "", "uuid:", "", "{", "", "}", "", "-", "").Replace(namespace))
 	if err != nil || len(prefix) != 16 {
 		return nil, fmt.Errorf("Invalid value '%s' for 'namespace': badly formed hexadecimal UUID string", namespace)
