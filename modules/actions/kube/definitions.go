@@ -57,9 +57,9 @@ func (t *task) definitions(ctx context.Context) ([]*value.Dict, error) {
 		if !value.Truthy(document) {
 			continue
 		}
-		o, ok := document.(*value.Dict)
-		if !ok {
-			return nil, fmt.Errorf("a resource definition must be a mapping, not a %s", value.TypeName(document))
+		o, err := asJSON(document)
+		if err != nil {
+			return nil, err
 		}
 		kind := cmp.Or(o.Text("kind"), t.Args.String("kind"))
 		if !strings.HasSuffix(kind, "List") || !o.Has("items") {
@@ -74,6 +74,25 @@ func (t *task) definitions(ctx context.Context) ([]*value.Dict, error) {
 		return nil, errors.New("an object has no kind: give one in its definition, or with the parameter `kind`")
 	}
 	return objects, nil
+}
+
+// asJSON gives a definition the text keys that the server will return, so that `9000:` compares equal to "9000".
+// It also drops the fields that a template has set to `omit`.
+func asJSON(document value.Value) (*value.Dict, error) {
+	text, err := value.JSON(document, value.JSONOptions{})
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := value.ParseJSONWith([]byte(text), value.JSONHooks{Member: func(d *value.Dict, key string, v value.Value, _ int) {
+		if !value.IsOmit(v) {
+			d.Put(key, v)
+		}
+	}})
+	o, isDict := parsed.(*value.Dict)
+	if err == nil && !isDict {
+		err = fmt.Errorf("a resource definition must be a mapping, not a %s", value.TypeName(document))
+	}
+	return o, err
 }
 
 func (t *task) completed(o *value.Dict, apiVersion, kind string) *value.Dict {

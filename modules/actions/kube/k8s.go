@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -103,7 +104,7 @@ func (t *task) converge(ctx context.Context, wanted *value.Dict) (*value.Dict, e
 	if at.Kind == "CustomResourceDefinition" && !t.Check && !value.Equal(w.before, w.after) {
 		t.client.ExpectNewKinds()
 	}
-	at.name = object.Name(w.after)
+	at.name = cmp.Or(at.name, object.Name(w.after))
 	return t.report(ctx, at, w)
 }
 
@@ -111,7 +112,7 @@ func (t *task) converge(ctx context.Context, wanted *value.Dict) (*value.Dict, e
 func (t *task) report(ctx context.Context, at place, w written) (*value.Dict, error) {
 	result := value.DictOf("changed", true, "result", nil, "method", w.method)
 	var failure error
-	if t.Args.Bool("wait") && !t.Check {
+	if t.Args.Bool("wait") && !t.Check && w.after.Len() > 0 {
 		last, done, seconds, err := t.await(ctx, at, t.patience(), t.ready)
 		if failure = err; last != nil {
 			w.after = last

@@ -48,8 +48,11 @@ func (t *task) write(ctx context.Context, at place, wanted *value.Dict) (w writt
 	final := wanted.Dict("metadata").True("resourceVersion") || t.Args.Bool("apply") && t.Args.Given("server_side_apply")
 	for attempt := 1; ; attempt++ {
 		if at.name != "" {
-			if w.before, err = t.get(ctx, at); err != nil {
-				return w, err
+			w.before, err = t.client.Get(ctx, at.Resource, at.namespace, at.name)
+			if at.Kind == "Project" && cluster.Code(err) == http.StatusForbidden && t.Args.String("state") == "present" {
+				return t.requestProject(ctx, at, wanted)
+			} else if err != nil {
+				return w, failed("retrieve requested object", at, err)
 			}
 		}
 		if w.method = t.chooseMethod(w.before != nil); w.method == "" {
@@ -63,10 +66,28 @@ func (t *task) write(ctx context.Context, at place, wanted *value.Dict) (w writt
 			return w, namespaceRequired(doing, at)
 		}
 		w.after, err = t.submit(ctx, at, w, wanted)
+		if attempt > 1 && w.method == "create" && at.name != "" && cluster.Code(err) == http.StatusConflict {
+			t.Warnf("%s was not found, but creating it returned a 409 Conflict error. Its kind may only stand for another, which exists.", at.name)
+			return written{method: "create", after: value.NewDict(0)}, nil
+		}
 		if final || !worthRetrying(ctx, err, attempt) {
 			return w, failed(doing, at, err)
 		}
 	}
+}
+
+// requestProject is how an ordinary OpenShift user, who may not even look for a project, gets one.
+func (t *task) requestProject(ctx context.Context, at place, wanted *value.Dict) (w written, err error) {
+	requests, err := t.locate(ctx, at.APIVersion, "ProjectRequest", "", "")
+	if w = (written{method: "create", after: wanted}); err != nil || t.Check {
+		return w, err
+	}
+	request := cluster.Request{Method: http.MethodPost, Path: requests.path(), Body: wanted.Copy().Set("kind", requests.Kind)}
+	if _, err := t.client.Do(ctx, request); err != nil {
+		return w, failed("create object", at, err)
+	}
+	w.after, err = t.patch(ctx, at.path(), mergePatch, wanted)
+	return w, failed("patch object", at, err)
 }
 
 // worthRetrying pauses after a conflict, unless there have been too many.

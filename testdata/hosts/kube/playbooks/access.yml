@@ -42,7 +42,7 @@
           - forbidden.reason == 'Forbidden' and 'plans' in forbidden.msg and 'cannot get' in forbidden.msg
           - no_proxy is failed
 
-    - {k8s_cluster_info: , register: cluster}
+    - {kubernetes.core.k8s_cluster_info: , register: cluster}
     - assert:
         that:
           - cluster.connection.host == server and cluster.connection.verify_ssl

@@ -6,11 +6,11 @@
     kubernetes.core.k8s_drain: {name: n1}
   tasks:
     - k8s: {kind: Node, name: n1}
-    - {k8s_taint: {taints: [{key: a, effect: NoSchedule}], replace: true}, register: replaced}
-    - {k8s_taint: {taints: [{key: b, effect: NoExecute, value: "1"}]}, check_mode: true, register: preview}
-    - {k8s_taint: {taints: [{key: b, effect: NoExecute, value: "1"}]}, register: added}
-    - {k8s_taint: {taints: [{key: b, effect: NoExecute, value: "1"}]}, register: same}
-    - {k8s_taint: {taints: [{key: a}], state: absent}, register: removed}
+    - {kubernetes.core.k8s_taint: {taints: [{key: a, effect: NoSchedule}], replace: true}, register: replaced}
+    - {kubernetes.core.k8s_taint: {taints: [{key: b, effect: NoExecute, value: "1"}]}, check_mode: true, register: preview}
+    - {kubernetes.core.k8s_taint: {taints: [{key: b, effect: NoExecute, value: "1"}]}, register: added}
+    - {kubernetes.core.k8s_taint: {taints: [{key: b, effect: NoExecute, value: "1"}]}, register: same}
+    - {kubernetes.core.k8s_taint: {taints: [{key: a}], state: absent}, register: removed}
     - assert:
         that:
           - replaced.result.spec.taints == [dict(key='a', effect='NoSchedule', value=none, time_added=none)]
@@ -28,12 +28,12 @@
             spec: *spec
           - metadata: {name: scratch, labels: {app: scratch}, ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: x, uid: "1"}]}
             spec: {<<: *spec, volumes: [{name: v, emptyDir: {}}]}
-    - {k8s_drain: , ignore_errors: true, register: refused}
-    - {k8s_drain: {state: cordon}, register: cordoned}
-    - {k8s_drain: {pod_selectors: [app=scratch], delete_options: {delete_emptydir_data: true, disable_eviction: true}}, register: selected}
-    - k8s_drain: {delete_options: {force: true, ignore_daemonsets: true, delete_emptydir_data: true, terminate_grace_period: 7, wait_timeout: 1, wait_sleep: 1}}
+    - {kubernetes.core.k8s_drain: , ignore_errors: true, register: refused}
+    - {kubernetes.core.k8s_drain: {state: cordon}, register: cordoned}
+    - {kubernetes.core.k8s_drain: {pod_selectors: [app=scratch], delete_options: {delete_emptydir_data: true, disable_eviction: true}}, register: selected}
+    - kubernetes.core.k8s_drain: {delete_options: {force: true, ignore_daemonsets: true, delete_emptydir_data: true, terminate_grace_period: 7, wait_timeout: 1, wait_sleep: 1}}
       register: drained
-    - {k8s_drain: {state: uncordon}, register: uncordoned}
+    - {kubernetes.core.k8s_drain: {state: uncordon}, register: uncordoned}
     - assert:
         that:
           - "'default/bare' in refused.msg and 'default/daemon' in refused.msg and 'default/scratch' in refused.msg"

@@ -35,7 +35,7 @@
           - several.result.results | map(attribute='result.metadata.name') | join == 'abcd'
           - several.result.results | map(attribute='method') | unique | list == ['create']
           - file.result.data.text | length == 10
-          - template.result.data.sum == '2'
+          - template.result.data == dict(sum='2')
           - generated.result.metadata.name is match('made-.{5}$')
           - hashed.result.results | map(attribute='result.metadata.name') | list == ['h-6kc92h749m', 's-8b2fk7t2m5']
           - patched is not changed and patched.result == {}

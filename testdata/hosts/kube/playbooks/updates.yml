@@ -25,6 +25,7 @@
     - {k8s: {definition: {data: {four: "4"}}, apply: true}, register: reapplied}
     - {k8s: {definition: {data: {four: x}}, apply: true, server_side_apply: {field_manager: me}}, ignore_errors: true, register: conflict}
     - {k8s: {definition: {data: {four: x}}, apply: true, server_side_apply: {field_manager: me, force_conflicts: true}}, register: taken}
+    - {k8s: {name: ports, definition: {data: {9000: web}}, apply: true}, loop: [1, 2], register: numbered}
     - k8s: {kind: Service, apply: true, definition: {spec: {type: NodePort, ports: [{name: a, port: 80}, {name: b, port: 81}]}}}
       register: service
     - k8s: {kind: Service, apply: true, definition: {spec: {type: NodePort, ports: [{name: a, port: 80}]}}}
@@ -33,14 +34,15 @@
         that:
           - applied.method == 'apply' and applied.result.data == dict(three='3', four='4')
           - reapplied is not changed
+          - numbered.results[1].result.data['9000'] == 'web'
           - conflict.reason == 'Conflict'
           - taken is changed and taken.result.data.four == 'x'
           - narrowed.result.spec.ports == service.result.spec.ports[:1]
 
-    - {k8s_json_patch: {patch: [{op: remove, path: /data/three}]}, check_mode: true, register: preview}
-    - {k8s_json_patch: {patch: [{op: remove, path: /data/three}]}, diff: true, register: removed}
-    - {k8s_json_patch: {patch: [{op: remove, path: /data/three}]}, ignore_errors: true, register: refused}
-    - {k8s_json_patch: {name: missing, patch: []}, ignore_errors: true, register: missing}
+    - {kubernetes.core.k8s_json_patch: {patch: [{op: remove, path: /data/three}]}, check_mode: true, register: preview}
+    - {kubernetes.core.k8s_json_patch: {patch: [{op: remove, path: /data/three}]}, diff: true, register: removed}
+    - {kubernetes.core.k8s_json_patch: {patch: [{op: remove, path: /data/three}]}, ignore_errors: true, register: refused}
+    - {kubernetes.core.k8s_json_patch: {name: missing, patch: []}, ignore_errors: true, register: missing}
     - assert:
         that:
           - preview is changed and removed.diff.before.data == dict(three='3')

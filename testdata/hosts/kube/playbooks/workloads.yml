@@ -7,7 +7,7 @@
     pods: {metadata: {labels: {app: web}}, spec: {containers: [{name: web, image: web}]}}
     briefly: &briefly {wait: true, wait_timeout: 1, wait_sleep: 1}
   module_defaults:
-    group/kubernetes.core.k8s: {namespace: default, api_version: apps/v1, kind: Deployment, name: web}
+    group/k8s: {namespace: default, api_version: apps/v1, kind: Deployment, name: web}
     uri:
       url: "{{ config.clusters[0].cluster.server }}/apis/apps/v1/namespaces/default/deployments/web/status"
       method: PATCH

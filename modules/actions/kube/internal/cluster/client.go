@@ -192,7 +192,7 @@ func (c *Client) prepare(ctx context.Context, r Request) (*http.Request, error) 
 // Get returns an object, or nil if there is none.
 func (c *Client) Get(ctx context.Context, r *Resource, namespace, name string) (*value.Dict, error) {
 	found, err := c.Do(ctx, Request{Method: http.MethodGet, Path: r.Path(namespace, name)})
-	if Code(err) == http.StatusNotFound {
+	if code := Code(err); code == http.StatusNotFound || code == http.StatusMethodNotAllowed { // some kinds can only be created
 		c.doubt(r, err)
 		return nil, nil
 	}

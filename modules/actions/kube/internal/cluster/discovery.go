@@ -67,6 +67,12 @@ type kinds struct {
 	defined atomic.Int64
 }
 
+func (k *kinds) known(apiVersion string) []*Resource {
+	kept, _ := k.groups.Load(apiVersion)
+	resources, _ := kept.([]*Resource)
+	return resources
+}
+
 var servers sync.Map
 
 func kindsOf(machine string, r route) *kinds {
@@ -96,9 +102,7 @@ const (
 
 // Find returns the resource with that kind, plural, singular or short name.
 func (c *Client) Find(ctx context.Context, apiVersion, kind string) (*Resource, error) {
-	kept, _ := c.kinds.groups.Load(apiVersion)
-	resources, _ := kept.([]*Resource)
-	if found := match(resources, kind); found != nil {
+	if found := match(c.kinds.known(apiVersion), kind); found != nil {
 		return found, nil
 	}
 	for start := time.Now(); ; {
@@ -128,26 +132,27 @@ func (c *Client) findInAnyGroup(ctx context.Context, version, kind string) (*Res
 	if err != nil {
 		return nil, err
 	}
-	var found []*Resource
-	for _, apiVersion := range all {
-		if !strings.HasSuffix(apiVersion, "/"+version) {
-			continue
-		}
-		kept, known := c.kinds.groups.Load(apiVersion)
-		resources, _ := kept.([]*Resource)
-		if !known || time.Since(time.UnixMilli(c.kinds.defined.Load())) < definedLag {
-			if resources, err = c.Resources(ctx, apiVersion); err != nil && Code(err) == 0 {
-				return nil, err
+	for _, fresh := range []bool{false, true} {
+		var found []*Resource
+		for _, apiVersion := range all {
+			if !strings.HasSuffix(apiVersion, "/"+version) {
+				continue
+			}
+			resources := c.kinds.known(apiVersion)
+			if fresh {
+				if resources, err = c.Resources(ctx, apiVersion); err != nil && Code(err) == 0 {
+					return nil, err
+				}
+			}
+			if r := match(resources, kind); r != nil {
+				found = append(found, r)
 			}
 		}
-		if r := match(resources, kind); r != nil {
-			found = append(found, r)
+		if len(found) == 1 {
+			return found[0], nil
 		}
 	}
-	if len(found) != 1 {
-		return nil, &UnknownKindError{version, kind}
-	}
-	return found[0], nil
+	return nil, &UnknownKindError{version, kind}
 }
 
 func match(resources []*Resource, name string) *Resource {
@@ -166,13 +171,18 @@ func (c *Client) Resources(ctx context.Context, apiVersion string) ([]*Resource,
 		return nil, err
 	}
 	var resources []*Resource
-	subresources := map[string][]string{}
+	subresources, readable := map[string][]string{}, 0
 	for _, r := range object.Dicts(list.Value("resources")) {
 		if parent, name, nested := strings.Cut(r.Text("name"), "/"); nested {
 			subresources[parent] = append(subresources[parent], name)
 			continue
 		}
-		resources = append(resources, &Resource{
+		// OpenShift lists a write-only resource of the same kind before its templates.
+		position := len(resources)
+		if slices.Contains(value.Strings(r.Value("verbs")), "get") {
+			position, readable = readable, readable+1
+		}
+		resources = slices.Insert(resources, position, &Resource{
 			APIVersion: apiVersion, Kind: r.Text("kind"), Plural: r.Text("name"), Singular: r.Text("singularName"), Namespaced: r.True("namespaced"),
 			ShortNames: value.Strings(r.Value("shortNames")), Categories: value.Strings(r.Value("categories")),
 		})

@@ -1,0 +1,116 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+)
+
+// These tests script the answers that a real server can't be made to give on demand.
+
+type emptyMachine struct{}
+
+func (emptyMachine) Identity() string                                 { return "empty" }
+func (emptyMachine) Getenv(string) string                             { return "" }
+func (emptyMachine) ReadFile(context.Context, string) ([]byte, error) { return nil, fs.ErrNotExist }
+func (emptyMachine) Output(context.Context, []string, []string) ([]byte, error) {
+	return nil, fs.ErrNotExist
+}
+
+func (emptyMachine) Dial(ctx context.Context, network, address string) (net.Conn, error) {
+	return new(net.Dialer).DialContext(ctx, network, address)
+}
+
+type exchange struct {
+	request string
+	code    int
+	answer  string
+}
+
+// scripted returns a client whose server expects exactly these requests.
+func scripted(t *testing.T, script ...exchange) *Client {
+	t.Helper()
+	pending := make(chan exchange, len(script))
+	for _, e := range script {
+		pending <- e
+	}
+	close(pending)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		next := <-pending
+		if r.RequestURI != next.request {
+			t.Errorf("got a request for %s, want %q", r.RequestURI, next.request)
+			next.code = http.StatusTeapot
+		}
+		w.Header().Set("Retry-After", "0")
+		w.WriteHeader(next.code)
+		fmt.Fprint(w, next.answer)
+	}))
+	client, err := Connect(t.Context(), emptyMachine{}, &Options{Host: server.URL, Token: "token"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		client.Close()
+		server.Close()
+		for e := range pending {
+			t.Errorf("no request for %s", e.request)
+		}
+	})
+	return client
+}
+
+func pods() *Resource {
+	return &Resource{APIVersion: "v1", Kind: "Pod", Plural: "pods", Namespaced: true}
+}
+
+func TestThrottledRequestIsRepeated(t *testing.T) {
+	const path = "/api/v1/namespaces/n/pods/p"
+	client := scripted(t, exchange{path, 429, ""}, exchange{path, 503, ""}, exchange{path, 200, `{"kind": "Pod"}`})
+	if pod, err := client.Get(t.Context(), pods(), "n", "p"); err != nil || pod.Text("kind") != "Pod" {
+		t.Errorf("got %v, %v", pod, err)
+	}
+}
+
+func TestExpiredListStartsAgain(t *testing.T) {
+	client := scripted(t,
+		exchange{"/api/v1/pods?limit=500", 200, `{"metadata": {"continue": "next"}, "items": [{"n": "stale"}]}`},
+		exchange{"/api/v1/pods?continue=next&limit=500", 410, ""},
+		exchange{"/api/v1/pods", 200, `{"items": [{"n": "fresh"}]}`},
+	)
+	if items, err := client.List(t.Context(), pods(), "", nil, nil); err != nil || len(items) != 1 || items[0].Text("n") != "fresh" {
+		t.Errorf("got %v, %v", items, err)
+	}
+}
+
+func TestDiscoveryIsKeptAndRefreshedOnAMiss(t *testing.T) {
+	const group = "/apis/template.openshift.io/v1"
+	client := scripted(t,
+		exchange{group, 200, `{"resources": [{"name": "processedtemplates", "kind": "Template", "verbs": ["create"]},
+			{"name": "templates", "kind": "Template", "verbs": ["create", "get"]}]}`},
+		exchange{group, 200, `{"resources": [{"name": "templateinstances", "kind": "TemplateInstance"}]}`},
+	)
+	for _, kind := range []string{"Template", "Template", "TemplateInstance"} {
+		if r, err := client.Find(t.Context(), "template.openshift.io/v1", kind); err != nil || r.Plural != strings.ToLower(kind)+"s" {
+			t.Errorf("%s: got %v, %v", kind, r, err)
+		}
+	}
+}
+
+func TestNameStaysOneSegment(t *testing.T) {
+	client := scripted(t, exchange{"/api/v1/namespaces/%252E%252E/pods/a%2Fb%3Fc", 404, ""})
+	if pod, err := client.Get(t.Context(), pods(), "..", "a/b?c"); pod != nil || err != nil {
+		t.Errorf("got %v, %v", pod, err)
+	}
+}
+
+func TestBrokenKubeconfigIsNotQuoted(t *testing.T) {
+	_, err := ParseKubeconfig("config", []byte("users:\n- user: {token: *sesame}\n"))
+	if err == nil || strings.Contains(err.Error(), "sesame") || !strings.Contains(err.Error(), "config") {
+		t.Errorf("got %v", err)
+	}
+}
