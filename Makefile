@@ -80,6 +80,10 @@ conform-e2e:
 conform-playbooks: build
 	$(with_goplay) $(with_ansible) $(GO) test -count=1 -timeout 60m -tags conform ./internal/playgen $(TESTFLAGS)
 
+.PHONY: bench
+bench: quick
+	$(with_goplay) GOPLAY_TEST_ANSIBLE='$(ANSIBLE)' $(GO) test -tags bench ./internal/bench -run '^$$' -bench '$(or $(CASE),.)' -benchtime 1x
+
 demo: quick
 	@work=$$(mktemp -d) && trap 'rm -rf "$$work"' EXIT && \
 	bin/goplay run -i playbooks/demo/inventory.yml playbooks/demo/site.yml -e "root=$$work" --diff && \

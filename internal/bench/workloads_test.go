@@ -1,0 +1,73 @@
+//go:build bench
+
+package bench
+
+import (
+	"fmt"
+	"strings"
+)
+
+// workload is a folder's files. Each has hosts.ini and site.yml, and needs no connection but the local one.
+type workload map[string]string
+
+const playHead = "- hosts: all\n  gather_facts: false\n  connection: local\n  tasks:\n"
+
+func nodes(n int) string { return fmt.Sprintf("node[%06d:%06d]\n", 1, n) }
+
+func repeat(n int, format string) string {
+	var out strings.Builder
+	for i := range n {
+		fmt.Fprintf(&out, format, i)
+	}
+	return out.String()
+}
+
+func oneCommand() workload {
+	return workload{"hosts.ini": nodes(1), "site.yml": playHead + "    - command: /bin/true\n"}
+}
+
+// manyHosts is the controller's own work: facts, conditions, a loop and a look at other hosts.
+func manyHosts(n int) workload {
+	return workload{"hosts.ini": nodes(n), "site.yml": playHead + `    - set_fact:
+        rack: "r{{ inventory_hostname[4:] | int % 7 }}"
+        serial_number: "{{ inventory_hostname | checksum }}"
+    - set_fact: {ports: "{{ ports | default([]) + [8000 + item] }}"}
+      loop: [1, 2, 3]
+    - fail:
+      when: rack == item
+      loop: [x, y, z]
+    - assert:
+        quiet: true
+        that: groups.all[:10] | map('extract', hostvars, 'rack') | unique | length == 7
+`}
+}
+
+func manyItems(n int) workload {
+	return workload{"hosts.ini": nodes(1), "site.yml": playHead +
+		fmt.Sprintf("    - set_fact: {last: '{{ item * 2 }}'}\n      loop: '{{ range(%d) | list }}'\n      register: each\n", n)}
+}
+
+func manyTasks(n int) workload {
+	return workload{"hosts.ini": nodes(1), "site.yml": playHead + repeat(n, "    - set_fact: {v%[1]d: '{{ %[1]d + 1 }}'}\n")}
+}
+
+func manyIncludes(n int) workload {
+	w := workload{"hosts.ini": nodes(1), "site.yml": playHead + repeat(n, "    - include_tasks: part%d.yml\n")}
+	for i := range n {
+		w[fmt.Sprintf("part%d.yml", i)] = fmt.Sprintf("- set_fact: {v%d: '{{ inventory_hostname }}'}\n", i)
+	}
+	return w
+}
+
+// everyPeer has each host render a template over all hosts' variables.
+func everyPeer(n int) workload {
+	return workload{
+		"hosts.ini": repeat(n, "node%[1]d address=peer%[1]d.example\n"),
+		"peers.j2":  "{% for h in groups.all %}{{ hostvars[h].address }} {{ h }}\n{% endfor %}",
+		"site.yml":  playHead + "    - set_fact: {size: \"{{ lookup('template', 'peers.j2') | length }}\"}\n",
+	}
+}
+
+func bigInventory(n int) workload {
+	return workload{"hosts.ini": "[web]\n" + repeat(n, "node%[1]d ansible_host=peer%[1]d.example rack=%[1]d\n"), "site.yml": "- {hosts: node0, gather_facts: false}\n"}
+}
