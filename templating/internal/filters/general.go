@@ -45,7 +45,7 @@ func mandatory(_ Context, input Value, args Args) (Value, error) {
 	if name != "" {
 		name = "'" + name + "' "
 	}
-	return nil, errors.New("Mandatory variable " + name + "not defined.")
+	return nil, errors.New("Mandatory variable " + name + " not defined.")
 }
 
 func ternary(_ Context, input Value, args Args) (Value, error) {
