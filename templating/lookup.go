@@ -65,6 +65,10 @@ func (r *render) findLookup(name string) (*plugin.Lookup, error) {
 	case run != nil:
 		return &plugin.Lookup{Run: func(_ plugin.Context, terms []value.Value, options *value.Dict) ([]value.Value, error) {
 			v, err := r.callOutside(run, terms, options)
+			if dict, ok := v.(*value.Dict); ok {
+				r.bareDict = dict
+				return value.ListOf(dict.Names()).Items, err
+			}
 			return value.Listed(v), err
 		}}, nil
 	case builtIn != nil:
@@ -107,7 +111,12 @@ func (r *render) lookupFunction(args py.Args, wantList bool) (value.Value, error
 		return nil, err
 	}
 	r.root.volatile++
+	r.bareDict = nil
 	items, err := lookup.Run(r, terms, options)
+	if r.bareDict != nil && wantList {
+		r.tainted = true
+		return r.own(r.engine.taint(r.bareDict)), nil
+	}
 	if err != nil {
 		if err = r.lookupFailure(name, err, onError); err != nil || !wantList {
 			return nil, err

@@ -30,6 +30,14 @@ func (e *Engine) outside(kind, name string, builtIn bool) (Plugin, error) {
 	return e.options.Plugins.Plugin(kind, name, builtIn)
 }
 
+// pluginException is an error of a Plugin's that says what Python raised.
+type pluginException interface {
+	error
+	Class() string
+	// Undefined is the undefined value that was used, or nil.
+	Undefined() *value.Undefined
+}
+
 func (r *render) callOutside(run Plugin, positional []value.Value, keywords *value.Dict) (_ value.Value, err error) {
 	r.root.volatile++
 	plain := func(v value.Value) value.Value {
@@ -46,9 +54,10 @@ func (r *render) callOutside(run Plugin, positional []value.Value, keywords *val
 		return nil, err
 	}
 	v, err := run(&r.Templar, args, keywords)
-	var raised interface{ Undefined() *value.Undefined }
-	if errors.As(err, &raised) && raised.Undefined() != nil {
+	if raised, ok := errors.AsType[pluginException](err); ok && raised.Undefined() != nil {
 		return nil, py.Defined(raised.Undefined())
+	} else if ok && raised.Class() == "AnsibleLookupError" {
+		return nil, py.Errorf("LookupError", "%v", err)
 	}
 	return r.receive(v), err
 }

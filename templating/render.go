@@ -18,6 +18,8 @@ const (
 
 // render is one evaluation of one template. It is the evaluator's Host and the plugins' Context.
 type render struct {
+	// bareDict is what the last lookup from outside returned, if that was a dict in place of a list.
+	bareDict *value.Dict
 	// Templar evaluates what this render reads.
 	Templar
 	run eval.Run

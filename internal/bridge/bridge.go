@@ -88,20 +88,26 @@ func inFile(file string) string {
 
 // PluginError is an exception in a plugin. Its cause, if it has one, gives the plugin's file and line.
 type PluginError struct {
-	Message, Traceback string
-	place              error
-	undefined          bool
+	message, class, traceback string
+	place                     error
+	undefined                 bool
 }
 
-func (e *PluginError) Error() string { return e.Message }
+func (e *PluginError) Error() string { return e.message }
 func (e *PluginError) Unwrap() error { return e.place }
+
+// Class is the name of the exception's class.
+func (e *PluginError) Class() string { return e.class }
+
+// Exception is the traceback, unless the error was raised on purpose.
+func (e *PluginError) Exception() string { return e.traceback }
 
 // Undefined returns the undefined value whose use raised the exception, or nil.
 func (e *PluginError) Undefined() *value.Undefined {
 	if !e.undefined {
 		return nil
 	}
-	return &value.Undefined{Message: e.Message}
+	return &value.Undefined{Message: e.message}
 }
 
 // limited is the context of a call that no task's `timeout` reaches.

@@ -1,10 +1,10 @@
 package bridge
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"goplay/internal/event"
 	"goplay/internal/value"
@@ -55,13 +55,19 @@ func (c *Callbacks) Start(automatic bool) error {
 		}
 		if b.folders.fileOf(v, "callback", name) == "" && !b.folders.mayExist(v, name) {
 			b.options.Warn("Skipping callback plugin '" + name + "', unable to load")
-		} else if err := c.load(name); err != nil && (b.options.Settings.NativeOnly || strings.HasPrefix(err.Error(), "the plugin exited")) {
+		} else if err := c.load(name); err != nil && (b.options.Settings.NativeOnly || exited(err)) {
 			return err
 		} else if err != nil {
 			b.options.Warn("Skipping callback plugin '" + name + "', unable to load: " + err.Error())
 		}
 	}
 	return nil
+}
+
+// exited reports whether a plugin called sys.exit, which is how one refuses to let a run start.
+func exited(err error) bool {
+	raised, ok := errors.AsType[*PluginError](err)
+	return ok && raised.class == "SystemExit"
 }
 
 func (c *Callbacks) load(name string) (err error) {

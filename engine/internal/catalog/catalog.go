@@ -10,6 +10,7 @@ import (
 	"goplay/internal/datafile"
 	"goplay/internal/module"
 	"goplay/internal/settings"
+	"goplay/internal/value"
 	"goplay/modules"
 	"goplay/modules/actions"
 )
@@ -27,6 +28,8 @@ type Entry struct {
 	Module *module.Module
 	// ModuleFile and ActionFile are a project's or a collection's own. Each wins over its native counterpart.
 	ModuleFile, ActionFile string
+	// choseAction says that the module's routing names its action plugin.
+	choseAction bool
 }
 
 // Catalog knows the native modules, the folders of the playbooks and roles loaded so far, and the installed
@@ -35,6 +38,9 @@ type Catalog struct {
 	settings *settings.Settings
 	files    *datafile.Loader
 	onFolder func(dir string, isPlaybook bool)
+
+	// builtinRuntime is the installed Ansible's own routing and groups, or nil.
+	builtinRuntime func() *value.Dict
 
 	mu           sync.Mutex
 	playbookDirs []string
@@ -47,7 +53,7 @@ type Catalog struct {
 // New makes a catalog. onFolder hears of each folder that may hold plugins.
 func New(s *settings.Settings, files *datafile.Loader, onFolder func(dir string, isPlaybook bool)) *Catalog {
 	return &Catalog{
-		settings: s, files: files, onFolder: onFolder,
+		settings: s, files: files, onFolder: onFolder, builtinRuntime: sync.OnceValue(func() *value.Dict { return loadBuiltinRuntime(files) }),
 		plugins: map[string]map[string]string{}, collections: map[string]*collection{}, resolved: map[string]*Entry{},
 	}
 }
@@ -119,12 +125,28 @@ func (c *Catalog) resolve(name string, collections []string) (*Entry, error) {
 	}
 	collection := movedTo(short)
 	if collection == "" {
-		return nil, nil
+		return c.resolveRedirected(short)
 	}
 	if entry, _ := c.resolveQualified(collection+"."+short, false, 0); entry != nil {
 		return entry, nil
 	}
 	return &Entry{Name: collection + "." + short}, nil
+}
+
+// resolveRedirected asks the installed Ansible's routing about a short name that goplay doesn't know.
+func (c *Catalog) resolveRedirected(name string) (*Entry, error) {
+	redirect := c.builtinRuntime().Dict("plugin_routing").Dict("modules").Dict(name).Text("redirect")
+	if redirect == "" || BuiltinName(redirect) != redirect {
+		return nil, nil
+	}
+	return c.resolveQualified(redirect, true, 1)
+}
+
+// Covers reports whether a key of module_defaults, which resolved to named, applies to a task's entry. A project's own
+// plugin takes no defaults that were meant for the built-in one.
+func Covers(named, entry *Entry) bool {
+	isOwn := func(e *Entry) bool { return strings.HasPrefix(e.Name, builtin) && e.ModuleFile+e.ActionFile != "" }
+	return named != nil && named.Name == entry.Name && (isOwn(named) || !isOwn(entry))
 }
 
 func native(name string) *Entry {

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"goplay/internal/bridge"
+	"goplay/internal/datafile"
 	"goplay/internal/value"
 )
 
@@ -19,6 +20,16 @@ type collection struct {
 	dir string
 	// runtime is its meta/runtime.yml.
 	runtime func() *value.Dict
+}
+
+func loadBuiltinRuntime(files *datafile.Loader) *value.Dict {
+	for _, dir := range bridge.SitePackages() {
+		data, _, _ := files.Load(filepath.Join(dir, "ansible", "config", "ansible_builtin_runtime.yml")) // most folders have none
+		if runtime, ok := data.(*value.Dict); ok {
+			return runtime
+		}
+	}
+	return nil
 }
 
 func (c *Catalog) collection(name string) *collection {
@@ -88,6 +99,9 @@ func (c *Catalog) resolveQualified(name string, trust bool, redirects int) (*Ent
 }
 
 func (c *Catalog) addCollectionPlugin(entry *Entry, installed *collection, kind, name string, redirects int) error {
+	if entry.choseAction {
+		return nil
+	}
 	route := installed.runtime().Dict("plugin_routing").Dict(kind).Dict(name)
 	if tombstone := route.Dict("tombstone"); tombstone != nil {
 		return fmt.Errorf("%s has been removed. %s", entry.Name, tombstone.Text("warning_text"))
@@ -107,10 +121,25 @@ func (c *Catalog) addCollectionPlugin(entry *Entry, installed *collection, kind,
 		if !route.Has("redirect") {
 			entry.ActionFile = ""
 		}
-	} else if target.ActionFile != "" || target.Action != nil {
-		entry.Action, entry.ActionFile = target.Action, target.ActionFile
+		return c.addChosenAction(entry, route.Text("action_plugin"), redirects)
+	}
+	if target.ActionFile != "" || target.Action != nil {
+		entry.Name, entry.Action, entry.ActionFile = target.Name, target.Action, target.ActionFile
 	}
 	return nil
+}
+
+func (c *Catalog) addChosenAction(entry *Entry, name string, redirects int) error {
+	if name == "" {
+		return nil
+	}
+	chosen, err := c.resolveQualified(name, false, redirects+1)
+	if chosen != nil {
+		entry.Action, entry.ActionFile, entry.choseAction = chosen.Action, chosen.ActionFile, true
+	} else if err == nil {
+		err = fmt.Errorf("%s needs the action plugin %s, which is not installed", entry.Name, name)
+	}
+	return err
 }
 
 // pluginFile returns the file that is stem with an extension or without one, or "".

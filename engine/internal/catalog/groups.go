@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -36,19 +37,66 @@ func oldGroups(name string) []string {
 	return nil
 }
 
-// HasGroup reports whether `group/NAME` in module_defaults names something.
-func (c *Catalog) HasGroup(name string) bool {
+// members returns a group's entries and its collection. A short name is one of the installed Ansible's own.
+func (c *Catalog) members(group string) (members []value.Value, owner string, found bool) {
+	owner, rest, ok := splitName(group)
+	if !ok {
+		owner, rest = strings.TrimSuffix(builtin, "."), group
+	}
+	var groups *value.Dict
+	if owner+"." == builtin {
+		groups = c.builtinRuntime().Dict("action_groups")
+	} else if installed := c.collection(owner); installed != nil {
+		groups = installed.runtime().Dict("action_groups")
+	} else {
+		return nil, owner, wellKnown(owner)
+	}
+	whole := owner + "." + rest
+	return slices.Concat(value.Listed(groups.Value(rest)), value.Listed(groups.Value(whole))), owner, groups.Has(rest) || groups.Has(whole)
+}
+
+// CheckGroup reports whether `group/NAME` in module_defaults names something, and what is wrong with its metadata.
+func (c *Catalog) CheckGroup(name string) (found bool, warning string) {
+	if oldGroups(name) != nil {
+		return true, ""
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	owner, rest, ok := splitName(name)
-	if !ok || oldGroups(name) != nil {
-		return oldGroups(name) != nil
+	members, _, found := c.members(name)
+	setting, given := c.settings.Option("ANSIBLE_VALIDATE_ACTION_GROUP_METADATA", "defaults", "validate_action_group_metadata")
+	if validate, _ := value.AsBool(setting); given && !validate {
+		return found, ""
 	}
-	if installed := c.collection(owner); installed != nil {
-		groups := installed.runtime().Dict("action_groups")
-		return groups.Has(rest) || groups.Has(name)
+	if problems := metadataProblems(members); problems != nil {
+		warning = fmt.Sprintf("Invalid metadata was found for action_group %s while loading module_defaults. %s", name, strings.Join(problems, " "))
 	}
-	return wellKnown(owner)
+	return found, warning
+}
+
+func metadataProblems(members []value.Value) (problems []string) {
+	seen := false
+	for _, member := range members {
+		entry, ok := member.(*value.Dict)
+		if !ok {
+			continue
+		}
+		metadata := entry.Dict("metadata")
+		others := slices.DeleteFunc(metadata.Names(), func(key string) bool { return key == "extend_group" })
+		switch extends := metadata.Value("extend_group"); {
+		case entry.Len() != 1 || !entry.Has("metadata"):
+			problems = append(problems, "The only expected key is metadata, but got keys: "+strings.Join(slices.Sorted(slices.Values(entry.Names())), ", "))
+		case seen:
+			problems = append(problems, "The group contains multiple metadata entries.")
+		case metadata == nil:
+			problems = append(problems, "The metadata is not a dictionary. Got "+value.Str(entry.Value("metadata")))
+		case len(others) > 0:
+			problems = append(problems, "The metadata contains unexpected keys: "+strings.Join(others, ", "))
+		case !slices.Contains([]string{"NoneType", "list", "str"}, value.TypeName(extends)):
+			problems = append(problems, "The metadata contains unexpected key types: extend_group is "+value.Str(extends)+" (expected type list)")
+		}
+		seen = true
+	}
+	return problems
 }
 
 // InGroup reports whether a module belongs to a group of module_defaults.
@@ -66,20 +114,20 @@ func (c *Catalog) inGroup(entry *Entry, group string, seen []string) bool {
 		return true
 	}
 	extends := oldGroups(group)
-	if owner, rest, ok := splitName(group); ok && c.collection(owner) != nil {
+	if _, _, qualified := splitName(group); extends == nil || qualified {
+		members, owner, _ := c.members(group)
 		qualify := func(name string) string {
 			if _, _, ok := splitName(name); ok {
 				return name
 			}
 			return owner + "." + name
 		}
-		groups := c.collection(owner).runtime().Dict("action_groups")
-		for _, member := range slices.Concat(value.Listed(groups.Value(rest)), value.Listed(groups.Value(group))) {
+		for _, member := range members {
 			if metadata, ok := member.(*value.Dict); ok {
 				for _, name := range value.Strings(metadata.Dict("metadata").Value("extend_group")) {
 					extends = append(extends, qualify(name))
 				}
-			} else if found, _ := c.resolve(qualify(value.Str(member)), nil); found != nil && found.Name == entry.Name {
+			} else if found, _ := c.resolve(qualify(value.Str(member)), nil); Covers(found, entry) {
 				return true
 			}
 		}

@@ -178,7 +178,9 @@ func (l *Loader) checkModuleDefaults(c *Context, v value.Value, pos diag.Pos) er
 		}
 		for name := range defaults.Named() {
 			if group, isGroup := strings.CutPrefix(name, "group/"); isGroup {
-				if !l.Catalog.HasGroup(group) {
+				if found, warning := l.Catalog.CheckGroup(group); warning != "" {
+					l.warn(defaults.KeyPos(name), warning)
+				} else if !found {
 					return diag.Syntaxf(defaults.KeyPos(name), "could not resolve the module_defaults group %s", group)
 				}
 			} else if entry, _ := l.Catalog.Resolve(name, c.Collections); entry == nil {

@@ -127,7 +127,7 @@ func (e *execution) defaultsOf(entry *catalog.Entry) (*value.Dict, error) {
 					if e.Catalog.InGroup(entry, group) {
 						groups.Put(group, v)
 					}
-				} else if named, _ := e.Catalog.Resolve(name, e.Step.Collections); named != nil && named.Name == entry.Name {
+				} else if named, _ := e.Catalog.Resolve(name, e.Step.Collections); catalog.Covers(named, entry) {
 					own.Put(entry.Name, v)
 				}
 			}

@@ -134,7 +134,12 @@ func (r *Result) Diffs(job *Job) *event.Diff {
 
 // failure is the result of a task that an error kept from running.
 func failure(err error) *Result {
-	return &Result{Data: value.DictOf("failed", true, "msg", value.Unsafe(err.Error())), Error: err}
+	data := value.DictOf("failed", true, "msg", value.Unsafe(err.Error()))
+	var raised interface{ Exception() string }
+	if errors.As(err, &raised) && raised.Exception() != "" {
+		data.Set("exception", value.Unsafe(raised.Exception()))
+	}
+	return &Result{Data: data, Error: err}
 }
 
 // failedWith adds an action's error to what it had returned so far.

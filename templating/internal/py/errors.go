@@ -16,6 +16,14 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 
+// Exception is the last line of the traceback that Ansible would show, for the kinds that it doesn't catch, or "".
+func (e *Error) Exception() string {
+	if e.Kind != "ZeroDivisionError" && e.Kind != "OverflowError" {
+		return ""
+	}
+	return e.Kind + ": " + e.Message
+}
+
 // Errorf makes an exception of some kind.
 func Errorf(kind, format string, args ...any) error {
 	return &Error{Kind: kind, Message: fmt.Sprintf(format, args...)}

@@ -61,7 +61,7 @@ def read_source(name: str, source: str, earlier: dict[str, Any]) -> Any:
         old = before.get(host.name, {})
         return {k: v for k, v in host.vars.items() if k not in SOURCE_VARIABLES and (k not in old or old[k] is not v)}
 
-    listing = {"_meta": {"hostvars": {host.name: added(host) for host in data.hosts.values()}}}
+    listing: dict[str, Any] = {"_meta": {"hostvars": {host.name: added(host) for host in data.hosts.values()}}}
     for group in data.groups.values():
         hosts = [host.name for host in group.hosts]
         if group.name == "all":  # a host that is in no group must still be listed

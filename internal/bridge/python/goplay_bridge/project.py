@@ -45,7 +45,7 @@ def start_ansible() -> None:
     display = importlib.import_module("ansible.utils.display").Display()
     display.verbosity = settings["verbosity"]
     display.warning = lambda msg, *args, **kwargs: wire.send("warn", str(msg))
-    context = importlib.import_module("ansible.context")
+    context: Any = importlib.import_module("ansible.context")
     context.CLIARGS = type(context.CLIARGS)(settings["flags"])
     add_folders()
 

@@ -56,8 +56,10 @@ def describe(error: BaseException) -> dict[str, Any]:
     kinds = {kind.__name__ for kind in type(error).__mro__}
     undefined = bool(kinds & {"UndefinedError", "AnsibleUndefinedVariable"})
     message = str(error)
+    trace = ""
     # Playbooks match on the text of an error that was raised on purpose.
     if not undefined and not kinds & {"AnsibleError", "RemoteError"}:
+        trace = "".join(traceback.format_exception(type(error), error, error.__traceback__))
         if isinstance(error, SystemExit):
             message = f"the plugin exited with {error.code!r}"
         elif isinstance(error, ModuleNotFoundError) and error.name and "." not in error.name:
@@ -66,8 +68,7 @@ def describe(error: BaseException) -> dict[str, Any]:
             message = f"{type(error).__name__}: {message}"
         if file:
             message += f" ({file}, line {line})"
-    trace = "".join(traceback.format_exception(type(error), error, error.__traceback__))
-    return {"message": message, "file": file, "line": line, "undefined": undefined, "trace": trace}
+    return {"message": message, "file": file, "line": line, "undefined": undefined, "trace": trace, "class": type(error).__name__}
 
 
 def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
