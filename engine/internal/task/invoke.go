@@ -95,6 +95,18 @@ func (e *execution) newRequest(name string, args *value.Dict) (*module.Request, 
 			request.Python = value.Str(python)
 		}
 	}
+	if catalog.BuiltinName(name) == "shell" && !args.True("executable") {
+		shell, found, err := e.targetVariable("ansible_shell_executable")
+		if err != nil {
+			return nil, err
+		}
+		if !found {
+			shell = settings.Executable
+		}
+		if value.Truthy(shell) && value.Str(shell) != "/bin/sh" {
+			request.Args = args.Copy().Set("executable", shell)
+		}
+	}
 	if e.StreamOutput && !e.call.NoLog {
 		request.Output = func(stderr bool, text []byte) {
 			e.Job.Emit(&event.CommandOutput{Task: e.Job.Event, Host: e.Job.Host.Name, Stderr: stderr, Text: string(text)})
