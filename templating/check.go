@@ -6,7 +6,7 @@ import (
 )
 
 // Usage lists what a template names and doesn't define itself.
-type Usage struct{ Filters, Tests, Lookups, Variables []Use }
+type Usage struct{ Filters, Tests, Lookups, Variables, Globals []Use }
 
 // Use is one mention of a name.
 type Use struct {
@@ -14,6 +14,8 @@ type Use struct {
 	Pos  diag.Pos
 	// Missing says that no filter, test or lookup of this name exists.
 	Missing bool
+	// TestAsFilter marks `result|failed`, which Ansible no longer accepts.
+	TestAsFilter bool
 }
 
 // Check compiles a template or a condition without running it. Only a fault in its syntax is an error.
@@ -46,18 +48,26 @@ func (r *render) usage(what string) (usage Usage, err error) {
 	at := func(offset int) diag.Pos { return r.engine.locate(r.origin, p.Template, offset) }
 	for _, site := range p.Sites {
 		if site.IsTest {
-			usage.Tests = append(usage.Tests, Use{site.Name, at(site.Offset), !r.HasTest(site.Name)})
+			usage.Tests = append(usage.Tests, Use{Name: site.Name, Pos: at(site.Offset), Missing: !r.HasTest(site.Name)})
 		} else {
-			usage.Filters = append(usage.Filters, Use{site.Name, at(site.Offset), !r.HasFilter(site.Name) && !r.HasTest(site.Name)})
+			use := Use{Name: site.Name, Pos: at(site.Offset)}
+			if !r.HasFilter(site.Name) {
+				use.TestAsFilter = r.HasTest(site.Name)
+				use.Missing = !use.TestAsFilter
+			}
+			usage.Filters = append(usage.Filters, use)
 		}
 	}
 	for _, mention := range p.Lookups {
 		_, err := r.findLookup(mention.Name)
-		usage.Lookups = append(usage.Lookups, Use{mention.Name, at(mention.Offset), err != nil})
+		usage.Lookups = append(usage.Lookups, Use{Name: mention.Name, Pos: at(mention.Offset), Missing: err != nil})
 	}
 	for _, mention := range p.Variables {
-		if _, isGlobal := r.Global(mention.Name); !isGlobal {
-			usage.Variables = append(usage.Variables, Use{Name: mention.Name, Pos: at(mention.Offset)})
+		use := Use{Name: mention.Name, Pos: at(mention.Offset)}
+		if _, isGlobal := r.Global(mention.Name); isGlobal {
+			usage.Globals = append(usage.Globals, use)
+		} else {
+			usage.Variables = append(usage.Variables, use)
 		}
 	}
 	return usage, nil

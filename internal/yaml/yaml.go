@@ -35,7 +35,11 @@ func Parse(text []byte, options Options) (value.Value, error) {
 	if len(documents) > 1 {
 		return nil, syntaxError(b.pos(documents[1]), "expected a single document in the stream, but found another document")
 	}
-	return b.build(documents[0].Content[0], false)
+	v, err := b.build(documents[0].Content[0], false)
+	if err != nil {
+		return nil, err // v may be a nil list, which is not nil
+	}
+	return v, nil
 }
 
 // ParseAll reads every document of a stream.

@@ -48,6 +48,8 @@ type Catalog struct {
 	plugins      map[string]map[string]string
 	collections  map[string]*collection
 	resolved     map[string]*Entry
+
+	assumeCollections bool
 }
 
 // New makes a catalog. onFolder hears of each folder that may hold plugins.

@@ -52,6 +52,13 @@ func (c *Catalog) collection(name string) *collection {
 	return found
 }
 
+// AssumeCollections takes any collection that isn't installed to have the modules named, so that a survey reads on.
+func (c *Catalog) AssumeCollections() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.assumeCollections = true
+}
+
 // splitName cuts namespace.collection.rest.
 func splitName(name string) (collection, rest string, ok bool) {
 	parts := strings.SplitN(name, ".", 3)
@@ -78,7 +85,7 @@ func (c *Catalog) resolveQualified(name string, trust bool, redirects int) (*Ent
 	}
 	installed := c.collection(owner)
 	if installed == nil {
-		if trust && wellKnown(owner) {
+		if trust && (c.assumeCollections || wellKnown(owner)) {
 			return &Entry{Name: name}, nil
 		}
 		return nil, nil

@@ -42,7 +42,7 @@ func (s *Survey) Folder(root string) {
 		}
 	}
 	for _, dir := range roles {
-		if !s.seen[dir] {
+		if !s.seen[s.realPath(dir)] {
 			book, err := s.loader.LoadData(value.NewList(value.DictOf("hosts", "all", "roles", value.NewList(dir))), root)
 			s.plays(book, err, diag.Pos{File: dir})
 		}
@@ -54,9 +54,9 @@ func (s *Survey) isPlaybook(path string) bool {
 	if err != nil || !strings.Contains(string(text), "hosts:") && !strings.Contains(string(text), "import_playbook") {
 		return false
 	}
-	data, _, _ := s.loader.Files.Load(path) // what isn't YAML is no playbook
+	data, _, err := s.loader.Files.Load(path) // what isn't YAML is no playbook
 	list, isList := data.(*value.List)
-	return isList && slices.ContainsFunc(list.Items, func(item value.Value) bool {
+	return err == nil && isList && slices.ContainsFunc(list.Items, func(item value.Value) bool {
 		play, _ := item.(*value.Dict)
 		runs := play.Has("tasks") || play.Has("roles") || play.Has("pre_tasks") || play.Has("gather_facts")
 		return play.Has("hosts") && runs || play.Has("import_playbook") || play.Has("ansible.builtin.import_playbook")

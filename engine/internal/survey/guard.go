@@ -71,7 +71,7 @@ func (g *guard) looksUp(v value.Value) (found bool) {
 	}
 	eachText(v, func(text *value.Literal) {
 		usage, _ := g.survey.templates.Check(text, false) // what doesn't compile runs nothing
-		found = found || len(usage.Lookups) > 0 || slices.ContainsFunc(usage.Variables, func(use templating.Use) bool {
+		found = found || len(usage.Lookups) > 0 || slices.ContainsFunc(usage.Globals, func(use templating.Use) bool {
 			return use.Name == "lookup" || use.Name == "query" || use.Name == "q"
 		})
 	})

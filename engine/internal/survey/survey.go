@@ -3,6 +3,7 @@ package survey
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 
 	"goplay/engine/internal/playbook"
@@ -44,7 +45,8 @@ type Survey struct {
 
 	findings map[[2]string]*Finding
 	// seen holds the places of tasks, the variable dicts, and the files and roles that have been read.
-	seen map[any]bool
+	seen      map[any]bool
+	realPaths map[string]string
 	// pluginDirs are the folders that may hold *_plugins, and foreign the names that aren't built in.
 	pluginDirs []string
 	foreign    []foreignUse
@@ -52,7 +54,8 @@ type Survey struct {
 
 // New makes a survey that loads as loader does.
 func New(loader *playbook.Loader, store *vars.Store) *Survey {
-	s := &Survey{loader: *loader, store: store, findings: map[[2]string]*Finding{}, seen: map[any]bool{}}
+	s := &Survey{loader: *loader, store: store, findings: map[[2]string]*Finding{}, seen: map[any]bool{}, realPaths: map[string]string{}}
+	loader.Catalog.AssumeCollections()
 	s.loader.Warn, s.loader.Templates = s.warned, s.staticTemplates
 	s.templates = templating.New(templating.Options{Settings: loader.Settings, Loader: loader.Files, Warn: s.warned})
 	return s
@@ -69,9 +72,19 @@ func (s *Survey) add(kind Kind, subject, note string, pos diag.Pos) {
 	if s.findings[key] == nil {
 		s.findings[key] = &Finding{Kind: kind, Subject: subject, Note: note}
 	}
-	if s.first([2]any{key, pos}) {
+	place := pos
+	if place.File = s.realPath(pos.File); s.first([2]any{key, place}) {
 		s.findings[key].Places = append(s.findings[key].Places, pos)
 	}
+}
+
+// realPath gives one name to a file that symbolic links lead to from several folders.
+func (s *Survey) realPath(path string) string {
+	if _, known := s.realPaths[path]; !known {
+		resolved, _ := filepath.EvalSymlinks(path) // a missing file keeps its name
+		s.realPaths[path] = cmp.Or(resolved, path)
+	}
+	return s.realPaths[path]
 }
 
 // first reports whether this is the first time that the survey meets something.

@@ -115,6 +115,8 @@ func (s *Survey) usage(usage templating.Usage, err error, pos diag.Pos) {
 			switch {
 			case use.Name == "":
 				s.add(Undecided, "a "+kind+" whose name is computed", "", use.Pos)
+			case use.TestAsFilter:
+				s.add(Removed, "the test "+use.Name+" used as a filter", "Write `is "+use.Name+"`.", use.Pos)
 			case use.Missing:
 				s.foreign = append(s.foreign, foreignUse{kind, use})
 			default:
@@ -132,13 +134,13 @@ func (s *Survey) placeForeignNames() {
 			sources[use.kind] = s.pluginSources(use.kind)
 		}
 		subject, source := use.kind+" "+use.Name, sources[use.kind]
-		switch dot := strings.LastIndexByte(use.Name, '.'); {
+		switch {
 		case use.kind == "lookup" && (use.Name == "k8s" || use.Name == "kubernetes.core.k8s"):
 			s.add(Native, subject, "", use.Pos)
-		case strings.Count(use.Name, ".") >= 2:
-			s.add(Bridge, subject, "It needs Python and ansible-core on the controller, and: goplay galaxy collection install "+use.Name[:dot], use.Pos)
 		case strings.Contains(source, `"`+use.Name+`"`) || strings.Contains(source, "'"+use.Name+"'") || strings.Contains(source, " "+use.Name+"="):
 			s.add(Bridge, subject, "It needs Python on the controller, and ansible-core if it imports that.", use.Pos)
+		case use.collection() != "":
+			s.add(Bridge, subject, "It needs Python and ansible-core on the controller, and: goplay galaxy collection install "+use.collection(), use.Pos)
 		default:
 			s.add(Unsupported, subject, "It is neither built in nor among the project's plugins.", use.Pos)
 		}
@@ -164,4 +166,26 @@ func (s *Survey) pluginSources(kind string) string {
 		})
 	}
 	return all.String()
+}
+
+// movedLookups are the lookups that left Ansible for a collection, and still answer to their short names.
+var movedLookups = [][]string{
+	{"community.general", "cartesian", "chef_databag", "consul_kv", "credstash", "cyberarkpassword", "dig", "dnstxt", "etcd",
+		"filetree", "flattened", "hiera", "keyring", "lastpass", "lmdb_kv", "onepassword", "onepassword_raw", "passwordstore",
+		"redis", "shelvefile"},
+	{"community.hashi_vault", "hashi_vault"},
+	{"amazon.aws", "aws_account_attribute", "aws_secret", "aws_service_ip_ranges", "aws_ssm"},
+}
+
+// collection names the collection that would have the plugin, or is "".
+func (use foreignUse) collection() string {
+	if strings.Count(use.Name, ".") >= 2 {
+		return use.Name[:strings.LastIndexByte(use.Name, '.')]
+	}
+	for _, moved := range movedLookups {
+		if use.kind == "lookup" && slices.Contains(moved[1:], use.Name) {
+			return moved[0]
+		}
+	}
+	return ""
 }

@@ -12,6 +12,7 @@ import (
 	"goplay/internal/diag"
 	"goplay/internal/value"
 	"goplay/internal/vault"
+	"goplay/templating"
 )
 
 // Playbook surveys a playbook, and whatever it imports or includes by a fixed name.
@@ -92,7 +93,7 @@ func (s *Survey) steps(steps []playbook.Step) {
 func (s *Survey) role(role *playbook.Role) {
 	s.texts(role.Params)
 	s.variables(role.Defaults, role.Vars, role.EntryVars)
-	if s.first(role.Path) {
+	if s.first(s.realPath(role.Path)) {
 		s.pluginDirs = append(s.pluginDirs, role.Path)
 		s.versionHints(role.Path)
 		s.walkFiles(filepath.Join(role.Path, "templates"), func(path string) {
@@ -168,7 +169,7 @@ func (s *Survey) module(t *playbook.Task) {
 }
 
 // These take arguments beyond those that they declare.
-var openEnded = []string{"set_fact", "add_host", "package", "service", "gather_facts", "validate_argument_spec"}
+var openEnded = []string{"set_fact", "add_host", "package", "service", "gather_facts", "fetch", "raw", "validate_argument_spec"}
 
 func (s *Survey) parameters(t *playbook.Task) {
 	if slices.Contains(openEnded, catalog.BuiltinName(t.Entry.Name)) {
@@ -182,10 +183,25 @@ func (s *Survey) parameters(t *playbook.Task) {
 		if t.Entry.Module != nil && unknown != "" {
 			unknown, hint = t.Entry.Module.Misspelt(one)
 		}
-		if unknown != "" && name != "_raw_params" {
-			s.add(Unsupported, "parameter "+name+" of "+t.Entry.Name, hint, t.Args.KeyPos(name))
+		switch subject, pos := "parameter "+name+" of "+t.Entry.Name, t.Args.KeyPos(name); {
+		case unknown == "" || name == "_raw_params":
+		case t.Entry.Name == "ansible.builtin.uri" && strings.HasPrefix(name, "HEADER_"):
+			s.add(Removed, subject, "Use `headers`.", pos)
+		case s.mayOmit(t.Args.Value(name)):
+			s.add(Undecided, subject, "There is none, so the task fails unless it is omitted.", pos)
+		default:
+			s.add(Unsupported, subject, hint, pos)
 		}
 	}
+}
+
+func (s *Survey) mayOmit(v value.Value) bool {
+	text, ok := v.(*value.Literal)
+	if !ok {
+		return false
+	}
+	usage, _ := s.templates.Check(text, false) // a fault is reported with the task's templates
+	return slices.ContainsFunc(usage.Globals, func(use templating.Use) bool { return use.Name == "omit" })
 }
 
 var connections = []string{"ssh", "smart", "local", "paramiko", "paramiko_ssh", "docker", "podman", "kubectl", "chroot"}
