@@ -188,7 +188,9 @@ func (l *Loader) loadSections(play *Play, data *value.Dict) error {
 		return err
 	}
 	loaded.Handlers = append(loaded.Handlers, handlerGroups(steps)...)
-	for i, key := range []string{"pre_tasks", "tasks", "post_tasks"} {
+	// Not in running order: this one decides which imported role's variables and handlers come last.
+	for _, i := range []int{0, 2, 1} {
+		key := []string{"pre_tasks", "tasks", "post_tasks"}[i]
 		if v := data.Value(key); v != nil && key != "tasks" && value.TypeName(v) != "list" {
 			return diag.Syntaxf(data.KeyPos(key), "A malformed block was encountered while loading %s: it should be a list", key)
 		}

@@ -71,6 +71,13 @@ func (l *Loader) IncludeRole(task *Task, options, loopVars *value.Dict) (*Loaded
 	if err != nil {
 		return nil, err
 	}
+	if parent := c.Role; parent != nil { // its parameters outrank even the include's own
+		for _, role := range append(parent.Ancestors(), parent) {
+			if role.Params.Len() > 0 {
+				c.Params = extended(c.Params, role.Params)
+			}
+		}
+	}
 	use := roleUse{name: value.Str(options.Value("name")), pos: placeOf(task.Args.Value("name"), task.Pos), options: options, includeVars: task.OwnVars.Copy().Update(loopVars)}
 	role, step, err := l.loadRole(use, c)
 	if err != nil {

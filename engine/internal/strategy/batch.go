@@ -33,6 +33,8 @@ type batch struct {
 	events    map[*playbook.Task]*event.Task
 	warm      sync.Once
 
+	// lost holds the hosts that count against max_fail_percentage.
+	lost map[*hostRun]bool
 	// end is why the play will stop, and stopped says that it has.
 	end     ending
 	stopped bool
@@ -42,7 +44,7 @@ type batch struct {
 func (r *Run) newBatch(ctx context.Context, plan *Plan, hosts []*inventory.Host) *batch {
 	b := &batch{
 		Run: r, ctx: ctx, plan: plan, size: len(hosts), vars: r.Store.NewPlay(plan.Play, plan.answers, r.Files),
-		handlers: slices.Clone(plan.Play.Handlers), events: map[*playbook.Task]*event.Task{},
+		handlers: slices.Clone(plan.Play.Handlers), events: map[*playbook.Task]*event.Task{}, lost: map[*hostRun]bool{},
 	}
 	runs := make([]hostRun, len(hosts))
 	for i, host := range hosts {
@@ -72,7 +74,7 @@ func (b *batch) run() (ending, error) {
 		b.runFreely()
 	}
 	for _, h := range b.hosts {
-		if h.failing {
+		if h.failing || b.lost[h] && b.end == playAborted {
 			b.failed[h.Name] = true
 		}
 	}

@@ -15,8 +15,8 @@ func (b *batch) failHost(r *round, h *hostRun) {
 	for _, listener := range r.audience {
 		listener.fail()
 	}
-	if h.rescues == 0 && h.cleanups == 0 {
-		b.failed[h.Name] = true
+	if h.rescues == 0 && !h.cleanupNext {
+		b.lost[h] = true
 	}
 }
 
@@ -28,12 +28,12 @@ func (b *batch) spreadFailure(r *round) {
 		if r.fatal && troubled {
 			b.failFatally(r, reachable)
 		}
-		if percent := b.plan.maxFailPercent; percent >= 0 && float64(len(b.failed))/float64(b.size) > percent/100 {
+		if percent := b.plan.maxFailPercent; percent >= 0 && float64(len(b.lost))/float64(b.size) > percent/100 {
 			b.failOthers(r, reachable)
 			b.Emit(&event.NoHostsRemaining{})
 			b.end, troubled = playAborted, true
 		}
-		if b.end == playAborted && len(b.failed) >= len(reachable) {
+		if b.end == playAborted && len(b.lost) >= len(reachable) {
 			b.Emit(&event.NoHostsRemaining{})
 			b.stopped = true
 		}
@@ -53,7 +53,7 @@ func (b *batch) failFatally(r *round, reachable []*hostRun) {
 	}
 	for _, h := range reachable {
 		if !h.failing || h.cleanups == 0 {
-			b.failed[h.Name], b.end = true, playAborted
+			b.lost[h], b.end = true, playAborted
 		}
 	}
 }
@@ -66,7 +66,7 @@ func (b *batch) failOthers(r *round, reachable []*hostRun) {
 	for _, h := range reachable {
 		if !own[h] {
 			h.fail()
-			b.failed[h.Name] = true
+			b.lost[h] = true
 		}
 	}
 }

@@ -18,6 +18,8 @@ type hostRun struct {
 	unlisted int
 	// rescues and cleanups count the `rescue` and `always` sections that lie ahead in the blocks around it.
 	rescues, cleanups int
+	// cleanupNext says that the innermost of those blocks has one of the latter.
+	cleanupNext bool
 	// pardons counts the times that clear_host_errors has cleared it.
 	pardons int
 	// leaving is the role that end_role has ended for it.
@@ -50,6 +52,12 @@ func (h *hostRun) resumes() bool {
 	}
 	h.failing = false
 	return true
+}
+
+func setCleanupNext(hosts []*hostRun, next bool) {
+	for _, h := range hosts {
+		h.cleanupNext = next
+	}
 }
 
 // active returns those of hosts that can run the next task. It returns hosts itself if all can.

@@ -110,11 +110,10 @@ func (b *batch) doMeta(name string, h *hostRun, job *task.Job) error {
 
 // clearHostErrors lets a host that is in an `always` go on. Those that have stopped are back for the next play.
 func (b *batch) clearHostErrors() {
-	for _, host := range b.plan.Hosts {
-		delete(b.failed, host.Name)
-		delete(b.unreachable, host.Name)
-	}
+	clear(b.lost)
 	for _, h := range b.hosts {
+		delete(b.failed, h.Name)
+		delete(b.unreachable, h.Name)
 		if h.pardons++; h.failing && h.rescues == 0 && h.cleanups == 0 {
 			h.failing, h.gone = false, true
 		}

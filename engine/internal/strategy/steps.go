@@ -36,11 +36,18 @@ func (b *batch) runBlock(block *playbook.Block, hosts []*hostRun) {
 	if b.selectsAny(block.Rescue) {
 		run = func() { b.runWithRescue(block, hosts) }
 	}
-	if b.selectsAny(block.Always) {
-		b.withCleanup(hosts, run, func(hosts []*hostRun) { b.runSteps(block.Always, hosts) })
+	outer := len(hosts) > 0 && hosts[0].cleanupNext
+	cleans := b.selectsAny(block.Always)
+	setCleanupNext(hosts, cleans)
+	if cleans {
+		b.withCleanup(hosts, run, func(hosts []*hostRun) {
+			setCleanupNext(hosts, false)
+			b.runSteps(block.Always, hosts)
+		})
 	} else {
 		run()
 	}
+	setCleanupNext(hosts, outer)
 	for _, h := range hosts {
 		if h.forfeits = 0; block.Role == nil {
 			continue
