@@ -16,6 +16,7 @@ import (
 	"goplay/internal/connection"
 	"goplay/internal/datafile"
 	"goplay/internal/event"
+	"goplay/internal/plan"
 	"goplay/internal/settings"
 	"goplay/internal/value"
 	"goplay/inventory"
@@ -38,6 +39,8 @@ type Options struct {
 	// LoginPrompt asks about a host's key, or for a passphrase. Without it, a login that needs an answer fails.
 	LoginPrompt action.Prompter
 	Subscribers []event.Subscriber
+	// Plan, if set, collects what the playbooks would do, and nothing is changed.
+	Plan *plan.Plan
 }
 
 // Engine runs playbooks one after another. They share facts, variables, connections and the recap.
@@ -64,6 +67,9 @@ func New(options Options) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
+	if cache != nil {
+		cache.ReadOnly = options.Plan != nil
+	}
 	plugins := options.Bridge
 	if plugins == nil {
 		plugins = bridge.New(context.Background(), bridge.Options{Settings: s, Loader: files})
@@ -77,7 +83,7 @@ func New(options Options) (*Engine, error) {
 		Runner: &task.Runner{
 			Settings: s, Catalog: names, Files: files, Templates: templates, Inventory: options.Inventory,
 			Pool:   connection.NewPool(connection.Options{Settings: s, RunLocal: modules.Run, Prompt: options.LoginPrompt, Emit: e.emit}),
-			Bridge: plugins, Prompt: options.Prompt, StreamOutput: options.StreamOutput,
+			Bridge: plugins, Prompt: options.Prompt, StreamOutput: options.StreamOutput, Plan: options.Plan,
 		},
 		Loader: &playbook.Loader{Files: files, Catalog: names, Settings: s, Warn: warn, Templates: e.staticTemplates},
 		Store:  store, Emit: e.emit, StartAtTask: options.StartAtTask, Step: options.Step,

@@ -9,6 +9,7 @@ import (
 	"goplay/internal/bridge/onhost"
 	"goplay/internal/host"
 	"goplay/internal/module"
+	"goplay/internal/overlay"
 	"goplay/internal/value"
 	"goplay/modules/commands"
 	"goplay/modules/facts"
@@ -59,6 +60,9 @@ func Run(ctx context.Context, request *module.Request) *value.Dict {
 	m := Find(request.Module)
 	if m == nil {
 		return value.DictOf("failed", true, "msg", "goplay has no module named "+request.Module)
+	}
+	if request.Plan != "" {
+		return overlay.Execute(ctx, m, request)
 	}
 	machine := host.Local(host.Options{Env: request.Env, Check: request.Check})
 	defer machine.Close()

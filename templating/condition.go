@@ -58,6 +58,9 @@ func (t *Templar) condition(v value.Value) (bool, error) {
 		return t.truth(v, v)
 	case d.EvaluateBareConditions && py.IsIdentifier(text):
 		if held, found := t.scope.Lookup(text); found && value.TypeName(held) != "bool" {
+			if unknown, ok := held.(*value.Unknown); ok {
+				return false, unknown
+			}
 			t.engine.warn(value.PosOf(v), fmt.Sprintf("evaluating '%s' as a bare variable, this behaviour will go away and you might "+
 				"need to add |bool to the expression in the future. Also see CONDITIONAL_BARE_VARS configuration toggle.", text), true)
 			return t.writtenCondition(held, v)

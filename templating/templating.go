@@ -124,6 +124,9 @@ func (t *Templar) Resolve(v value.Value) (value.Value, error) {
 // Variable evaluates one variable.
 func (t *Templar) Variable(name string) (v value.Value, found bool, err error) {
 	if v, found = t.scope.Lookup(name); found {
+		if unknown, ok := v.(*value.Unknown); ok {
+			return nil, true, unknown
+		}
 		v, err = t.resolve(v, failOnUndefined)
 	}
 	return v, found, t.report(err)

@@ -15,6 +15,9 @@ func (r *render) Read(name string) (v value.Value, found, stable bool, err error
 	if v, found = r.scope.Lookup(name); !found {
 		return nil, false, false, nil
 	}
+	if unknown, ok := v.(*value.Unknown); ok {
+		return nil, true, false, unknown
+	}
 	stable = true
 	if _, isView := v.(value.Mapping); !isView && value.Inspect(v)&^value.HoldsUnsafe != 0 {
 		if v, stable, err = r.evaluateOnce(name, v); err != nil {
@@ -168,6 +171,9 @@ func (v *view) Item(key string) (value.Value, bool, error) {
 func (v *view) item(key string, reader *render) (item value.Value, found bool, err error) {
 	if item, found = v.scope.Lookup(key); !found || v.hides(key) {
 		return nil, false, nil
+	}
+	if unknown, ok := item.(*value.Unknown); ok {
+		return nil, true, unknown
 	}
 	if _, isView := item.(value.Mapping); isView {
 		return item, true, nil

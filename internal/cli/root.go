@@ -28,6 +28,7 @@ func commands() []command {
 		{"ansible-inventory", inventoryCommand},
 		{"ansible-vault", vaultCommand},
 		{"ansible-galaxy", galaxyCommand},
+		{build: planCommand},
 		{build: docCommand},
 		{build: doctorCommand},
 		{build: explainCommand},

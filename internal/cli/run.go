@@ -12,6 +12,7 @@ import (
 
 	"goplay/engine"
 	"goplay/internal/output"
+	"goplay/internal/plan"
 	"goplay/internal/settings"
 )
 
@@ -22,10 +23,15 @@ type runFlags struct {
 	fallback                         bool
 	forceHandlers, step              bool
 	syntaxCheck, listTasks, listTags bool
+
+	// plan and finish are set by `goplay plan`, which goes through the playbooks in its own way.
+	plan   *plan.Plan
+	finish func(*app, *engine.Engine, []*engine.Playbook) error
 }
 
-func runCommand() *cobra.Command {
-	var f runFlags
+func runCommand() *cobra.Command { return new(runFlags).command() }
+
+func (f *runFlags) command() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "run PLAYBOOK...",
 		Short:             "Run playbooks, as ansible-playbook does",
@@ -52,6 +58,7 @@ func (f *runFlags) apply(s *settings.Settings) error {
 	s.Tags = addTags(s.Tags, f.tags)
 	s.SkipTags = addTags(s.SkipTags, f.skipTags)
 	s.ForceHandlers = s.ForceHandlers || f.forceHandlers
+	s.RetryFilesEnabled = s.RetryFilesEnabled && f.plan == nil
 	return f.taskFlags.apply(s)
 }
 
@@ -105,6 +112,9 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
 	if listing {
 		return f.list(a, e, paths, playbooks)
 	}
+	if f.plan != nil {
+		return f.finish(a, e, playbooks)
+	}
 	if err := a.callbacks.Start(true); err != nil {
 		return err
 	}
@@ -113,7 +123,7 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
 
 func (f *runFlags) newEngine(a *app, listing bool) (*engine.Engine, error) {
 	selection := output.Selection{Stdout: a.settings.StdoutCallback, Enabled: a.settings.CallbacksEnabled}
-	if listing {
+	if listing || f.plan != nil {
 		selection = output.Selection{Stdout: "null"}
 	}
 	options, err := f.engineOptions(a, selection)
@@ -123,7 +133,7 @@ func (f *runFlags) newEngine(a *app, listing bool) (*engine.Engine, error) {
 	if _, err := a.targets(options.Inventory, "all"); err != nil {
 		return nil, err
 	}
-	options.StartAtTask, options.Step = f.startAtTask, f.step
+	options.StartAtTask, options.Step, options.Plan = f.startAtTask, f.step, f.plan
 	return engine.New(options)
 }
 

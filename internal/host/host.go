@@ -37,6 +37,16 @@ type Commands interface {
 	Apply(ctx context.Context, change Change, command Command) (Output, error)
 }
 
+// Previewer is a Host that wants to hear of the changes that check mode leaves out.
+type Previewer interface{ Preview(Change) }
+
+// Preview tells h of such a change, if it is a Previewer.
+func Preview(h Host, change Change) {
+	if previewer, ok := h.(Previewer); ok {
+		previewer.Preview(change)
+	}
+}
+
 // Command is a program to run. Nothing in it passes through a shell. A bare Argv[0] is searched in PATH alone, so
 // find system tools with LookPath first.
 type Command struct {

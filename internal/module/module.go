@@ -110,6 +110,8 @@ type Request struct {
 	// Async is the time limit in seconds of a job that outlives the request; 0 runs the module in the foreground.
 	Async    int
 	AsyncDir string
+	// Plan, if set, is an overlay.Request as JSON. The module then runs against that overlay, and changes nothing.
+	Plan string
 	// Payload is content from the controller. A small one travels with the request; a large one only if it is opened.
 	Payload *Payload
 	// Output, if set, receives a command's output as it comes.

@@ -61,6 +61,7 @@ func mustRun(ctx context.Context, h host.Host, command host.Command) error {
 func transact(ctx context.Context, call *module.Call, change host.PackageChange, command host.Command) (host.Output, error) {
 	switch {
 	case call.Check:
+		host.Preview(call.Host, change)
 		return call.Host.Query(ctx, command)
 	case len(change.Names) == 0:
 		return call.Host.Run(ctx, command)

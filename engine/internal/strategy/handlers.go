@@ -107,10 +107,13 @@ func (b *batch) flushHandlers(hosts []*hostRun) {
 	for _, h := range hosts {
 		b.makeNoticesDue(h)
 	}
-	if hosts = filter(hosts, func(h *hostRun) bool { return len(h.notified) > 0 }); len(hosts) == 0 {
+	if hosts = filter(hosts, func(h *hostRun) bool { return len(h.notified)+len(h.doubts.handlers) > 0 }); len(hosts) == 0 {
 		return
 	}
 	for _, handler := range slices.Concat(b.handlers...) {
+		if b.Runner.Plan != nil {
+			b.previewHandler(handler, hosts)
+		}
 		due := filter(hosts, func(h *hostRun) bool { return h.notified[handler] && h.active() })
 		for _, h := range due {
 			delete(h.notified, handler)

@@ -29,6 +29,7 @@ type hostRun struct {
 	notified map[*playbook.Task]bool
 	// rolesRun says, by a role's key, whether it has run a task (false) and then finished (true).
 	rolesRun map[string]bool
+	doubts   doubts
 }
 
 func (h *hostRun) active() bool { return !h.failing && !h.gone }

@@ -17,6 +17,8 @@ type inclusion struct {
 	item   *task.Result
 	hosts  []*hostRun
 	steps  []playbook.Step
+	// doubt says, in a plan, why it may not be included.
+	doubt string
 }
 
 // noteIncludes files a host under each thing that its include task named.
@@ -26,7 +28,7 @@ func (b *batch) noteIncludes(r *round, h *hostRun, n news) {
 	}
 	repeats := map[string]int{} // a loop may name the same thing twice
 	for _, item := range n.result.Each() {
-		if item.Status() != event.OK {
+		if item.Status() != event.OK || !item.Data.Has("include_args") {
 			continue
 		}
 		options := item.Data.Dict("include_args")
@@ -34,9 +36,9 @@ func (b *batch) noteIncludes(r *round, h *hostRun, n news) {
 		if r.task.Kind == playbook.IncludeTasks {
 			target = r.task.FindTaskFile(value.Str(item.Data.Value("include")))
 		}
-		key := value.Repr(value.Tuple{target, options, item.LoopVars.Copy()})
+		key := value.Repr(value.Tuple{target, options, item.LoopVars.Copy()}) + includeDoubt(r, item)
 		if repeats[key] == len(r.includesByKey[key]) {
-			fresh := &inclusion{target: target, item: item}
+			fresh := &inclusion{target: target, item: item, doubt: includeDoubt(r, item)}
 			r.includes, r.includesByKey[key] = append(r.includes, fresh), append(r.includesByKey[key], fresh)
 		}
 		shared := r.includesByKey[key][repeats[key]]
@@ -52,7 +54,12 @@ func (b *batch) loadIncludes(r *round) {
 			return
 		}
 		loaded, err := b.load(r.task, inc)
-		if err != nil {
+		if err != nil && inc.doubt != "" {
+			for _, h := range inc.hosts {
+				b.Runner.Plan.Lose(h.Name, r.event.Name)
+			}
+			continue
+		} else if err != nil {
 			b.failInclusion(r, inc, err)
 			continue
 		}

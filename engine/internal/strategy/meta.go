@@ -28,6 +28,9 @@ func (b *batch) runMeta(r *round) {
 	var flushing []*hostRun
 	for _, h := range r.hosts {
 		job, applies, err := b.metaApplies(r, h, name)
+		if b.Runner.Plan != nil && b.undecidedMeta(r, h, name, applies, err) {
+			continue
+		}
 		switch {
 		case err == nil && applies && name == "flush_handlers":
 			b.makeNoticesDue(h)

@@ -40,6 +40,9 @@ func (b *batch) apply(r *round, h *hostRun, n news) {
 			b.Store.Set(listener.Name, registered)
 		}
 	}
+	if b.Runner.Plan != nil {
+		b.foresee(r, h, result, audience)
+	}
 	if t.Role != nil && !t.Handler && (report.Status == event.OK || report.Status == event.Failed) && !h.rolesRun[t.Role.Key] {
 		if h.rolesRun == nil {
 			h.rolesRun = map[string]bool{}

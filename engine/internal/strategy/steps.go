@@ -65,7 +65,14 @@ func (b *batch) runWithRescue(block *playbook.Block, hosts []*hostRun) {
 	for _, h := range hosts {
 		h.rescues++
 	}
+	var preview func()
+	if b.Runner.Plan != nil {
+		preview = b.previewRescue(block, hosts)
+	}
 	b.runSteps(block.Body, hosts)
+	if preview != nil {
+		preview()
+	}
 	var rescued []*hostRun
 	for _, h := range hosts {
 		if h.rescues--; !b.halted() && h.resumes() {
@@ -168,7 +175,7 @@ func (b *batch) confirm(t *playbook.Task) bool {
 func (b *batch) job(t *playbook.Task, h *hostRun) (*task.Job, error) {
 	scope, err := b.vars.Scope(&t.Context, h.Host)
 	scope.TaskFile = t.Pos.File
-	return &task.Job{Task: t, Host: h.Host, Play: b.vars, Scope: scope, Emit: b.Emit}, err
+	return &task.Job{Task: t, Host: h.Host, Play: b.vars, Scope: scope, Emit: b.Emit, Doubt: h.doubts.reason}, err
 }
 
 // describe returns the task as events show it, with its name evaluated for the first host.

@@ -50,7 +50,7 @@ func (b *batch) runTask(t *playbook.Task, hosts []*hostRun) {
 	b.loadIncludes(r)
 	b.spreadFailure(r)
 	for _, inclusion := range r.includes {
-		b.runBlock(&playbook.Block{Body: inclusion.steps}, active(inclusion.hosts))
+		b.runInclusion(inclusion)
 	}
 }
 

@@ -16,6 +16,11 @@ import (
 
 // invoke runs the task's action, or else its module.
 func (e *execution) invoke(ctx context.Context) (data *value.Dict, err error) {
+	if e.Plan != nil {
+		if err := e.admit(); err != nil {
+			return nil, err
+		}
+	}
 	switch a, file := e.entry.Action, e.actionFile(); {
 	case e.call.Async > 0 && e.call.Check:
 		return value.DictOf("skipped", true, "msg", "check mode and async cannot be used on same task."), nil
@@ -61,6 +66,11 @@ func (e *execution) runModule(ctx context.Context, entry *catalog.Entry, name st
 		return nil, err
 	}
 	request.Payload = payload
+	if e.Plan != nil && file != "" {
+		return nil, e.giveUp("its module is not one of goplay's own")
+	} else if e.Plan != nil && e.forecast.Ran == "" {
+		return e.preview(ctx, request, entry.Module)
+	}
 	if file != "" {
 		if payload != nil {
 			return nil, fmt.Errorf("goplay's %s action can't hand a file to the module %s", e.call.Name, file)

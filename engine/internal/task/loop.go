@@ -22,6 +22,11 @@ type loopControl struct {
 
 func (e *execution) runLoop(ctx context.Context) (*Result, error) {
 	items, err := e.loopItems()
+	if e.Plan != nil && (err != nil || len(items) == 0) {
+		if result := e.undecidedLoop(err); result != nil {
+			return result, nil
+		}
+	}
 	if templating.IsUndefined(err) {
 		// `when: x is defined` may be there to guard the loop.
 		if holds, condition, failed := e.When(); !holds && failed == nil {
@@ -44,7 +49,7 @@ func (e *execution) runLoop(ctx context.Context) (*Result, error) {
 	var runs []*execution
 	results, scope := make([]*Result, 0, len(items)), e.scope
 	for i := 0; i < len(items) && err == nil; i++ {
-		if i > 0 && control.pause > 0 {
+		if i > 0 && control.pause > 0 && e.Plan == nil {
 			if err = sleep(ctx, control.pause); err != nil {
 				break
 			}
@@ -154,6 +159,9 @@ func (e *execution) runItem(ctx context.Context, control *loopControl) (result *
 	result.Data, result.LoopVars = result.Data.Copy().Update(e.loopVars), e.loopVars
 	if result.Status() == event.Skipped {
 		e.remember(result)
+	}
+	if result.Vague() { // its label and break_when may read what is unknown
+		return result, false, nil
 	}
 	options := e.Job.Task.Loop.Control
 	if result.Label = e.loopVars.Value(control.variable); options.Value("label") != nil {

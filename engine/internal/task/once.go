@@ -24,6 +24,13 @@ const (
 
 // runOnce runs the task for one item, or for none. An error means that the playbook is at fault, and ends a loop.
 func (e *execution) runOnce(ctx context.Context) (*Result, error) {
+	if e.Plan != nil {
+		return e.planOnce(ctx)
+	}
+	return e.carryOut(ctx)
+}
+
+func (e *execution) carryOut(ctx context.Context) (*Result, error) {
 	holds, condition, err := e.When()
 	if err != nil {
 		return nil, e.conditionError(condition, err)
@@ -104,6 +111,9 @@ func (e *execution) attempts(ctx context.Context) (*Result, error) {
 				return nil, e.conditionError(condition, err)
 			}
 		}
+		if !done && e.Plan != nil {
+			return nil, e.giveUp("it would wait for its `until`")
+		}
 		if !done && attempt > retries {
 			result.Data.Set("attempts", retries).Set("failed", true)
 		}
@@ -134,6 +144,8 @@ func (e *execution) attempt(ctx context.Context) (*Result, error) {
 		return nil, ctx.Err()
 	case limited.Err() != nil:
 		data, err = nil, fmt.Errorf("The %s action failed to execute in the expected time frame (%d) and was terminated", e.call.Name, timeout) //nolint:staticcheck // Ansible's wording
+	case e.forecast.WouldRun || e.forecast.Undecided != "":
+		return nil, errUndecided
 	case errors.As(err, &abort):
 		return nil, abort.Cause
 	}

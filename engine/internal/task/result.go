@@ -34,6 +34,8 @@ type Result struct {
 	NoLog, Diff                     bool
 	AlwaysShow, NeverShow           bool
 	Error                           error
+	// Forecast is set only in a plan.
+	Forecast *Forecast
 }
 
 // Each returns a loop's results, or else the result itself.

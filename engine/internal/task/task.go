@@ -16,6 +16,7 @@ import (
 	"goplay/internal/connection"
 	"goplay/internal/datafile"
 	"goplay/internal/event"
+	"goplay/internal/plan"
 	"goplay/internal/settings"
 	"goplay/internal/value"
 	"goplay/inventory"
@@ -34,6 +35,8 @@ type Runner struct {
 	Prompt    action.Prompter
 	// StreamOutput asks for commands' output as it comes.
 	StreamOutput bool
+	// Plan is nil in a real run.
+	Plan *plan.Plan
 }
 
 // Job is one task for one host.
@@ -47,6 +50,8 @@ type Job struct {
 	Emit func(event.Event)
 	// Connecting is called before the host's own connection is used.
 	Connecting func()
+	// Doubt says, in a plan, why the task may not run at all.
+	Doubt string
 }
 
 // Run carries out a job.
@@ -110,6 +115,9 @@ type execution struct {
 	delegateAddress string
 	connection      *connection.Connection
 	connecting      sync.Mutex
+
+	forecast    Forecast
+	forecasting sync.Mutex
 }
 
 func (r *Runner) begin(job *Job, scope *vars.Scope) *execution {

@@ -24,6 +24,8 @@ type FactCache struct {
 	// enveloped says to write the layout of Ansible 2.19 and later. Both layouts are read.
 	enveloped bool
 	warn      func(string)
+	// ReadOnly keeps a plan from changing it.
+	ReadOnly bool
 }
 
 const (
@@ -116,7 +118,7 @@ func untag(v value.Value) value.Value {
 }
 
 func (c *FactCache) write(host string, facts *value.Dict) error {
-	if c == nil {
+	if c == nil || c.ReadOnly {
 		return nil
 	}
 	text, err := value.JSON(facts, value.JSONOptions{Indent: "    ", SortKeys: true, ASCII: true})
@@ -130,7 +132,7 @@ func (c *FactCache) write(host string, facts *value.Dict) error {
 }
 
 func (c *FactCache) remove(host string) error {
-	if c == nil {
+	if c == nil || c.ReadOnly {
 		return nil
 	}
 	for _, enveloped := range []bool{false, true} {

@@ -87,6 +87,7 @@ func (t Tool) Answer(args ...string) (string, error) {
 func (t Tool) Do(change host.Change, args ...string) host.Output {
 	switch {
 	case t.call.Check:
+		host.Preview(t.call.Host, change)
 		return host.Output{}
 	case change == nil:
 		return outcome(t.call.Host.Run(t.ctx, t.command(args)))
