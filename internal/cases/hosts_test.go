@@ -16,7 +16,9 @@ import (
 
 type networkKey struct{}
 
-func TestHosts(t *testing.T) {
+func TestHosts(t *testing.T) { runAreas(t, "hosts", hostParams()) }
+
+func hostParams() testscript.Params {
 	params := scriptParams()
 	params.Setup = func(env *testscript.Env) error {
 		if err := setUp(env); err != nil {
@@ -33,7 +35,7 @@ func TestHosts(t *testing.T) {
 	}
 	params.Cmds["host"] = startHost
 	params.Cmds["on"] = runOnHost
-	runAreas(t, "hosts", params)
+	return params
 }
 
 // startHost is `host NAME [systemd] [nopython] [controller] [packages=A,B] [share=PATH] [tool=PROGRAM]`.

@@ -43,6 +43,9 @@ func (t Table) Row(column int, text string) []string {
 	return nil
 }
 
+// WithID returns the first entry with that number, or nil.
+func (t Table) WithID(id int) []string { return t.Row(idColumn, strconv.Itoa(id)) }
+
 func (t Table) without(name string) Table {
 	return slices.DeleteFunc(t, func(row []string) bool { return row[nameColumn] == name })
 }

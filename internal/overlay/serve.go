@@ -123,7 +123,7 @@ func (p *preview) judge(result *value.Dict) {
 		p.Undecided = p.unknown
 	case failed && len(p.state.Doubts) > 0 && (cloud != "" || p.kind != Command):
 		p.Undecided = fmt.Sprintf("it would fail now, but %q may change that", p.state.Doubts[len(p.state.Doubts)-1].Task)
-	case cloud != "" && (p.name == "find" || p.kind == Survey):
+	case cloud != "" && (p.name == "find" || p.name == "getent" || p.kind == Survey):
 		p.Undecided = fmt.Sprintf("%q may change what it lists", cloud)
 	case cloud != "" && p.kind == Account && !changed && p.args.String("state") == "absent":
 		p.Undecided = fmt.Sprintf("%q may add the account", cloud)

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -22,6 +23,7 @@ func (m *Machine) effects(context int) (all []Effect) {
 		if after.ByAccountTool {
 			continue
 		}
+		after.Owner, after.Group = m.finalName(overlay.PasswdFile, after.UID, after.Owner), m.finalName(overlay.GroupFile, after.GID, after.Group)
 		if effect, differs := m.fileEffect(name, m.before[name], after, context); differs {
 			all = append(all, effect)
 		}
@@ -34,6 +36,18 @@ func (m *Machine) effects(context int) (all []Effect) {
 		}
 	}
 	return all
+}
+
+// finalName is what an owner's number is called once every account has changed.
+func (m *Machine) finalName(file string, id int, name string) string {
+	if n := m.state.Nodes[file]; n != nil && !n.OnDisk {
+		if row := overlay.ParseTable(n.Content).WithID(id); row != nil {
+			return row[0]
+		} else if m.accounts[[2]string{file, name}] {
+			return strconv.Itoa(id)
+		}
+	}
+	return name
 }
 
 func describe(n *overlay.Node) Facts {

@@ -58,6 +58,8 @@ type Machine struct {
 	actions []overlay.Action
 	// doubtsBefore counts, for each file, the doubts that there were at its first and at its last change.
 	doubtsBefore map[string][2]int
+	// accounts holds each name that /etc/passwd or /etc/group has had in the plan, after the file's own.
+	accounts map[[2]string]bool
 }
 
 const (
@@ -78,7 +80,7 @@ func (p *Plan) Machine(name string, to action.Endpoint) *Machine {
 	}
 	m := cmp.Or(p.byKey[keys[0]], p.byKey[keys[len(keys)-1]])
 	if m == nil {
-		m = &Machine{before: map[string]*overlay.Node{}, doubtsBefore: map[string][2]int{}, state: overlay.State{
+		m = &Machine{before: map[string]*overlay.Node{}, doubtsBefore: map[string][2]int{}, accounts: map[[2]string]bool{}, state: overlay.State{
 			Nodes: map[string]*overlay.Node{}, Settings: map[string]string{}, Hidden: map[string]bool{},
 		}}
 		p.machines = append(p.machines, m)
@@ -108,7 +110,7 @@ func (m *Machine) Preview(task string, hide bool, call func(plan string) (reply 
 	}
 	answer, err := call(string(sent))
 	reply := &overlay.Reply{}
-	if err != nil || answer == "" {
+	if err != nil {
 		return reply, err
 	}
 	if err := json.Unmarshal([]byte(answer), reply); err != nil {
@@ -128,6 +130,11 @@ func (m *Machine) apply(task string, reply *overlay.Reply) {
 			m.before[name], seen[0] = reply.Before[name], len(m.state.Doubts)
 		}
 		m.state.Nodes[name], m.doubtsBefore[name] = n, [2]int{seen[0], len(m.state.Doubts)}
+		if name == overlay.PasswdFile || name == overlay.GroupFile {
+			for _, row := range slices.Concat(overlay.ParseTable(m.before[name].Content), overlay.ParseTable(n.Content)) {
+				m.accounts[[2]string{name, row[0]}] = true
+			}
+		}
 	}
 	for _, name := range reply.Hidden {
 		m.state.Hidden[name] = true

@@ -97,7 +97,7 @@ func (e *execution) reasonToDoubt(result *Result, err error) string {
 	case result.Status() == event.Failed:
 		message = fmt.Sprint(result.Error, result.Data.Text("msg"), result.Data.Text("message"))
 	default:
-		if e.forecast.Vague && (e.Job.Task.Options.Has("changed_when") || e.Job.Task.Options.Has("failed_when")) {
+		if e.forecast.Vague && e.Job.Task.Register != "" && (e.Job.Task.Options.Has("changed_when") || e.Job.Task.Options.Has("failed_when")) {
 			return "its conditions read a result that is only partly known"
 		}
 		return ""
@@ -186,7 +186,10 @@ func (e *execution) preview(ctx context.Context, request *module.Request, native
 		if data, err = c.Call(ctx, request); err != nil {
 			return "", err
 		}
-		text, _ := data.Delete(overlay.ReplyKey)
+		text, replied := data.Delete(overlay.ReplyKey)
+		if !replied { // the agent did not start
+			return "", errors.New(strings.TrimSpace(data.Text("msg") + "\n" + data.Text("module_stderr")))
+		}
 		answer, _ := value.AsString(text)
 		return answer, nil
 	})
