@@ -32,7 +32,7 @@ func commandLike(name string, usesShell bool, summary string) *module.Module {
 				{Name: "cmd", Hidden: true, Doc: "The command line, when it isn't given in free form."},
 				{Name: "argv", Type: module.List, Elements: module.Str, Doc: "The program and its arguments, as a list that needs no quoting."},
 				{Name: "chdir", Type: module.Path, Doc: "The folder to run in."},
-				{Name: "executable", Doc: "The shell to use instead of /bin/sh. `command` ignores it, with a warning."},
+				{Name: "executable", Doc: "The shell to use instead of `ansible_shell_executable`, by default /bin/sh. `command` ignores it, with a warning."},
 				{Name: "expand_argument_vars", Type: module.Bool, Default: true, Doc: "Whether `command` expands $VARIABLES and ~ in each argument. `shell` can't turn it off."},
 				{Name: "creates", Type: module.Path, Doc: "A path or pattern. The command doesn't run if it exists."},
 				{Name: "removes", Type: module.Path, Doc: "A path or pattern. The command runs only if it exists."},
