@@ -77,17 +77,12 @@ func (t *task) definitions(ctx context.Context) ([]*value.Dict, error) {
 }
 
 // asJSON gives a definition the text keys that the server will return, so that `9000:` compares equal to "9000".
-// It also drops the fields that a template has set to `omit`.
 func asJSON(document value.Value) (*value.Dict, error) {
 	text, err := value.JSON(document, value.JSONOptions{})
 	if err != nil {
 		return nil, err
 	}
-	parsed, err := value.ParseJSONWith([]byte(text), value.JSONHooks{Member: func(d *value.Dict, key string, v value.Value, _ int) {
-		if !value.IsOmit(v) {
-			d.Put(key, v)
-		}
-	}})
+	parsed, err := value.ParseJSON([]byte(text))
 	o, isDict := parsed.(*value.Dict)
 	if err == nil && !isDict {
 		err = fmt.Errorf("a resource definition must be a mapping, not a %s", value.TypeName(document))

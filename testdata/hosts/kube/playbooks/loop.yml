@@ -9,4 +9,4 @@
           kind: ConfigMap
           metadata: {namespace: default, name: "{{ prefix | default('loop') }}-{{ item }}"}
           data: {number: "n{{ item }}"}
-      loop: "{{ range(200) | list }}"
+      loop: "{{ range(count | default(200) | int) | list }}"

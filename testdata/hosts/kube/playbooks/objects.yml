@@ -12,8 +12,8 @@
           - {kind: ConfigMapList, items: [{metadata: {name: b, labels: {tier: db}}}]}
           - "{kind: cm, metadata: {name: c}}\n---\n---\n{kind: configmaps, metadata: {name: d}}"
       register: several
-    - {k8s: {src: map.yml}, register: file}
-    - {k8s: {template: {path: map.yml.j2, variable_start_string: "[[", variable_end_string: "]]"}}, register: template}
+    - {kubernetes.core.k8s: {src: map.yml}, register: file}
+    - {kubernetes.core.k8s: {template: {path: map.yml.j2, variable_start_string: "[[", variable_end_string: "]]"}}, register: template}
     - {k8s: {kind: ConfigMap, generate_name: made-}, register: generated}
     - k8s:
         append_hash: true
