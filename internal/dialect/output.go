@@ -6,7 +6,8 @@ type Output struct {
 	CoreInVersion bool
 	// RetryNamesHost: a retry's line names the host.
 	RetryNamesHost bool
-	// ShowsDelegate: a delegated result names the delegate. ShowsDelegateAddress adds its ansible_host.
+	// ShowsDelegate: a delegated result names the delegate, rather than only its ansible_host.
+	// ShowsDelegateAddress adds that to the name.
 	ShowsDelegate, ShowsDelegateAddress bool
 	// IncludedShowsItem: an "included:" line ends with the loop's item.
 	IncludedShowsItem bool

@@ -2,6 +2,8 @@ package dialect
 
 // SystemModules holds the differences in facts and in the modules that manage the system.
 type SystemModules struct {
+	// SysctlSetsFirst: sysctl tries a value on the kernel before it writes the file.
+	SysctlSetsFirst bool
 	// PythonCandidates are the interpreters that discovery tries, in order.
 	PythonCandidates []string
 	// ModuleShebangHonoured runs a Python module under the interpreter that its first line names.
@@ -14,6 +16,7 @@ type SystemModules struct {
 
 func systemModulesOf(v Version) SystemModules {
 	return SystemModules{
+		SysctlSetsFirst:  v.since(10),
 		PythonCandidates: pythonCandidatesOf(v), ModuleShebangHonoured: v.since(13), NumericSectors: v.since(18), HomeModeHonoured: v.since(18),
 	}
 }

@@ -15,6 +15,8 @@ type defaultFormat struct {
 	text                resultText
 	showOK, showSkipped bool
 	lockstep            bool
+	// keepsBanners shows the banner of a task whose results are all hidden.
+	keepsBanners bool
 	// lastBanner is the ID of the task whose banner is the latest.
 	lastBanner string
 	isAction   func(module string) bool
@@ -32,7 +34,7 @@ func (f *defaultFormat) Handle(e event.Event) {
 		f.banner("NO MORE HOSTS LEFT")
 	case *event.TaskStart:
 		// Where results may be hidden or interleave, the banner waits for the first one that is shown.
-		if f.lockstep && f.showSkipped && f.showOK {
+		if f.lockstep && (f.showSkipped && f.showOK || f.keepsBanners) {
 			f.taskBanner(e.Task)
 		}
 	case *event.HostStart:

@@ -124,7 +124,11 @@ func itemsWereShown(o *event.Outcome) bool {
 
 func (f *defaultFormat) hostLabel(o *event.Outcome) string {
 	switch {
-	case o.DelegatedTo == "" || o.DelegatedTo == o.Host || !f.settings.Dialect.ShowsDelegate:
+	case o.DelegatedTo == "":
+		return o.Host
+	case !f.settings.Dialect.ShowsDelegate && o.DelegatedAddress != "":
+		return o.Host + " -> " + o.DelegatedAddress
+	case o.DelegatedTo == o.Host || !f.settings.Dialect.ShowsDelegate:
 		return o.Host
 	case o.DelegatedAddress == "" || o.DelegatedAddress == o.DelegatedTo || o.Status == event.Unreachable ||
 		!f.settings.Dialect.ShowsDelegateAddress:

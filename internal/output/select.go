@@ -105,7 +105,7 @@ func stdoutFormat(c *Console, selection Selection) event.Subscriber {
 	case "debug":
 		usual.text.layout = sectionedJSON
 	case "skippy":
-		usual.showSkipped = false
+		usual.showSkipped, usual.keepsBanners = false, true
 	case "actionable":
 		usual.showSkipped, usual.showOK = false, false
 	case "minimal":

@@ -52,14 +52,22 @@ func runSysctl(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	}
 	edited, written, listed := editSysctlFile(text, name, wanted, present)
 	rewrite := present && (!listed || written != wanted) || !present && listed
-	stale := present && !slices.Equal(strings.Fields(kernelSetting(call.Host, name)), strings.Fields(wanted))
+	sysctl = sysctl.Untranslated()
+	running := sysctl.Ask("-e", "-n", name)
+	stale := present && (running.Code != 0 || !slices.Equal(strings.Fields(running.Stdout), strings.Fields(wanted)))
 	changed := rewrite || stale && (args.Bool("reload") || args.Bool("sysctl_set"))
 
-	sysctl = sysctl.Untranslated().WithIf(args.Bool("ignoreerrors"), "-e")
-	if stale && args.Bool("sysctl_set") {
-		if out := sysctl.Do(nil, "-w", name+"="+wanted); sysctlFailed(out) {
-			return nil, module.Failf(nil, "setting %s failed: %s", name, out.Stdout+out.Stderr)
+	sysctl = sysctl.WithIf(args.Bool("ignoreerrors"), "-e")
+	set := func(now bool) error {
+		if now && stale && running.Code == 0 && args.Bool("sysctl_set") {
+			if out := sysctl.Do(nil, "-w", name+"="+wanted); sysctlFailed(out) {
+				return module.Failf(nil, "setting %s failed: %s", name, out.Stdout+out.Stderr)
+			}
 		}
+		return nil
+	}
+	if err := set(call.Dialect.SysctlSetsFirst); err != nil {
+		return nil, err
 	}
 	if rewrite && !call.Check {
 		if err := writeThrough(call.Host, file, edited); err != nil {
@@ -71,16 +79,7 @@ func runSysctl(ctx context.Context, call *module.Call) (*value.Dict, error) {
 			return nil, module.Failf(nil, "Failed to reload sysctl: %s", out.Stdout+out.Stderr)
 		}
 	}
-	return value.DictOf("changed", changed), nil
-}
-
-// kernelSetting reads what sysctl would. Where a name's first separator is a dot, its slashes stand for dots.
-func kernelSetting(h host.Host, name string) string {
-	if first := strings.IndexAny(name, "./"); first >= 0 && name[first] == '.' {
-		name = strings.NewReplacer(".", "/", "/", ".").Replace(name)
-	}
-	content, _ := h.ReadFile("/proc/sys/" + name)
-	return string(content)
+	return value.DictOf("changed", changed), set(!call.Dialect.SysctlSetsFirst)
 }
 
 // editSysctlFile also tidies the other settings as Ansible does: no spaces around `=`, and only the first of a name.

@@ -56,6 +56,7 @@ func (r *Run) newBatch(ctx context.Context, plan *Plan, hosts []*inventory.Host)
 }
 
 func (b *batch) run() (ending, error) {
+	b.spared = 0
 	play := b.plan.Play
 	scope, err := b.vars.Scope(&play.Context, nil)
 	if err != nil {
@@ -74,8 +75,11 @@ func (b *batch) run() (ending, error) {
 		b.runFreely()
 	}
 	for _, h := range b.hosts {
-		if h.failing || b.lost[h] && b.end == playAborted {
+		if h.failing || b.lost[h] {
 			b.failed[h.Name] = true
+		}
+		if b.lost[h] && !h.failing {
+			b.spared++
 		}
 	}
 	if b.err == nil && b.ctx.Err() != nil {

@@ -34,6 +34,9 @@ type Run struct {
 	stats               map[string]*event.HostStats
 	custom              value.Dict
 	failed, unreachable map[string]bool
+	// spared counts the hosts that another's fatal error failed in the latest batch, and a `rescue` let go on.
+	// They are out of later plays, but don't make this one fail.
+	spared int
 }
 
 // Playbook runs a playbook to its recap, and returns Ansible's exit code.
@@ -63,7 +66,7 @@ func (r *Run) Playbook(ctx context.Context, book *playbook.Playbook) (int, error
 		return diag.ExitFailed, nil
 	case len(r.unreachable) > 0:
 		return diag.ExitUnreachable, nil
-	case len(r.failed) > 0:
+	case len(r.failed) > r.spared:
 		return diag.ExitFailed, nil
 	}
 	return 0, nil
