@@ -23,6 +23,12 @@ func IsUndefined(err error) bool {
 	return ok && (u.Cause == nil || IsUndefined(u.Cause))
 }
 
+// IsArithmetic reports whether err is a division by zero or an overflow.
+func IsArithmetic(err error) bool {
+	e, ok := errors.AsType[*py.Error](err)
+	return ok && e.Exception() != ""
+}
+
 // phrasedError is an error in its final words.
 type phrasedError struct {
 	message string

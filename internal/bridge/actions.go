@@ -54,6 +54,9 @@ func (b *Bridge) RunAction(ctx context.Context, a Action) (*value.Dict, error) {
 	if raised, ok := errors.AsType[*PluginError](err); ok && unreachable != nil {
 		return nil, unreachable
 	} else if ok {
+		if raised.traceback != "" && raised.class != "ModuleNotFoundError" && !exited(raised) { // those two say more
+			raised.message = "Unexpected failure during module execution: " + raised.text
+		}
 		return nil, &action.AbortError{Cause: raised}
 	} else if err != nil {
 		return nil, err

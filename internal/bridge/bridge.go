@@ -88,9 +88,10 @@ func inFile(file string) string {
 
 // PluginError is an exception in a plugin. Its cause, if it has one, gives the plugin's file and line.
 type PluginError struct {
-	message, class, traceback string
-	place                     error
-	undefined                 bool
+	// text is the exception's own, and message may add its class and place.
+	message, text, class, traceback string
+	place                           error
+	undefined                       bool
 }
 
 func (e *PluginError) Error() string { return e.message }

@@ -216,7 +216,8 @@ func (w *worker) answer(c call, lazy []Variables, question string, args []value.
 
 func pluginError(report *value.Dict) error {
 	err := &PluginError{
-		message: report.Text("message"), class: report.Text("class"), traceback: report.Text("trace"), undefined: report.True("undefined"),
+		message: report.Text("message"), text: report.Text("text"), class: report.Text("class"),
+		traceback: report.Text("trace"), undefined: report.True("undefined"),
 	}
 	if line, _ := report.Value("line").(int); line > 0 {
 		err.place = &diag.Error{Pos: diag.Pos{File: report.Text("file"), Line: int32(line), Column: 1}, Message: err.message}

@@ -177,7 +177,7 @@ func (l *Loader) readRoleData(role *Role, use roleUse) (meta *value.Dict, err er
 	}
 	identity := value.NewList(role.Path, role.Included, role.Params, role.EntryVars.Copy(),
 		value.Listed(use.entry.Value("when")), value.Listed(use.entry.Value("tags")), pick(use.options, roleFileOptions))
-	role.Key, err = value.JSON(value.From(identity.Items), value.JSONOptions{KeepVault: true})
+	role.Key, err = value.JSON(value.MapLeaves(value.From(identity.Items), false, bytesAsText), value.JSONOptions{KeepVault: true})
 	return meta, err
 }
 
@@ -248,4 +248,12 @@ func option(options *value.Dict, name string, fallback bool) bool {
 func isDir(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
+}
+
+// bytesAsText lets `!!binary` data, which JSON lacks, be part of a role's identity.
+func bytesAsText(leaf value.Value) value.Value {
+	if _, isBytes := leaf.(value.Bytes); isBytes {
+		return value.Repr(leaf)
+	}
+	return leaf
 }

@@ -13,6 +13,7 @@ import (
 	"goplay/internal/diag"
 	"goplay/internal/event"
 	"goplay/internal/value"
+	"goplay/templating"
 )
 
 // The actions whose `ansible_facts` are the user's own variables.
@@ -44,6 +45,8 @@ func (e *execution) carryOut(ctx context.Context) (*Result, error) {
 	default:
 		if err = e.prepare(); err == nil {
 			result, err = e.attempts(ctx)
+		} else if templating.IsArithmetic(err) { // this fails one item, and the loop goes on
+			result, err = failure(err), nil
 		}
 	}
 	if err == nil {

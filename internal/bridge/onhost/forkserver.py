@@ -5,6 +5,7 @@ answers with lines of JSON. Hosts may have Python 3.6, so annotations are quoted
 """
 
 import compileall
+import contextlib
 import gc
 import importlib
 import io
@@ -82,6 +83,13 @@ def serve() -> "bytes | None":
     return None
 
 
+def make_remote_tmp(arguments: bytes) -> None:
+    """Ansible has usually made this folder by now, and a module that has to make it warns."""
+    folder = json.loads(arguments)["ANSIBLE_MODULE_ARGS"]["_ansible_remote_tmp"]
+    with contextlib.suppress(OSError):  # the module has a fallback
+        os.makedirs(os.path.expanduser(os.path.expandvars(folder)), 0o700)
+
+
 def main() -> None:
     name = sys.stdin.buffer.readline().decode().strip()
     server, folder = os.getpid(), tempfile.mkdtemp(prefix="goplay-module-")
@@ -92,6 +100,7 @@ def main() -> None:
         if os.getpid() == server:
             shutil.rmtree(folder, ignore_errors=True)
     if arguments is not None:
+        make_remote_tmp(arguments)
         basic._ANSIBLE_ARGS, basic._ANSIBLE_PROFILE = arguments, "legacy"
         # A module that moves to another interpreter finds itself again by these.
         whereabouts = {"_module_fqn": name, "_modlib_path": folder}

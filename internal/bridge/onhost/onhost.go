@@ -122,7 +122,11 @@ func run(ctx context.Context, machine *host.Machine, request *module.Request) (*
 	if err != nil {
 		return nil, err
 	}
-	return resultOf(output, interpreter), nil
+	result := resultOf(output, interpreter)
+	if isJob := args.Has("content"); isJob && output.Stderr != "" {
+		result.Set("stderr", output.Stderr)
+	}
+	return result, nil
 }
 
 func runShell(ctx context.Context, machine *host.Machine, request *module.Request) (*value.Dict, error) {

@@ -28,7 +28,25 @@ func resultOf(output host.Output, interpreter string) *value.Dict {
 		warnings := slices.Clone(value.Listed(result.Value("warnings")))
 		result.Set("warnings", value.NewList(append(warnings, "Module invocation had junk after the JSON data: "+junk)...))
 	}
+	dropInternalKeys(result)
 	return result
+}
+
+// dropInternalKeys removes Ansible's own keys at any depth, as from a module that returns its arguments.
+func dropInternalKeys(v value.Value) {
+	switch v := v.(type) {
+	case *value.List:
+		for _, item := range v.Items {
+			dropInternalKeys(item)
+		}
+	case *value.Dict:
+		for _, name := range v.Names() {
+			if strings.HasPrefix(name, "_ansible_") {
+				v.Delete(name)
+			}
+			dropInternalKeys(v.Value(name))
+		}
+	}
 }
 
 func failureOf(output host.Output, interpreter string) *value.Dict {

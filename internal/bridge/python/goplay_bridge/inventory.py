@@ -73,4 +73,6 @@ def read_source(name: str, source: str, earlier: dict[str, Any]) -> Any:
 def variables_of(name: str, folder: str, entity: str, is_host: bool) -> Any:
     plugin = find("vars", name)
     owner = project.ansible("inventory.host").Host(entity) if is_host else project.ansible("inventory.group").Group(entity)
+    if not hasattr(plugin, "get_vars"):  # the oldest interface
+        return with_trust(plugin.get_host_vars(entity) if is_host else plugin.get_group_vars(entity))
     return with_trust(plugin.get_vars(project.data_loader(), folder, [owner]))

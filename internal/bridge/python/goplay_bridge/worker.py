@@ -13,7 +13,7 @@ from typing import IO, Any
 
 from . import wire
 
-INSTALL_NAMES = {"ansible": "ansible-core", "yaml": "PyYAML", "OpenSSL": "pyOpenSSL", "dns": "dnspython"}
+INSTALL_NAMES = {"ansible": "ansible-core", "yaml": "PyYAML", "OpenSSL": "pyOpenSSL", "dns": "dnspython", "pkg_resources": "setuptools"}
 
 
 class Stopped(BaseException):
@@ -68,7 +68,8 @@ def describe(error: BaseException) -> dict[str, Any]:
             message = f"{type(error).__name__}: {message}"
         if file:
             message += f" ({file}, line {line})"
-    return {"message": message, "file": file, "line": line, "undefined": undefined, "trace": trace, "class": type(error).__name__}
+    report = {"message": message, "text": str(error), "class": type(error).__name__, "undefined": undefined}
+    return {**report, "file": file, "line": line, "trace": trace}
 
 
 def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
