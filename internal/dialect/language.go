@@ -32,6 +32,10 @@ type Language struct {
 	PauseExplainsKeys bool
 	// OmitKeepsDefault: an omitted argument takes its value from module_defaults.
 	OmitKeepsDefault bool
+	// EmptyDelegateFails: a delegate_to that evaluates to nothing fails the task, whatever its `when` says.
+	EmptyDelegateFails bool
+	// LoopSurvivesItemErrors: an error in one item fails that item alone, and the loop goes on.
+	LoopSurvivesItemErrors bool
 	// UndefinedOptionPrefix opens the message of a task whose arguments use an undefined variable.
 	UndefinedOptionPrefix string
 }
@@ -53,6 +57,8 @@ func languageOf(v Version) Language {
 		FactCacheIsEnveloped:      v.since(19),
 		PauseExplainsKeys:         !v.since(15),
 		OmitKeepsDefault:          v.since(19),
+		EmptyDelegateFails:        v.since(16),
+		LoopSurvivesItemErrors:    v.since(19),
 		UndefinedOptionPrefix:     "The task includes an option with an undefined variable. The error was: ",
 	}
 	if v.since(17) {

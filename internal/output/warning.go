@@ -31,7 +31,8 @@ func (c *Console) notice(t tone, text string, pos diag.Pos) {
 	if !c.settings.Dialect.OriginErrors {
 		text = wrap(text, c.columns)
 	}
-	if pos.Known() {
+	// Older releases name no place, and jobs compare their output.
+	if pos.Known() && (c.settings.Dialect.OriginErrors || t == deprecateTone || c.settings.Verbosity > 0) {
 		text += "\nOrigin: " + pos.String()
 	}
 	kind := "warning"

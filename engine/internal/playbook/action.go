@@ -150,10 +150,16 @@ func (l *Loader) readArgs(task *Task, given value.Value, data *value.Dict, pos d
 	}
 	for name := range task.Args.Named() {
 		if strings.HasPrefix(name, "_ansible_") {
-			return diag.Syntaxf(task.Args.KeyPos(name), "invalid parameter specified for action '%s': '%s'", task.Action, name)
+			return ReservedParameter(task.Args.KeyPos(name), task.Action, name)
 		}
 	}
 	return l.readRawParams(task, pos)
+}
+
+// ReservedParameter is the error for an argument whose name starts with _ansible_.
+func ReservedParameter(pos diag.Pos, action, name string) error {
+	return diag.Syntaxf(pos, "Invalid parameter specified beginning with keyword '_ansible_' for action '%s': '%s'. "+
+		"The prefix '_ansible_' is reserved for internal use only.", action, name)
 }
 
 // readRawParams decides what text outside k=v means for the task's module.

@@ -20,8 +20,8 @@ type hostRun struct {
 	rescues, cleanups int
 	// cleanupNext says that the innermost of those blocks has one of the latter.
 	cleanupNext bool
-	// pardons counts the times that clear_host_errors has cleared it.
-	pardons int
+	// pardons counts the times that clear_host_errors has cleared it, and pardonsAtFailure those before it last failed.
+	pardons, pardonsAtFailure int
 	// leaving is the role that end_role has ended for it.
 	leaving *playbook.Role
 	// notices are the names notified since the last flush, and notified the handlers that are due.
@@ -38,7 +38,7 @@ func (h *hostRun) fail() {
 	if h.failing {
 		h.forfeits++
 	}
-	h.failing = true
+	h.failing, h.pardonsAtFailure = true, h.pardons
 	h.unlisted++
 }
 

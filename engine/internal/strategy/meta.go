@@ -58,6 +58,20 @@ func metaOutcome(name, host string) string {
 	}[name], name)
 }
 
+// skippedMeta is the result of a meta task whose condition is false.
+func skippedMeta(name, host string) *value.Dict {
+	consequence := map[string]string{
+		"clear_facts": "not clearing facts and fact cache for " + host, "clear_host_errors": "not clearing host error state for " + host,
+		"end_batch": "continuing current batch", "end_play": "continuing play", "end_host": "continuing execution for " + host,
+		"end_role": "continuing role for " + host, "flush_handlers": "not running handlers for " + host,
+	}[name]
+	message := name
+	if name == "end_host" {
+		message += " conditional evaluated to false, " + consequence
+	}
+	return value.DictOf("msg", message, "skip_reason", name+" conditional evaluated to False, "+consequence)
+}
+
 // metaApplies announces a meta task for a host, and evaluates its condition.
 func (b *batch) metaApplies(r *round, h *hostRun, name string) (*task.Job, bool, error) {
 	dialect := b.Settings.Dialect
@@ -75,7 +89,8 @@ func (b *batch) metaApplies(r *round, h *hostRun, name string) (*task.Job, bool,
 	k := task.Keywords{Step: &r.task.Context, Templar: b.Templates.Bind(job.Scope)}
 	holds, _, err := k.When()
 	if !holds && err == nil && dialect.MetaIsShown {
-		data := value.DictOf("msg", name, "skip_reason", name+" conditional evaluated to False")
+		data := skippedMeta(name, h.Name)
+		b.Emit(&event.Message{Text: "META: " + data.Text("skip_reason"), Verbosity: 2})
 		b.Emit(&event.Result{Outcome: event.Outcome{Task: r.event, Host: h.Name, Status: event.Skipped, Data: data}})
 	}
 	return job, holds, err

@@ -91,12 +91,14 @@ func (b *batch) withCleanup(hosts []*hostRun, run func(), cleanup func([]*hostRu
 	resumed := map[*hostRun]int{}
 	for _, h := range hosts {
 		if h.cleanups--; h.resumes() {
-			resumed[h] = h.pardons
+			resumed[h] = h.pardonsAtFailure
 		}
 	}
 	cleanup(active(hosts))
 	for h, pardons := range resumed {
-		h.failing = h.failing || h.pardons == pardons
+		if h.pardons == pardons {
+			h.failing = true
+		}
 	}
 }
 

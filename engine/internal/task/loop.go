@@ -154,7 +154,12 @@ func (c *loopControl) variables(items []value.Value, i int) *value.Dict {
 // runItem runs one item, and reports whether break_when ends the loop there.
 func (e *execution) runItem(ctx context.Context, control *loopControl) (result *Result, stop bool, err error) {
 	if result, err = e.runOnce(ctx); err != nil {
-		return nil, false, err
+		if ctx.Err() != nil || !e.Runner.Settings.Dialect.LoopSurvivesItemErrors {
+			return nil, false, err
+		}
+		result = failure(err)
+		result.Data.Put("changed", false)
+		e.describe(result)
 	}
 	result.Data, result.LoopVars = result.Data.Copy().Update(e.loopVars), e.loopVars
 	if result.Status() == event.Skipped {

@@ -32,6 +32,9 @@ func (e *execution) runOnce(ctx context.Context) (*Result, error) {
 }
 
 func (e *execution) carryOut(ctx context.Context) (*Result, error) {
+	if err := e.checkDelegate(); err != nil {
+		return nil, err
+	}
 	holds, condition, err := e.When()
 	if err != nil {
 		return nil, e.conditionError(condition, err)

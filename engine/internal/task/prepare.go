@@ -105,7 +105,7 @@ func (e *execution) templatedArguments() (*value.Dict, error) {
 	if extra, ok := withoutOmitted(v).(*value.Dict); ok {
 		for name := range extra.Named() {
 			if strings.HasPrefix(name, "_ansible_") {
-				return nil, diag.Errorf(value.PosOf(template), "invalid parameter specified for action '%s': '%s'", e.call.Name, name)
+				return nil, playbook.ReservedParameter(value.PosOf(template), e.call.Name, name)
 			}
 		}
 		return extra, nil

@@ -8,9 +8,25 @@ import (
 	"goplay/inventory"
 )
 
+// checkDelegate refuses a delegate_to that evaluates to nothing, which would leave the task on its own host.
+func (e *execution) checkDelegate() error {
+	setting := e.Step.Setting(playbook.DelegateTo)
+	if setting == nil || value.Inspect(setting.Value) == 0 || !e.Runner.Settings.Dialect.EmptyDelegateFails {
+		return nil
+	}
+	if name, err := e.Templar.Resolve(setting.Value); err != nil || value.Truthy(name) { // an error counts only once `when` holds
+		return nil //nolint:nilerr // delegate reports it
+	}
+	e.call.DelegateTo = value.Str(setting.Value)
+	return diag.Errorf(value.PosOf(setting.Value), `Empty hostname produced from delegate_to: "%s"`, e.call.DelegateTo)
+}
+
 // delegate evaluates delegate_to, and finds the variables of the host that it names.
 func (e *execution) delegate() error {
 	name := e.Text(playbook.DelegateTo)
+	if setting := e.Step.Setting(playbook.DelegateTo); e.Err != nil && setting != nil {
+		e.call.DelegateTo = value.Str(setting.Value)
+	}
 	if e.Err != nil || name == "" {
 		return e.Err
 	}

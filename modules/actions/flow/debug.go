@@ -51,6 +51,8 @@ func showVariable(call *action.Call, expression value.Value) (*value.Dict, error
 		if v = "VARIABLE IS NOT DEFINED!"; call.Settings.Verbosity > 0 {
 			v = "VARIABLE IS NOT DEFINED!: " + err.Error()
 		}
+	} else if _, fromHost := expression.(value.Unsafe); err != nil && fromHost {
+		v = value.Unsafe("{{" + name + "}}") // shown, and never run
 	} else if err != nil {
 		return nil, &action.AbortError{Cause: err}
 	}

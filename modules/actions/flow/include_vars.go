@@ -140,15 +140,30 @@ func (r *varsReader) readFolder(name string) error {
 }
 
 // listFolder returns the files under dir, folder by folder.
-func (r *varsReader) listFolder(dir string) (paths []string, err error) {
+func (r *varsReader) listFolder(dir string) ([]string, error) {
 	depth, _ := strconv.Atoi(value.Str(r.Args.Value("depth"))) // none means 0
-	err = fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && (depth <= 0 || strings.Count(path, "/") < depth) {
-			paths = append(paths, searchpath.Join(dir, path))
-		}
-		return err
-	})
+	paths, err := filesUnder(dir, depth, nil)
 	slices.SortStableFunc(paths, func(a, b string) int { return strings.Compare(filepath.Dir(a), filepath.Dir(b)) })
+	return paths, err
+}
+
+// filesUnder lists depth levels of dir, or all for 0. It follows links, but not back to one of the folders above.
+func filesUnder(dir string, depth int, above []fs.FileInfo) (paths []string, err error) {
+	self, err := os.Stat(dir)
+	if err != nil || slices.ContainsFunc(above, func(other fs.FileInfo) bool { return os.SameFile(self, other) }) {
+		return nil, err
+	}
+	entries, err := os.ReadDir(dir)
+	for i := 0; err == nil && i < len(entries); i++ {
+		path := searchpath.Join(dir, entries[i].Name())
+		if info, unreadable := os.Stat(path); unreadable != nil || !info.IsDir() {
+			paths = append(paths, path)
+		} else if depth != 1 {
+			var inner []string
+			inner, err = filesUnder(path, depth-1, append(above, self))
+			paths = append(paths, inner...)
+		}
+	}
 	return paths, err
 }
 
