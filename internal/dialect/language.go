@@ -36,6 +36,8 @@ type Language struct {
 	EmptyDelegateFails bool
 	// LoopSurvivesItemErrors: an error in one item fails that item alone, and the loop goes on.
 	LoopSurvivesItemErrors bool
+	// ErrorsAreChained: a failure's message starts with "Task failed:" and names each step to its cause, and its result has `exception`.
+	ErrorsAreChained bool
 	// UndefinedOptionPrefix opens the message of a task whose arguments use an undefined variable.
 	UndefinedOptionPrefix string
 }
@@ -59,6 +61,7 @@ func languageOf(v Version) Language {
 		OmitKeepsDefault:          v.since(19),
 		EmptyDelegateFails:        v.since(16),
 		LoopSurvivesItemErrors:    v.since(19),
+		ErrorsAreChained:          v.since(19),
 		UndefinedOptionPrefix:     "The task includes an option with an undefined variable. The error was: ",
 	}
 	if v.since(17) {

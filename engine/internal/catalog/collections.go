@@ -178,6 +178,20 @@ func (c *Catalog) FindRole(name string, collections []string) (dir, collection s
 	return "", ""
 }
 
+// CollectionOf returns the installed collection that dir lies in, or "".
+func (c *Catalog) CollectionOf(dir string) string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	dir, err := filepath.Abs(dir)
+	parts := strings.Split(dir, "/")
+	for i := len(parts) - 3; i >= 0 && err == nil; i-- {
+		if name := parts[i+1] + "." + parts[i+2]; parts[i] == "ansible_collections" && c.collection(name) != nil {
+			return name
+		}
+	}
+	return ""
+}
+
 // FindPlaybook returns the file and the collection of a playbook that is named as a collection's, or "".
 func (c *Catalog) FindPlaybook(name string) (file, collection string) {
 	c.mu.Lock()

@@ -142,7 +142,7 @@ func (l *Loader) inherit(c Context, data *value.Dict, upTo Keyword) (Context, er
 		c.set(Keyword(index), v, data.Pos)
 	}
 	if names := data.Value("collections"); names != nil {
-		c.Collections = value.Strings(names)
+		c.Collections = c.Play.searching(names)
 		if value.Inspect(names)&value.HoldsTemplate != 0 {
 			l.warn(data.KeyPos("collections"), `"collections" is not templatable, so its value is used as it is`)
 		}

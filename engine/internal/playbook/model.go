@@ -4,6 +4,7 @@ package playbook
 import (
 	"cmp"
 	"iter"
+	"slices"
 
 	"goplay/engine/internal/catalog"
 	"goplay/internal/diag"
@@ -38,6 +39,17 @@ type Play struct {
 	Sections [3][]Step
 	// Handlers are grouped by where they were defined, since a later group's name hides an earlier one's.
 	Handlers [][]*Task
+	// collection is the one that the playbook is part of, if any.
+	collection string
+}
+
+// searching returns the collections in which short names are looked up, given a `collections` keyword.
+func (p *Play) searching(keyword value.Value) []string {
+	names := value.Strings(keyword)
+	if p.collection == "" || slices.Contains(names, p.collection) {
+		return names
+	}
+	return slices.Concat([]string{p.collection}, names)
 }
 
 // Step is a *Task or a *Block.

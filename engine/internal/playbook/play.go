@@ -1,6 +1,7 @@
 package playbook
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ import (
 type imported struct {
 	vars       *value.Dict
 	when, tags []*Setting
+	collection string
 }
 
 // Load reads a playbook, given as a path or as a collection's name for it.
@@ -59,6 +61,7 @@ func (l *Loader) loadPlays(data value.Value, dir, collection string, outer impor
 		return nil, diag.Syntaxf(list.Pos, "A playbook must contain at least one play")
 	}
 	l.Catalog.AddPlaybookDir(dir)
+	outer.collection = cmp.Or(collection, l.Catalog.CollectionOf(dir), outer.collection)
 	var plays []*Play
 	for _, item := range list.Items {
 		entry, ok := item.(*value.Dict)
@@ -73,7 +76,7 @@ func (l *Loader) loadPlays(data value.Value, dir, collection string, outer impor
 			plays = append(plays, more...)
 			continue
 		}
-		play, err := l.loadPlay(entry, dir, collection, outer)
+		play, err := l.loadPlay(entry, dir, outer)
 		if err != nil {
 			return nil, err
 		}
@@ -118,7 +121,7 @@ func (l *Loader) importPlaybook(entry *value.Dict, key, dir string, outer import
 		return nil, err
 	}
 	inner := imported{
-		vars: inline.Update(vars).Update(outer.vars),
+		vars: inline.Update(vars).Update(outer.vars), collection: outer.collection,
 		when: slices.Concat(outer.when, c.Settings(When)), tags: slices.Concat(outer.tags, c.Settings(Tags)),
 	}
 	c.Vars = []*value.Dict{inner.vars}
@@ -134,7 +137,7 @@ func (l *Loader) importPlaybook(entry *value.Dict, key, dir string, outer import
 	return l.loadFile(strings.TrimSpace(path), dir, inner, pos)
 }
 
-func (l *Loader) loadPlay(data *value.Dict, dir, collection string, outer imported) (*Play, error) {
+func (l *Loader) loadPlay(data *value.Dict, dir string, outer imported) (*Play, error) {
 	data, err := renameUser(l.modernize(data))
 	if err != nil {
 		return nil, err
@@ -142,7 +145,7 @@ func (l *Loader) loadPlay(data *value.Dict, dir, collection string, outer import
 	if err := playOwner.check(data); err != nil {
 		return nil, err
 	}
-	play := &Play{Pos: data.Pos, Dir: dir, Name: data.Value("name"), Options: pick(data, playOptions)}
+	play := &Play{Pos: data.Pos, Dir: dir, Name: data.Value("name"), Options: pick(data, playOptions), collection: outer.collection}
 	play.VarsFiles = value.Listed(data.Value("vars_files"))
 	if play.Hosts, err = readHosts(data); err != nil {
 		return nil, err
@@ -155,7 +158,7 @@ func (l *Loader) loadPlay(data *value.Dict, dir, collection string, outer import
 		return nil, err
 	}
 	play.Vars = vars.Copy().Update(outer.vars)
-	c := Context{Play: play, Collections: value.Strings(data.Value("collections"))}
+	c := Context{Play: play, Collections: play.searching(nil)}
 	for _, s := range outer.when {
 		c.set(When, s.Value, s.Pos)
 	}
@@ -164,9 +167,6 @@ func (l *Loader) loadPlay(data *value.Dict, dir, collection string, outer import
 	}
 	if play.Context, err = l.inherit(c, data, playOwner.inherited); err != nil {
 		return nil, err
-	}
-	if collection != "" {
-		play.Collections = slices.Concat([]string{collection}, play.Collections)
 	}
 	if play.Gather, err = l.gatherTask(play); err != nil {
 		return nil, err

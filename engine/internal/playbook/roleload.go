@@ -94,6 +94,7 @@ func (l *Loader) loadRole(use roleUse, c Context) (*Role, Step, error) {
 	if role.Collection != "" {
 		c.Collections = slices.Concat([]string{role.Collection}, c.Collections)
 	} else {
+		c.Collections = c.Play.searching(meta.Value("collections"))
 		l.Catalog.AddRoleDir(role.Path)
 	}
 	whole := &Block{}

@@ -10,8 +10,11 @@ import (
 )
 
 // conditionFailed words an error in a condition as Ansible does.
-func conditionFailed(condition value.Value, err error) error {
+func (e *execution) conditionFailed(condition value.Value, err error) error {
 	text := value.Str(condition)
+	if e.chainsErrors() {
+		return diag.Errorf(value.PosOf(condition), "%w", err)
+	}
 	if strings.HasPrefix(err.Error(), "The conditional check") {
 		return err
 	}
@@ -22,11 +25,21 @@ func conditionFailed(condition value.Value, err error) error {
 }
 
 func (e *execution) conditionError(condition value.Value, err error) error {
-	return e.placed(conditionFailed(condition, err))
+	return e.placed(e.conditionFailed(condition, err))
+}
+
+func (e *execution) chainsErrors() bool { return e.Runner.Settings.Dialect.ErrorsAreChained }
+
+// namedArgumentError is argumentError, for one argument.
+func (e *execution) namedArgumentError(name string, err error) error {
+	if e.chainsErrors() {
+		err = fmt.Errorf("Finalization of task args for '%s' failed: Error while resolving value for '%s': %w", e.entry.Name, name, err) //nolint:staticcheck // Ansible's wording
+	}
+	return e.argumentError(err)
 }
 
 func (e *execution) argumentError(err error) error {
-	if !templating.IsUndefined(err) {
+	if !templating.IsUndefined(err) || e.chainsErrors() {
 		return diag.Errorf(e.Job.Task.Pos, "%w", err)
 	}
 	return e.placed(fmt.Errorf("%s%w", e.Runner.Settings.Dialect.UndefinedOptionPrefix, err))
@@ -35,5 +48,8 @@ func (e *execution) argumentError(err error) error {
 // placed ends a message with the task's place and lines, which is what a registered `msg` holds in Ansible.
 func (e *execution) placed(err error) error {
 	pos := e.Job.Task.Pos
+	if e.chainsErrors() {
+		return diag.Errorf(pos, "%w", err)
+	}
 	return diag.Errorf(pos, "%w%s", err, diag.Quote(pos))
 }

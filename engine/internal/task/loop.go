@@ -80,7 +80,7 @@ func (e *execution) runLoop(ctx context.Context) (*Result, error) {
 
 // aborted is the result of a loop that an error in one item ended.
 func (e *execution) aborted(err error, earlier []*Result) *Result {
-	result := failure(err)
+	result := e.failure(err)
 	result.NoLog = slices.ContainsFunc(earlier, func(item *Result) bool { return item.NoLog })
 	e.describe(result)
 	return result
@@ -100,6 +100,9 @@ func (e *execution) loopItems() ([]value.Value, error) {
 		return nil, err
 	}
 	list, ok := v.(*value.List)
+	if !ok && e.chainsErrors() {
+		return nil, diag.Errorf(value.PosOf(loop.Terms), "The `loop` value must resolve to a 'list', not '%s'.", value.TypeName(v))
+	}
 	if !ok {
 		return nil, diag.Errorf(value.PosOf(loop.Terms), "Invalid data passed to 'loop', it requires a list, got this instead: %s. "+
 			"Hint: If you passed a list/dict of just one element, try adding wantlist=True to your lookup invocation "+
@@ -157,8 +160,7 @@ func (e *execution) runItem(ctx context.Context, control *loopControl) (result *
 		if ctx.Err() != nil || !e.Runner.Settings.Dialect.LoopSurvivesItemErrors {
 			return nil, false, err
 		}
-		result = failure(err)
-		result.Data.Put("changed", false)
+		result = e.failure(err)
 		e.describe(result)
 	}
 	result.Data, result.LoopVars = result.Data.Copy().Update(e.loopVars), e.loopVars

@@ -32,8 +32,11 @@ func (e *execution) runOnce(ctx context.Context) (*Result, error) {
 }
 
 func (e *execution) carryOut(ctx context.Context) (*Result, error) {
-	if err := e.checkDelegate(); err != nil {
-		return nil, err
+	var undelegated error // counts only if the task is to run
+	if e.Job.Task.Kind == playbook.Module {
+		if undelegated = e.delegate(); errors.Is(undelegated, errEmptyDelegate) {
+			return nil, undelegated
+		}
 	}
 	holds, condition, err := e.When()
 	if err != nil {
@@ -42,7 +45,9 @@ func (e *execution) carryOut(ctx context.Context) (*Result, error) {
 	var result *Result
 	switch {
 	case !holds:
-		result = e.skipped(condition)
+		result, e.call.DelegateTo, e.target = e.skipped(condition), "", nil
+	case undelegated != nil:
+		err = undelegated
 	case e.Job.Task.Kind != playbook.Module:
 		result, err = e.includeResult()
 	default:
@@ -148,6 +153,9 @@ func (e *execution) attempt(ctx context.Context) (*Result, error) {
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
+	case limited.Err() != nil && e.chainsErrors():
+		data = value.DictOf("timedout", value.DictOf("period", timeout))
+		err = fmt.Errorf("Task failed: Timed out after %d second(s).", timeout) //nolint:staticcheck // Ansible's wording
 	case limited.Err() != nil:
 		data, err = nil, fmt.Errorf("The %s action failed to execute in the expected time frame (%d) and was terminated", e.call.Name, timeout) //nolint:staticcheck // Ansible's wording
 	case e.forecast.WouldRun || e.forecast.Undecided != "":
@@ -193,7 +201,7 @@ func (e *execution) judge(result *Result) {
 		holds, condition, err := e.All(conditions)
 		data := result.Data.Copy()
 		if result.Data = data; err != nil {
-			result.Error = conditionFailed(condition, err)
+			result.Error = e.conditionFailed(condition, err)
 			data.Set("failed", true).Set(key+"_when_result", value.Unsafe(result.Error.Error()))
 			return
 		}

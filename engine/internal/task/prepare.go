@@ -21,9 +21,6 @@ func (e *execution) prepare() error {
 	if err := e.resolveAction(); err != nil {
 		return err
 	}
-	if err := e.delegate(); err != nil {
-		return err
-	}
 	var err error
 	if e.call.Args, err = e.arguments(); err != nil {
 		return err
@@ -78,7 +75,7 @@ func (e *execution) arguments() (*value.Dict, error) {
 		v := raw
 		if e.entry.Action == nil || !slices.Contains(e.entry.Action.Verbatim, name) {
 			if v, err = e.Templar.Resolve(raw); err != nil {
-				return nil, e.argumentError(err)
+				return nil, e.namedArgumentError(name, err)
 			}
 		}
 		if !value.IsOmit(v) {

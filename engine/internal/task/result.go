@@ -13,6 +13,9 @@ import (
 
 const censored = "the output has been hidden due to the fact that 'no_log: true' was specified for this result"
 
+// noTraceback is the `exception` of a failed result, in the dialects where each has one. It is never shown.
+const noTraceback = "(traceback unavailable)"
+
 // Result is what a task, or one item of its loop, gave.
 type Result struct {
 	// Data is what `register` stores.
@@ -103,7 +106,7 @@ func (r *Result) visible() *value.Dict {
 	}
 	for name, v := range r.Data.Named() {
 		harmless := name == "changed" || name == "attempts" || name == "retries"
-		if name != "failed" && name != "skipped" && (harmless || !r.NoLog) {
+		if name != "failed" && name != "skipped" && (name != "exception" || v != noTraceback) && (harmless || !r.NoLog) {
 			data.Put(name, v)
 		}
 	}
@@ -135,8 +138,11 @@ func (r *Result) Diffs(job *Job) *event.Diff {
 }
 
 // failure is the result of a task that an error kept from running.
-func failure(err error) *Result {
+func (e *execution) failure(err error) *Result {
 	data := value.DictOf("failed", true, "msg", value.Unsafe(err.Error()))
+	if e.chainsErrors() {
+		data.Set("msg", value.Unsafe("Task failed: "+err.Error())).Set("changed", false)
+	}
 	var raised interface{ Exception() string }
 	if errors.As(err, &raised) && raised.Exception() != "" {
 		data.Set("exception", value.Unsafe(raised.Exception()))
@@ -170,6 +176,9 @@ func (e *execution) describe(result *Result) {
 	result.AlwaysShow, result.NeverShow = e.call.AlwaysShow, e.call.NeverShow
 	if e.entry != nil {
 		result.Action = e.entry.Name
+	}
+	if e.chainsErrors() && result.Data.True("failed") && !result.Data.Has("exception") {
+		result.Data = result.Data.Copy().Set("exception", noTraceback)
 	}
 }
 

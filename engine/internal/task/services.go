@@ -30,7 +30,7 @@ func (s services) RawVariable(name string) (value.Value, bool) { return s.e.scop
 func (s services) Condition(v value.Value) (bool, error) {
 	holds, err := s.e.Templar.Condition(v)
 	if err != nil {
-		return false, conditionFailed(v, err)
+		return false, s.e.conditionFailed(v, err)
 	}
 	return holds, nil
 }

@@ -1,54 +1,13 @@
 package task
 
 import (
+	"cmp"
+
 	"goplay/engine/internal/playbook"
 	"goplay/internal/connection"
 	"goplay/internal/diag"
 	"goplay/internal/value"
-	"goplay/inventory"
 )
-
-// checkDelegate refuses a delegate_to that evaluates to nothing, which would leave the task on its own host.
-func (e *execution) checkDelegate() error {
-	setting := e.Step.Setting(playbook.DelegateTo)
-	if setting == nil || value.Inspect(setting.Value) == 0 || !e.Runner.Settings.Dialect.EmptyDelegateFails {
-		return nil
-	}
-	if name, err := e.Templar.Resolve(setting.Value); err != nil || value.Truthy(name) { // an error counts only once `when` holds
-		return nil //nolint:nilerr // delegate reports it
-	}
-	e.call.DelegateTo = value.Str(setting.Value)
-	return diag.Errorf(value.PosOf(setting.Value), `Empty hostname produced from delegate_to: "%s"`, e.call.DelegateTo)
-}
-
-// delegate evaluates delegate_to, and finds the variables of the host that it names.
-func (e *execution) delegate() error {
-	name := e.Text(playbook.DelegateTo)
-	if setting := e.Step.Setting(playbook.DelegateTo); e.Err != nil && setting != nil {
-		e.call.DelegateTo = value.Str(setting.Value)
-	}
-	if e.Err != nil || name == "" {
-		return e.Err
-	}
-	host := e.Inventory.Host(name)
-	if host == nil {
-		host = &inventory.Host{Name: name}
-	}
-	scope, err := e.Job.Play.Scope(e.Step, host)
-	if err != nil {
-		return err
-	}
-	// The delegate's variables still speak of the original host, and of the loop's item.
-	local := value.DictOf("inventory_hostname", e.Job.Host.Name)
-	if e.Job.Task.Loop != nil {
-		local.Update(e.loopVars)
-	}
-	e.call.DelegateTo, e.target = name, e.Runner.Templates.Bind(scope.With(local))
-	if address, found, _ := e.target.Variable("ansible_host"); found && !host.Implicit { // connecting reports an error in it
-		e.delegateAddress = value.Str(address)
-	}
-	return nil
-}
 
 // targetVariable evaluates a variable of the host that the module runs on.
 func (e *execution) targetVariable(name string) (value.Value, bool, error) {
@@ -92,12 +51,23 @@ func (e *execution) connect() (*connection.Connection, error) {
 	return e.connection, nil
 }
 
-// impliedVariable gives the connection variables that Ansible defines when nobody else has.
+// targetSetting returns a variable that was set for the host that the module runs on.
+func (e *execution) targetSetting(name string) (value.Value, bool) {
+	if e.target == nil {
+		return e.explicit.Lookup(name)
+	}
+	v, found, err := e.target.Variable(name)
+	return v, found && err == nil // connecting reports the error
+}
+
+// impliedVariable gives the connection variables that Ansible defines when nobody else has. They describe the delegate.
 func (e *execution) impliedVariable(name string) (value.Value, bool) {
 	settings := e.Runner.Settings
 	either := func(alias string, keyword playbook.Keyword, fallback value.Value) (value.Value, bool) {
-		if v, ok := e.explicit.Lookup(alias); ok {
-			return v, true
+		for _, name := range []string{name, alias} {
+			if v, ok := e.targetSetting(name); ok {
+				return v, true
+			}
 		}
 		if setting := e.Step.Setting(keyword); setting != nil {
 			return setting.Value, true
@@ -107,11 +77,13 @@ func (e *execution) impliedVariable(name string) (value.Value, bool) {
 	switch name {
 	case "ansible_host", "ansible_ssh_host":
 		for _, alias := range []string{"ansible_host", "ansible_ssh_host"} {
-			if v, ok := e.explicit.Lookup(alias); ok {
+			if v, ok := e.targetSetting(alias); ok {
 				return v, true
 			}
 		}
-		return e.Job.Host.Name, true
+		return cmp.Or(e.call.DelegateTo, e.Job.Host.Name), true
+	case "ansible_delegated_vars":
+		return delegatedVars{e}, e.target != nil
 	case "ansible_connection":
 		return either(name, playbook.Connection, settings.Transport)
 	case "ansible_user":

@@ -56,13 +56,13 @@ type Job struct {
 
 // Run carries out a job.
 func (r *Runner) Run(ctx context.Context, job *Job) (result *Result) {
+	e := r.begin(job, job.Scope)
 	defer func() {
 		if cause := recover(); cause != nil {
 			job.Emit(&event.Message{Text: string(debug.Stack()), Verbosity: 3})
-			result = failure(fmt.Errorf("this is a bug in goplay, and -vvv shows where: %v", cause))
+			result = e.failure(fmt.Errorf("this is a bug in goplay, and -vvv shows where: %v", cause))
 		}
 	}()
-	e := r.begin(job, job.Scope)
 	var err error
 	if job.Task.Loop != nil {
 		result, err = e.runLoop(ctx)
@@ -70,7 +70,7 @@ func (r *Runner) Run(ctx context.Context, job *Job) (result *Result) {
 		err = e.changeInventory(result)
 	}
 	if err != nil {
-		result = failure(err)
+		result = e.failure(err)
 		e.describe(result)
 	}
 	return result
@@ -112,6 +112,7 @@ type execution struct {
 	env   []string
 	// target evaluates the delegate's variables.
 	target          *templating.Templar
+	targetScope     *vars.Scope
 	delegateAddress string
 	connection      *connection.Connection
 	connecting      sync.Mutex

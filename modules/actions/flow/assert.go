@@ -26,6 +26,7 @@ func assert() *action.Action {
 		}
 		result, err := checkAssertions(call)
 		if err != nil {
+			call.AlwaysShow = false
 			return nil, &action.AbortError{Cause: err}
 		}
 		return result, nil

@@ -46,8 +46,15 @@ func showVariable(call *action.Call, expression value.Value) (*value.Dict, error
 	if !isText {
 		return value.DictOf(value.Str(expression), "VARIABLE IS NOT DEFINED!"), nil
 	}
-	v, err := call.Templates().Expression(expression)
-	if call.IsUndefined(err) {
+	evaluate := call.Templates().Expression
+	if value.Survey(expression)&(value.HoldsUnsafe|value.HoldsInertTemplate) == 0 && !value.LooksLikeTemplate(name) {
+		// The value is what a template gives, so `result.rc` is text where templates give text.
+		evaluate, expression = call.Templates().Resolve, value.Trusted("{{ "+name+" }}", value.PosOf(expression))
+	}
+	v, err := evaluate(expression)
+	if call.IsUndefined(err) && call.Settings.Dialect.ErrorsAreChained {
+		v = "<< error 1 - " + err.Error() + " >>"
+	} else if call.IsUndefined(err) {
 		if v = "VARIABLE IS NOT DEFINED!"; call.Settings.Verbosity > 0 {
 			v = "VARIABLE IS NOT DEFINED!: " + err.Error()
 		}
