@@ -38,6 +38,8 @@ type Language struct {
 	LoopSurvivesItemErrors bool
 	// ErrorsAreChained: a failure's message starts with "Task failed:" and names each step to its cause, and its result has `exception`.
 	ErrorsAreChained bool
+	// BlankJudgementCounts: a changed_when or failed_when with no value is an empty condition, rather than none.
+	BlankJudgementCounts bool
 	// UndefinedOptionPrefix opens the message of a task whose arguments use an undefined variable.
 	UndefinedOptionPrefix string
 }
@@ -62,6 +64,7 @@ func languageOf(v Version) Language {
 		EmptyDelegateFails:        v.since(16),
 		LoopSurvivesItemErrors:    v.since(19),
 		ErrorsAreChained:          v.since(19),
+		BlankJudgementCounts:      v.since(13),
 		UndefinedOptionPrefix:     "The task includes an option with an undefined variable. The error was: ",
 	}
 	if v.since(17) {

@@ -75,6 +75,11 @@ func (l *Loader) task(data *value.Dict, outer Context) (Step, error) {
 	if task.Context, task.OwnVars, err = l.enter(outer, data, "Task"); err != nil {
 		return nil, err
 	}
+	for _, key := range []string{"changed_when", "failed_when"} {
+		if v, given := data.Get(key); given && v == nil && l.Settings.Dialect.BlankJudgementCounts {
+			task.Options.PutAt(key, value.NewList(nil), data.KeyPos(key))
+		}
+	}
 	actionKey, err := l.readAction(task, data)
 	if err != nil {
 		return nil, err
