@@ -54,7 +54,7 @@ func (e *execution) carryOut(ctx context.Context) (*Result, error) {
 		if err = e.prepare(); err == nil {
 			result, err = e.attempts(ctx)
 		} else if templating.IsArithmetic(err) { // this fails one item, and the loop goes on
-			result, err = failure(err), nil
+			result, err = e.failure(err), nil
 		}
 	}
 	if err == nil {
