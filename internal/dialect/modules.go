@@ -49,7 +49,7 @@ func modulesOf(v Version) Modules {
 		UnsupportedParamsFirst:  !v.since(11),
 		NullSkipsConversion:     !v.since(15),
 		NullIsEmptyText:         v.since(19),
-		WholeFloatsAreInts:      v.since(18),
+		WholeFloatsAreInts:      v.since(19),
 		BareTypeNames:           v.since(19),
 		TerseCommandResults:     !v.since(11),
 		SelectionNeedsPackage:   v.since(16),

@@ -148,6 +148,11 @@ func (b *binder) bindOptions(p *Param, values *value.Dict, within []string) erro
 			if err := b.bindLevel(p.Options, &p.Rules, inner, append(slices.Clip(within), p.Name)); err != nil {
 				return err
 			}
+		} else if b.problems != nil && item != nil { // a list of every problem has these beside the failed conversion
+			*b.problems = append(*b.problems, fmt.Sprintf("value of '%s' must be of type dict or list of dicts", p.Name))
+			if _, err := b.convert(Dict, item); err != nil {
+				*b.problems = append(*b.problems, err.Error())
+			}
 		}
 	}
 	return nil

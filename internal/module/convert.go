@@ -147,9 +147,6 @@ func (b *binder) toInt(v value.Value) (value.Value, error) {
 	if f, err := toFloat(v); err == nil && f == math.Trunc(f) && math.Abs(f) < 1<<62 {
 		return int(f), nil
 	}
-	if !b.dialect.BareTypeNames {
-		return nil, cannotConvert(v, "an int")
-	}
 	return nil, fmt.Errorf("\"%s\" cannot be converted to an int", value.Repr(v))
 }
 
