@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 
+	"goplay/internal/clock"
 	"goplay/internal/module"
 	"goplay/internal/pyregex"
 	"goplay/internal/value"
@@ -56,12 +57,12 @@ func runWaitFor(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	if err := w.checkArgs(); err != nil {
 		return value.DictOf("elapsed", 0), err
 	}
-	if err := sleep(ctx, seconds("delay")); err != nil {
+	if err := clock.Sleep(ctx, seconds("delay")); err != nil {
 		return nil, err
 	}
 	done, complaint := w.condition()
 	if done == nil {
-		done = func(ctx context.Context) (bool, error) { return true, sleep(ctx, seconds("timeout")) }
+		done = func(ctx context.Context) (bool, error) { return true, clock.Sleep(ctx, seconds("timeout")) }
 		w.deadline = time.Now().Add(time.Hour)
 	}
 	for {
@@ -75,20 +76,11 @@ func runWaitFor(ctx context.Context, call *module.Call) (*value.Dict, error) {
 		if ok && err == nil {
 			return w.result(secondsSince(start)), nil
 		} else if err == nil {
-			err = sleep(ctx, max(seconds("sleep"), 10*time.Millisecond))
+			err = clock.Sleep(ctx, max(seconds("sleep"), 10*time.Millisecond))
 		}
 		if err != nil {
 			return value.DictOf("elapsed", secondsSince(start)), err
 		}
-	}
-}
-
-func sleep(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-time.After(duration):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
 	}
 }
 

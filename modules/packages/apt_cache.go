@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"goplay/internal/clock"
 	"goplay/internal/host"
 	"goplay/internal/module"
 	"goplay/modules/internal/hostfs"
@@ -111,7 +112,7 @@ func aptUpdate(ctx context.Context, call *module.Call, lockTimeout int) error {
 	for attempt := range attempts {
 		if attempt > 0 {
 			pause := time.Duration(min(1<<min(attempt-1, 20), longest))*time.Second + rand.N(time.Second)
-			if err := sleep(ctx, pause); err != nil {
+			if err := clock.Sleep(ctx, pause); err != nil {
 				return err
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"goplay/internal/clock"
 	"goplay/internal/host"
 	"goplay/internal/module"
 	"goplay/modules/internal/hostfs"
@@ -114,15 +115,6 @@ func lines(text string) (split []string) {
 	return split
 }
 
-func sleep(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(duration):
-		return nil
-	}
-}
-
 // untilUnlocked repeats a command for as long as it says that another process holds the package manager's lock.
 func untilUnlocked(ctx context.Context, seconds int, locked func(host.Output) bool, run func() (host.Output, error)) (host.Output, error) {
 	deadline := time.Now().Add(time.Duration(seconds) * time.Second)
@@ -131,7 +123,7 @@ func untilUnlocked(ctx context.Context, seconds int, locked func(host.Output) bo
 		if err != nil || output.Code == 0 || !locked(output) || !time.Now().Before(deadline) {
 			return output, err
 		}
-		if err := sleep(ctx, time.Second); err != nil {
+		if err := clock.Sleep(ctx, time.Second); err != nil {
 			return output, err
 		}
 	}

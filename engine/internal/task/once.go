@@ -10,6 +10,7 @@ import (
 	"goplay/engine/internal/playbook"
 	"goplay/engine/internal/vars"
 	"goplay/internal/action"
+	"goplay/internal/clock"
 	"goplay/internal/diag"
 	"goplay/internal/event"
 	"goplay/internal/value"
@@ -271,10 +272,5 @@ func flattened(v value.Value) value.Value {
 }
 
 func sleep(ctx context.Context, seconds float64) error {
-	select {
-	case <-time.After(time.Duration(seconds * float64(time.Second))):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return clock.Sleep(ctx, time.Duration(seconds*float64(time.Second)))
 }

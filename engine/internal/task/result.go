@@ -173,6 +173,12 @@ func (e *execution) describe(result *Result) {
 	// A no_log that can't be evaluated was still meant to hide something.
 	result.NoLog = result.NoLog || e.call.NoLog || keywords.Bool(playbook.NoLog, e.Runner.Settings.NoLog) || keywords.Err != nil
 	result.Delegate, result.DelegateAddress, result.Diff = e.call.DelegateTo, e.delegateAddress, e.call.Diff || e.Runner.Settings.Diff
+	if result.Delegate != "" && !e.Runner.Settings.Dialect.ShowsDelegate { // only where SSH went
+		result.DelegateAddress = ""
+		if c, err := e.connect(); err == nil && c.Endpoint().Kind == "ssh" {
+			result.DelegateAddress = c.Endpoint().Address
+		}
+	}
 	result.AlwaysShow, result.NeverShow = e.call.AlwaysShow, e.call.NeverShow
 	if e.entry != nil {
 		result.Action = e.entry.Name

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"goplay/internal/clock"
 	"goplay/internal/transport"
 	"goplay/internal/transport/sshconfig"
 )
@@ -68,19 +69,10 @@ func (d *Dialer) dialNative(ctx context.Context, r *route) (*link, error) {
 		case !errors.Is(err, errDropped) || drops == dropRetries || time.Now().After(gaveUp):
 			return l, err
 		}
-		if err := sleep(ctx, pause+rand.N(pause)); err != nil {
+		if err := clock.Sleep(ctx, pause+rand.N(pause)); err != nil {
 			return nil, err
 		}
 		drops, pause = drops+1, 2*pause
-	}
-}
-
-func sleep(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-time.After(duration):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"time"
 
+	"goplay/internal/clock"
 	"goplay/internal/module"
 	"goplay/internal/transport"
 	"goplay/internal/transport/sshconfig"
@@ -72,7 +73,7 @@ func dialTCP(ctx context.Context, r *route) (conn net.Conn, err error) {
 		if conn, err = dialer.DialContext(ctx, network, r.address()); err == nil {
 			return conn, nil
 		}
-		if attempts <= 1 || sleep(ctx, time.Second) != nil {
+		if attempts <= 1 || clock.Sleep(ctx, time.Second) != nil {
 			return nil, explainDial(err, r.config)
 		}
 	}

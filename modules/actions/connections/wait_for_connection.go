@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"goplay/internal/action"
+	"goplay/internal/clock"
 	"goplay/internal/diag"
 	"goplay/internal/module"
 	"goplay/internal/value"
@@ -47,7 +48,7 @@ func awaitPing(ctx context.Context, call *action.Call, args module.Args) error {
 	if err != nil {
 		return err
 	}
-	if err := pause(ctx, seconds("delay")); err != nil {
+	if err := clock.Sleep(ctx, seconds("delay")); err != nil {
 		return err
 	}
 	for deadline := time.Now().Add(seconds("timeout")); ; {
@@ -58,7 +59,7 @@ func awaitPing(ctx context.Context, call *action.Call, args module.Args) error {
 			return nil
 		}
 		// Ansible's own slowness keeps `sleep: 0` from spinning.
-		if err := pause(ctx, max(seconds("sleep"), 100*time.Millisecond)); err != nil {
+		if err := clock.Sleep(ctx, max(seconds("sleep"), 100*time.Millisecond)); err != nil {
 			return err
 		}
 		if time.Now().After(deadline) {
@@ -73,13 +74,4 @@ func ping(ctx context.Context, call *action.Call) error {
 		return fmt.Errorf("ping test failed: %s%s", result.Text("module_stderr"), result.Text("module_stdout"))
 	}
 	return err
-}
-
-func pause(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-time.After(duration):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

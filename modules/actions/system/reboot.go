@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"goplay/internal/action"
+	"goplay/internal/clock"
 	"goplay/internal/module"
 	"goplay/internal/value"
 )
@@ -117,7 +118,7 @@ func (r reboot) command(ctx context.Context) (string, error) {
 }
 
 func (r reboot) await(ctx context.Context, oldBoot string) error {
-	sleep(ctx, time.Duration(r.args.Int("post_reboot_delay"))*time.Second)
+	_ = clock.Sleep(ctx, time.Duration(r.args.Int("post_reboot_delay"))*time.Second) // the next step notices an interruption
 	err := r.retry(ctx, "last boot time check", func(ctx context.Context) bool {
 		if seconds := r.args.Int("connect_timeout"); seconds > 0 {
 			var cancel context.CancelFunc
@@ -147,14 +148,7 @@ func (r reboot) retry(ctx context.Context, what string, succeeds func(context.Co
 		if r.connection.Reset(); succeeds(ctx) {
 			return nil
 		}
-		sleep(ctx, wait)
+		_ = clock.Sleep(ctx, wait) // the next step notices an interruption
 	}
 	return context.Cause(ctx)
-}
-
-func sleep(ctx context.Context, duration time.Duration) {
-	select {
-	case <-time.After(duration):
-	case <-ctx.Done():
-	}
 }
