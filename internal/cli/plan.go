@@ -10,6 +10,7 @@ import (
 	"goplay/internal/diag"
 	"goplay/internal/plan"
 	"goplay/internal/plan/render"
+	"goplay/internal/value"
 )
 
 type planFlags struct {
@@ -49,6 +50,12 @@ func planCommand() *cobra.Command {
 // report goes through the playbooks, and prints the plan as far as it got.
 func (f *planFlags) report(a *app, e *engine.Engine, playbooks []*engine.Playbook) error {
 	code, failure := e.Run(a.ctx, playbooks...)
+	if failure != nil {
+		if unknown := value.UnknownIn(failure.Error()); unknown != nil { // in a play's hosts or vars_files, say
+			f.plan.Lose(plan.Everyone, unknown.Task)
+			code, failure = 0, nil
+		}
+	}
 	if failure != nil || code == diag.ExitInterrupted || a.ctx.Err() != nil {
 		return failure
 	}

@@ -70,6 +70,9 @@ func (h *Host) Query(ctx context.Context, command host.Command) (host.Output, er
 	if out, answered := h.getent(command.Argv); answered {
 		return out, nil
 	}
+	if program == "ssh-keygen" && slices.Contains(command.Argv, "-t") {
+		return host.Output{}, h.giveUp("it would make a random key")
+	}
 	for _, word := range command.Argv[1:] {
 		if !path.IsAbs(word) || program == "matchpathcon" {
 			continue

@@ -183,6 +183,9 @@ func (p *Plan) Lose(host, task string) {
 	p.lost[host] = cmp.Or(p.lost[host], task)
 }
 
+// AfterLoss is the reason of every task that follows the one given to Lose.
+func AfterLoss(task string) string { return fmt.Sprintf("nothing after %q can be decided", task) }
+
 // Lost returns the task after which nothing can be decided for a host, or "".
 func (p *Plan) Lost(host string) string {
 	p.mutex.Lock()

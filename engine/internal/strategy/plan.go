@@ -125,7 +125,7 @@ func (b *batch) previewRescue(block *playbook.Block, hosts []*hostRun) func() {
 func (b *batch) undecidedMeta(r *round, h *hostRun, name string, applies bool, err error) bool {
 	reason := ""
 	if task := b.Runner.Plan.Lost(h.Name); task != "" {
-		reason = fmt.Sprintf("nothing after %q can be decided", task)
+		reason = plan.AfterLoss(task)
 	} else if err != nil && value.UnknownIn(err.Error()) != nil {
 		reason = value.UnknownIn(err.Error()).Error()
 	} else if applies {

@@ -98,7 +98,9 @@ func (e *execution) newRequest(name string, args *value.Dict) (*module.Request, 
 	}
 	if short := catalog.BuiltinName(name); short == "setup" || short == "pip" {
 		python, found, err := e.targetVariable("ansible_python_interpreter")
-		if err != nil {
+		if err != nil && e.Plan != nil && short == "setup" && e.doubtPython(err) {
+			found = false
+		} else if err != nil {
 			return nil, err
 		}
 		if found {

@@ -60,7 +60,7 @@ func (e *execution) giveUp(reason string) error {
 func (e *execution) planOnce(ctx context.Context) (*Result, error) {
 	doubt := e.Job.Doubt
 	if task := e.Plan.Lost(e.Job.Host.Name); task != "" {
-		doubt = fmt.Sprintf("nothing after %q can be decided", task)
+		doubt = plan.AfterLoss(task)
 	} else if holds, _, err := e.When(); doubt != "" && !holds && err == nil {
 		doubt = "" // it is skipped either way
 	}

@@ -35,15 +35,19 @@ func (e *execution) unknown() *value.Unknown { return &value.Unknown{Task: e.Job
 func (e *execution) undecidedLoop(err error) *Result {
 	message := fmt.Sprint(err)
 	reason := e.missingOnController(message)
-	if unknown := value.UnknownIn(message); unknown != nil {
+	lost := e.Plan.Lost(e.Job.Host.Name)
+	switch unknown := value.UnknownIn(message); {
+	case lost != "":
+		reason = plan.AfterLoss(lost)
+	case unknown != nil:
 		reason = unknown.Error()
-	} else if e.Job.Doubt != "" && err != nil || e.Plan.Lost(e.Job.Host.Name) != "" {
-		reason = "its loop depends on tasks that may not run"
+	case e.Job.Doubt != "" && err != nil:
+		reason = e.Job.Doubt
 	}
 	if reason == "" {
 		return nil
 	}
-	if holds, condition, err := e.When(); !holds && err == nil && e.Plan.Lost(e.Job.Host.Name) == "" {
+	if holds, condition, err := e.When(); !holds && err == nil && lost == "" {
 		return e.skipped(condition)
 	}
 	e.loopVars = value.NewDict(2)
@@ -147,6 +151,19 @@ func (e *execution) unknownVariables() *value.Dict {
 		variables.Put(name, e.unknown())
 	}
 	return variables
+}
+
+// doubtPython reports whether the interpreter is unknown. Facts can still be gathered then, but for those about Python.
+func (e *execution) doubtPython(err error) bool {
+	unknown := value.UnknownIn(err.Error())
+	if unknown != nil {
+		e.forecasting.Lock()
+		defer e.forecasting.Unlock()
+		e.forecast.Unknown = value.NewDict(2)
+		e.forecast.Unknown.Put("ansible_python", unknown)
+		e.forecast.Unknown.Put("ansible_python_version", unknown)
+	}
+	return unknown != nil
 }
 
 // words lists the paths and names in the task's arguments, as far as they are known.

@@ -47,14 +47,17 @@ func sections(r *plan.Report) []section {
 			return t.Handler && (o.Status == plan.OK || o.Status == plan.Changed)
 		})},
 		{"Commands that would run, with unknown results", taskLines(r, having(plan.WouldRun))},
-		{"Undecided tasks", taskLines(r, having(plan.Undecided))},
+		{"Undecided tasks", taskLines(r, func(_ *plan.Task, o plan.Outcome) bool {
+			afterStop := slices.ContainsFunc(r.Summary.Stopped, func(s plan.Stop) bool { return o.Reason == plan.AfterLoss(s.Task) })
+			return o.Status == plan.Undecided && !afterStop
+		})},
 		{"Commands that were really run", taskLines(r, func(_ *plan.Task, o plan.Outcome) bool { return len(o.Commands) > 0 })},
 		{"Tasks that would fail", taskLines(r, having(plan.Failed, plan.Unreachable))},
 		{"Where the plan stops", nil},
 	}
 	for _, stop := range r.Summary.Stopped {
 		last := &all[len(all)-1]
-		last.lines = append(last.lines, oneLine(fmt.Sprintf("? %s: nothing after %q can be decided", stop.Host, stop.Task)))
+		last.lines = append(last.lines, oneLine("? "+stop.Host+": "+plan.AfterLoss(stop.Task)))
 	}
 	return slices.DeleteFunc(all, func(s section) bool { return len(s.lines) == 0 })
 }
