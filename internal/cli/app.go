@@ -75,7 +75,7 @@ func (a *app) loadSettings() error {
 		}
 	}
 	a.settings = s
-	return a.plugins.apply(s)
+	return a.configureBridge(s)
 }
 
 // prompt asks on the terminal, after everything before it has been shown.

@@ -22,7 +22,7 @@ type plugins struct {
 	callbacks    *bridge.Callbacks
 }
 
-func (p *plugins) apply(s *settings.Settings) (err error) {
+func (p *plugins) configureBridge(s *settings.Settings) (err error) {
 	s.NativeOnly = p.nativeOnly
 	if s.PluginTimeout, err = strconv.Atoi(cmp.Or(os.Getenv("GOPLAY_PLUGIN_TIMEOUT"), defaultPluginTimeout)); err != nil {
 		return usageErrorf("GOPLAY_PLUGIN_TIMEOUT must be a number of seconds: %w", err)

@@ -50,7 +50,7 @@ func (e *execution) runPythonAction(ctx context.Context, file string) (*value.Di
 	}
 	return e.Bridge.RunAction(ctx, bridge.Action{
 		Call: &e.call, File: file, Variables: PluginVariables{e.Templar},
-		Keywords: value.DictOf("environment", value.NewList(environment), "collections", e.Job.Task.Collections),
+		Keywords: value.DictOf("environment", value.NewList(environment), "collections", e.Task.Collections),
 		Module: func(name string, args *value.Dict, async, check bool) (*value.Dict, error) {
 			defer func(async int, check bool) { e.call.Async, e.call.Check = async, check }(e.call.Async, e.call.Check)
 			if e.call.Check = check; !async {
@@ -65,7 +65,7 @@ func (e *execution) runPythonAction(ctx context.Context, file string) (*value.Di
 var pairedWithActions = []string{"copy", "unarchive", "assemble"}
 
 func (e *execution) runModuleForPlugin(ctx context.Context, name string, args *value.Dict) (*value.Dict, error) {
-	entry, err := e.Catalog.Resolve(name, e.Job.Task.Collections)
+	entry, err := e.Catalog.Resolve(name, e.Task.Collections)
 	if err != nil {
 		return nil, err
 	}

@@ -13,7 +13,9 @@ from typing import IO, Any
 
 from . import wire
 
-INSTALL_NAMES = {"ansible": "ansible-core", "yaml": "PyYAML", "OpenSSL": "pyOpenSSL", "dns": "dnspython", "pkg_resources": "setuptools"}
+INSTALL_NAMES = {
+    "ansible": "ansible-core", "yaml": "PyYAML", "OpenSSL": "pyOpenSSL", "dns": "dnspython", "pkg_resources": "setuptools",
+}
 
 
 class Stopped(BaseException):
