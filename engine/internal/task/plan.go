@@ -58,8 +58,8 @@ func (e *execution) giveUp(reason string) error {
 
 // planOnce stands in for runOnce.
 func (e *execution) planOnce(ctx context.Context) (*Result, error) {
-	doubt := e.Job.Doubt
-	if task := e.Plan.Lost(e.Job.Host.Name); task != "" {
+	doubt := e.Doubt
+	if task := e.Plan.Lost(e.Host.Name); task != "" {
 		doubt = plan.AfterLoss(task)
 	} else if holds, _, err := e.When(); doubt != "" && !holds && err == nil {
 		doubt = "" // it is skipped either way
@@ -97,7 +97,7 @@ func (e *execution) reasonToDoubt(result *Result, err error) string {
 	case result.Status() == event.Failed:
 		message = fmt.Sprint(result.Error, result.Data.Text("msg"), result.Data.Text("message"))
 	default:
-		if e.forecast.Vague && e.Job.Task.Register != "" && (e.Job.Task.Options.Has("changed_when") || e.Job.Task.Options.Has("failed_when")) {
+		if e.forecast.Vague && e.Task.Register != "" && (e.Task.Options.Has("changed_when") || e.Task.Options.Has("failed_when")) {
 			return "its conditions read a result that is only partly known"
 		}
 		return ""
@@ -127,7 +127,7 @@ func (e *execution) machine() *plan.Machine {
 		_ = e.delegate() // then the host's own stands in
 		e.Err = nil
 	}
-	name := cmp.Or(e.call.DelegateTo, e.Job.Host.Name)
+	name := cmp.Or(e.call.DelegateTo, e.Host.Name)
 	if c, err := e.connect(); err == nil {
 		return e.Plan.Machine(name, c.Endpoint())
 	}
@@ -165,7 +165,7 @@ func (e *execution) admit() error {
 
 // commandLine is the command as it was written, since a variable in it may hold a secret.
 func (e *execution) commandLine() string {
-	args := e.Job.Task.Args
+	args := e.Task.Args
 	return cmp.Or(args.Text("_raw_params"), args.Text("cmd"), module.ShellJoin(value.Strings(args.Value("argv"))), e.call.Name)
 }
 
@@ -178,10 +178,10 @@ func (e *execution) preview(ctx context.Context, request *module.Request, native
 	if err != nil {
 		return nil, err
 	}
-	machine := e.Plan.Machine(cmp.Or(e.call.DelegateTo, e.Job.Host.Name), c.Endpoint())
+	machine := e.Plan.Machine(cmp.Or(e.call.DelegateTo, e.Host.Name), c.Endpoint())
 	hide := e.call.NoLog || e.Step.Setting(playbook.Diff) != nil && !e.call.Diff
 	var data *value.Dict
-	reply, err := machine.Preview(e.Job.Event.Name, hide, func(state string) (string, error) {
+	reply, err := machine.Preview(e.Event.Name, hide, func(state string) (string, error) {
 		request.Plan = state
 		if data, err = c.Call(ctx, request); err != nil {
 			return "", err

@@ -29,20 +29,20 @@ func (r *Result) Vague() bool {
 	})
 }
 
-func (e *execution) unknown() *value.Unknown { return &value.Unknown{Task: e.Job.Event.Name} }
+func (e *execution) unknown() *value.Unknown { return &value.Unknown{Task: e.Event.Name} }
 
 // undecidedLoop is the result of a task whose items are not known, or nil if their error or their absence is a fact.
 func (e *execution) undecidedLoop(err error) *Result {
 	message := fmt.Sprint(err)
 	reason := e.missingOnController(message)
-	lost := e.Plan.Lost(e.Job.Host.Name)
+	lost := e.Plan.Lost(e.Host.Name)
 	switch unknown := value.UnknownIn(message); {
 	case lost != "":
 		reason = plan.AfterLoss(lost)
 	case unknown != nil:
 		reason = unknown.Error()
-	case e.Job.Doubt != "" && err != nil:
-		reason = e.Job.Doubt
+	case e.Doubt != "" && err != nil:
+		reason = e.Doubt
 	}
 	if reason == "" {
 		return nil
@@ -66,12 +66,12 @@ func (e *execution) undecidedLoop(err error) *Result {
 // undecided is the result of a task that may do anything that its module can.
 func (e *execution) undecided(reason string) *Result {
 	e.Err, e.forecast.Undecided, e.forecast.WouldRun = nil, reason, false
-	if e.Job.Task.Kind == playbook.Module {
+	if e.Task.Kind == playbook.Module {
 		return e.withheld()
 	}
 	result, err := e.includeResult()
 	if err != nil { // its tasks could set any variable
-		e.Plan.Lose(e.Job.Host.Name, e.Job.Event.Name)
+		e.Plan.Lose(e.Host.Name, e.Event.Name)
 		result = &Result{Data: value.DictOf("changed", false)}
 	}
 	result.Forecast = &e.forecast
@@ -81,7 +81,7 @@ func (e *execution) undecided(reason string) *Result {
 
 // withheld is the result of a module that wasn't run. It lets later tasks know what they can't rely on.
 func (e *execution) withheld() *Result {
-	f, conditions := &e.forecast, value.Listed(e.Job.Task.Options.Value("changed_when"))
+	f, conditions := &e.forecast, value.Listed(e.Task.Options.Value("changed_when"))
 	never := slices.ContainsFunc(conditions, func(v value.Value) bool { b, ok := value.AsBool(v); return ok && !b })
 	always := f.WouldRun && !slices.ContainsFunc(conditions, func(v value.Value) bool { b, _ := value.AsBool(v); return !b })
 	result := &Result{Data: value.DictOf("changed", always), Forecast: f}
@@ -94,7 +94,7 @@ func (e *execution) withheld() *Result {
 	}
 	e.describe(result)
 	known := f.Unknown.Copy()
-	if name := e.Job.Task.Register; name != "" {
+	if name := e.Task.Register; name != "" {
 		known.Put(name, e.unknown())
 	}
 	e.bind(e.scope.With(known))
@@ -106,31 +106,31 @@ func (e *execution) argument(name string) (v value.Value, known bool) {
 	if e.call.Args != nil {
 		return e.call.Args.Value(name), true
 	}
-	v, err := e.Templar.Resolve(e.Job.Task.Args.Value(name))
-	return v, err == nil && e.Job.Task.ArgsTemplate == nil
+	v, err := e.Templar.Resolve(e.Task.Args.Value(name))
+	return v, err == nil && e.Task.ArgsTemplate == nil
 }
 
 // unknownVariables lists what the task may set besides its `register`.
 func (e *execution) unknownVariables() *value.Dict {
 	var names []string
-	lose := func(host string) { e.Plan.Lose(host, e.Job.Event.Name) }
+	lose := func(host string) { e.Plan.Lose(host, e.Event.Name) }
 	switch e.shortName() {
 	case "set_fact":
-		names = slices.DeleteFunc(e.Job.Task.Args.Names(), func(name string) bool { return name == "cacheable" })
+		names = slices.DeleteFunc(e.Task.Args.Names(), func(name string) bool { return name == "cacheable" })
 		for i, name := range names {
-			v, err := e.Templar.Resolve(value.Trusted(name, e.Job.Task.Pos))
+			v, err := e.Templar.Resolve(value.Trusted(name, e.Task.Pos))
 			if names[i] = value.Str(v); err != nil {
-				lose(e.Job.Host.Name)
+				lose(e.Host.Name)
 			}
 		}
-		if e.Job.Task.ArgsTemplate != nil {
-			lose(e.Job.Host.Name)
+		if e.Task.ArgsTemplate != nil {
+			lose(e.Host.Name)
 		}
 	case "include_vars":
 		if name, known := e.argument("name"); known && name != nil {
 			names = []string{value.Str(name)}
 		} else {
-			lose(e.Job.Host.Name)
+			lose(e.Host.Name)
 		}
 	case "add_host", "group_by":
 		lose(plan.Everyone)
@@ -143,7 +143,7 @@ func (e *execution) unknownVariables() *value.Dict {
 		names = []string{"getent_" + value.Str(database), "ansible_facts"}
 	case "setup", "gather_facts":
 		if facts, _ := e.scope.Lookup("ansible_facts"); !value.Truthy(facts) {
-			lose(e.Job.Host.Name)
+			lose(e.Host.Name)
 		}
 	}
 	variables := value.NewDict(len(names))
@@ -199,7 +199,7 @@ func (e *execution) knownWords() (words []string, complete bool) {
 func (e *execution) castDoubt() {
 	name, kind := e.shortName(), overlay.KindOf(e.shortName())
 	words, complete := e.knownWords()
-	doubt := overlay.Doubt{Task: e.Job.Event.Name, Names: words, Reach: overlay.Anywhere}
+	doubt := overlay.Doubt{Task: e.Event.Name, Names: words, Reach: overlay.Anywhere}
 	dest, known := e.argument("dest")
 	switch {
 	case e.entry == nil || e.entry.ModuleFile != "" || e.entry.ActionFile != "":
