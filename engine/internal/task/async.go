@@ -14,19 +14,19 @@ func (e *execution) asyncDir() (string, error) {
 	if found || err != nil {
 		return value.Str(dir), err
 	}
-	return e.Runner.Settings.AsyncDir, nil
+	return e.Settings.AsyncDir, nil
 }
 
 // poll waits for a job that has started. It looks more often than `poll` says, but reports only that often.
 func (e *execution) poll(ctx context.Context, started *value.Dict) (*value.Dict, error) {
-	interval := e.NumberOption(e.Job.Task.Options, "poll", float64(e.Runner.Settings.PollInterval))
+	interval := e.NumberOption(e.Task.Options, "poll", float64(e.Settings.PollInterval))
 	if interval <= 0 || e.Err != nil {
 		return started, e.Err
 	}
 	id, began := started.Text("ansible_job_id"), time.Now()
 	report := func(state event.AsyncState, data *value.Dict) {
 		visible := (&Result{Data: data, NoLog: e.call.NoLog}).visible()
-		e.Job.Emit(&event.AsyncPoll{Task: e.Job.Event, Host: e.Job.Host.Name, JobID: id, State: state, Data: visible})
+		e.Emit(&event.AsyncPoll{Task: e.Event, Host: e.Host.Name, JobID: id, State: state, Data: visible})
 	}
 	for pause, nextReport := 0.02, interval; ; pause = min(2*pause, 1) {
 		if err := sleep(ctx, pause); err != nil {

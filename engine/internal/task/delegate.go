@@ -20,7 +20,7 @@ func (e *execution) delegate() error {
 	}
 	k := Keywords{Step: e.Step, Templar: e.Templar}
 	v := k.Value(playbook.DelegateTo)
-	if k.Err == nil && !value.Truthy(v) && e.Runner.Settings.Dialect.EmptyDelegateFails && e.evaluatesToNothing(setting.Value) {
+	if k.Err == nil && !value.Truthy(v) && e.Settings.Dialect.EmptyDelegateFails && e.evaluatesToNothing(setting.Value) {
 		k.Err = diag.Errorf(value.PosOf(setting.Value), `%w: "%s"`, errEmptyDelegate, value.Str(setting.Value))
 	}
 	if k.Err != nil {
@@ -43,17 +43,17 @@ func (e *execution) delegateTo(name string) error {
 	if host == nil {
 		host = &inventory.Host{Name: name}
 	}
-	scope, err := e.Job.Play.Scope(e.Step, host)
+	scope, err := e.Play.Scope(e.Step, host)
 	if err != nil {
 		return err
 	}
 	// The delegate's variables still speak of the original host, and of the loop's item.
-	local := value.DictOf("inventory_hostname", e.Job.Host.Name)
-	if e.Job.Task.Loop != nil {
+	local := value.DictOf("inventory_hostname", e.Host.Name)
+	if e.Task.Loop != nil {
 		local.Update(e.loopVars)
 	}
 	e.targetScope = scope.With(local)
-	e.call.DelegateTo, e.target = name, e.Runner.Templates.Bind(e.targetScope)
+	e.call.DelegateTo, e.target = name, e.Templates.Bind(e.targetScope)
 	if address, found, _ := e.target.Variable("ansible_host"); found && !host.Implicit { // connecting reports an error in it
 		e.delegateAddress = value.Str(address)
 	}

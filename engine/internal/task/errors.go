@@ -28,7 +28,7 @@ func (e *execution) conditionError(condition value.Value, err error) error {
 	return e.placed(e.conditionFailed(condition, err))
 }
 
-func (e *execution) chainsErrors() bool { return e.Runner.Settings.Dialect.ErrorsAreChained }
+func (e *execution) chainsErrors() bool { return e.Settings.Dialect.ErrorsAreChained }
 
 // namedArgumentError is argumentError, for one argument.
 func (e *execution) namedArgumentError(name string, err error) error {
@@ -40,14 +40,14 @@ func (e *execution) namedArgumentError(name string, err error) error {
 
 func (e *execution) argumentError(err error) error {
 	if !templating.IsUndefined(err) || e.chainsErrors() {
-		return diag.Errorf(e.Job.Task.Pos, "%w", err)
+		return diag.Errorf(e.Task.Pos, "%w", err)
 	}
-	return e.placed(fmt.Errorf("%s%w", e.Runner.Settings.Dialect.UndefinedOptionPrefix, err))
+	return e.placed(fmt.Errorf("%s%w", e.Settings.Dialect.UndefinedOptionPrefix, err))
 }
 
 // placed ends a message with the task's place and lines, which is what a registered `msg` holds in Ansible.
 func (e *execution) placed(err error) error {
-	pos := e.Job.Task.Pos
+	pos := e.Task.Pos
 	if e.chainsErrors() {
 		return diag.Errorf(pos, "%w", err)
 	}

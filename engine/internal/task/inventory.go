@@ -12,7 +12,7 @@ func ChangesInventory(t *playbook.Task) bool {
 	return t.Entry != nil && (t.Entry.Name == "ansible.builtin.add_host" || t.Entry.Name == "ansible.builtin.group_by")
 }
 
-func (e *execution) changesInventory() bool { return ChangesInventory(e.Job.Task) }
+func (e *execution) changesInventory() bool { return ChangesInventory(e.Task) }
 
 // changeInventory carries out what an action's result asks for. Only then is it known whether anything changed.
 func (e *execution) changeInventory(result *Result) error {
@@ -25,10 +25,10 @@ func (e *execution) changeInventory(result *Result) error {
 	if host != nil {
 		changed, err = e.Inventory.AddHost(host.Text("host_name"), value.Strings(host.Value("groups")), host.Dict("host_vars"))
 	} else {
-		changed, err = e.Inventory.AddToGroup(e.Job.Host.Name, value.Str(group), value.Strings(result.Data.Value("parent_groups")))
+		changed, err = e.Inventory.AddToGroup(e.Host.Name, value.Str(group), value.Strings(result.Data.Value("parent_groups")))
 	}
 	if err != nil {
-		return diag.Errorf(e.Job.Task.Pos, "%w", err)
+		return diag.Errorf(e.Task.Pos, "%w", err)
 	}
 	result.Data = result.Data.Copy().Set("changed", changed)
 	e.judge(result)

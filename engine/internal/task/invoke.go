@@ -50,7 +50,7 @@ func (e *execution) unsupported(entry *catalog.Entry) error {
 	if _, short, _ := strings.Cut(entry.Name, ".win_"); short != "" {
 		why = "Windows hosts are not supported"
 	}
-	return &action.AbortError{Cause: diag.Errorf(e.Job.Task.Pos, "goplay can't run the module %s: %s", entry.Name, why)}
+	return &action.AbortError{Cause: diag.Errorf(e.Task.Pos, "goplay can't run the module %s: %s", entry.Name, why)}
 }
 
 func (e *execution) runModule(ctx context.Context, entry *catalog.Entry, name string, args *value.Dict, payload *module.Payload) (*value.Dict, error) {
@@ -76,7 +76,7 @@ func (e *execution) runModule(ctx context.Context, entry *catalog.Entry, name st
 			return nil, fmt.Errorf("goplay's %s action can't hand a file to the module %s", e.call.Name, file)
 		}
 		if err := e.Bridge.PrepareModule(request, file, e.targetVariable); err != nil {
-			return nil, &action.AbortError{Cause: diag.Errorf(e.Job.Task.Pos, "%w", err)}
+			return nil, &action.AbortError{Cause: diag.Errorf(e.Task.Pos, "%w", err)}
 		}
 	}
 	c, err := e.connect()
@@ -91,7 +91,7 @@ func (e *execution) runModule(ctx context.Context, entry *catalog.Entry, name st
 }
 
 func (e *execution) newRequest(name string, args *value.Dict) (*module.Request, error) {
-	settings := e.Runner.Settings
+	settings := e.Settings
 	request := &module.Request{
 		Module: name, Args: args, Env: e.env, Check: e.call.Check, Diff: e.call.Diff, NoLog: e.call.NoLog,
 		NoSyslog: settings.NoTargetSyslog, Verbosity: settings.Verbosity, AnsibleVersion: settings.Dialect.Version.String(),
@@ -121,7 +121,7 @@ func (e *execution) newRequest(name string, args *value.Dict) (*module.Request, 
 	}
 	if e.StreamOutput && !e.call.NoLog {
 		request.Output = func(stderr bool, text []byte) {
-			e.Job.Emit(&event.CommandOutput{Task: e.Job.Event, Host: e.Job.Host.Name, Stderr: stderr, Text: string(text)})
+			e.Emit(&event.CommandOutput{Task: e.Event, Host: e.Host.Name, Stderr: stderr, Text: string(text)})
 		}
 	}
 	// An action that asks for facts on its way needs them now.
@@ -134,4 +134,4 @@ func (e *execution) newRequest(name string, args *value.Dict) (*module.Request, 
 	return request, err
 }
 
-func (e *execution) warn(text string) { e.Job.Emit(&event.Warning{Text: text}) }
+func (e *execution) warn(text string) { e.Emit(&event.Warning{Text: text}) }

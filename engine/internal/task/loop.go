@@ -36,7 +36,7 @@ func (e *execution) runLoop(ctx context.Context) (*Result, error) {
 		}
 	}
 	if err != nil {
-		return nil, diag.Errorf(e.Job.Task.Pos, "%w", err)
+		return nil, diag.Errorf(e.Task.Pos, "%w", err)
 	}
 	control, err := e.loopControl()
 	if err != nil {
@@ -87,9 +87,9 @@ func (e *execution) aborted(err error, earlier []*Result) *Result {
 }
 
 func (e *execution) loopItems() ([]value.Value, error) {
-	loop := e.Job.Task.Loop
+	loop := e.Task.Loop
 	if strings.HasSuffix(loop.Lookup, "first_found") {
-		where := value.DictOf(searchpath.SubfolderKey, searchpath.SubfolderFor(e.Job.Task.Action))
+		where := value.DictOf(searchpath.SubfolderKey, searchpath.SubfolderFor(e.Task.Action))
 		return e.Templar.Lookup(loop.Lookup, value.NewList(where, loop.Terms))
 	}
 	if loop.Lookup != "" {
@@ -112,7 +112,7 @@ func (e *execution) loopItems() ([]value.Value, error) {
 }
 
 func (e *execution) loopControl() (*loopControl, error) {
-	options := e.Job.Task.Loop.Control
+	options := e.Task.Loop.Control
 	control := &loopControl{
 		variable: "item", pause: e.NumberOption(options, "pause", 0),
 		extended: e.BoolOption(options, "extended", false), allItems: e.BoolOption(options, "extended_allitems", true),
@@ -125,7 +125,7 @@ func (e *execution) loopControl() (*loopControl, error) {
 	}
 	if _, taken := e.scope.Lookup(control.variable); taken {
 		e.warn(fmt.Sprintf("TASK: %s: The loop variable '%s' is already in use. You should set the `loop_var` value in the "+
-			"`loop_control` option for the task to something else to avoid variable collisions and unexpected behavior.", e.Job.Event.Name, control.variable))
+			"`loop_control` option for the task to something else to avoid variable collisions and unexpected behavior.", e.Event.Name, control.variable))
 	}
 	return control, e.Err
 }
@@ -157,7 +157,7 @@ func (c *loopControl) variables(items []value.Value, i int) *value.Dict {
 // runItem runs one item, and reports whether break_when ends the loop there.
 func (e *execution) runItem(ctx context.Context, control *loopControl) (result *Result, stop bool, err error) {
 	if result, err = e.runOnce(ctx); err != nil {
-		if ctx.Err() != nil || !e.Runner.Settings.Dialect.LoopSurvivesItemErrors {
+		if ctx.Err() != nil || !e.Settings.Dialect.LoopSurvivesItemErrors {
 			return nil, false, err
 		}
 		result = e.failure(err)
@@ -170,7 +170,7 @@ func (e *execution) runItem(ctx context.Context, control *loopControl) (result *
 	if result.Vague() { // its label and break_when may read what is unknown
 		return result, false, nil
 	}
-	options := e.Job.Task.Loop.Control
+	options := e.Task.Loop.Control
 	if result.Label = e.loopVars.Value(control.variable); options.Value("label") != nil {
 		if result.Label, err = e.Templar.Resolve(options.Value("label")); err != nil {
 			result.Error = diag.Errorf(options.KeyPos("label"), "Failed to template loop_control.label: %w", err)
@@ -189,18 +189,18 @@ func (e *execution) runItem(ctx context.Context, control *loopControl) (result *
 
 func (e *execution) report(item *Result) {
 	if diff := item.Diffs(e.Job); diff != nil {
-		e.Job.Emit(diff)
+		e.Emit(diff)
 	}
 	report := &event.ItemResult{Outcome: item.Outcome(e.Job)}
 	if !item.NoLog {
 		report.Label = item.Label
 	}
-	e.Job.Emit(report)
+	e.Emit(report)
 }
 
 // summarize makes a loop's result from those of its items.
 func (e *execution) summarize(items []*Result) *Result {
-	result := &Result{Items: items, censorEachItem: e.Runner.Settings.Dialect.CensorsEachItem}
+	result := &Result{Items: items, censorEachItem: e.Settings.Dialect.CensorsEachItem}
 	if len(items) == 0 {
 		result.Items = nil
 		result.Data = value.DictOf("changed", false, "skipped", true, "skipped_reason", "No items in the list", "results", value.NewList())
@@ -209,7 +209,7 @@ func (e *execution) summarize(items []*Result) *Result {
 	}
 	list := value.NewList()
 	data := value.DictOf("results", list)
-	saysSkipped := e.Runner.Settings.Dialect.LoopSaysSkipped
+	saysSkipped := e.Settings.Dialect.LoopSaysSkipped
 	if saysSkipped {
 		data.Put("skipped", true)
 	}

@@ -34,7 +34,7 @@ func (e *execution) runOnce(ctx context.Context) (*Result, error) {
 
 func (e *execution) carryOut(ctx context.Context) (*Result, error) {
 	var undelegated error // counts only if the task is to run
-	if e.Job.Task.Kind == playbook.Module {
+	if e.Task.Kind == playbook.Module {
 		if undelegated = e.delegate(); errors.Is(undelegated, errEmptyDelegate) {
 			return nil, undelegated
 		}
@@ -49,7 +49,7 @@ func (e *execution) carryOut(ctx context.Context) (*Result, error) {
 		result, e.call.DelegateTo, e.target = e.skipped(condition), "", nil
 	case undelegated != nil:
 		err = undelegated
-	case e.Job.Task.Kind != playbook.Module:
+	case e.Task.Kind != playbook.Module:
 		result, err = e.includeResult()
 	default:
 		if err = e.prepare(); err == nil {
@@ -66,7 +66,7 @@ func (e *execution) carryOut(ctx context.Context) (*Result, error) {
 
 func (e *execution) skipped(condition value.Value) *Result {
 	data := value.DictOf("changed", false, "skipped", true, "skip_reason", "Conditional result was False")
-	if e.Runner.Settings.Dialect.SkipNamesCondition {
+	if e.Settings.Dialect.SkipNamesCondition {
 		data.Put("false_condition", value.Plain(condition))
 	}
 	return &Result{Data: data}
@@ -74,7 +74,7 @@ func (e *execution) skipped(condition value.Value) *Result {
 
 // includeResult says what to include. The strategy does the rest.
 func (e *execution) includeResult() (*Result, error) {
-	args, err := e.Templar.Resolve(e.Job.Task.Args)
+	args, err := e.Templar.Resolve(e.Task.Args)
 	if err != nil {
 		return nil, e.argumentError(err)
 	}
@@ -92,13 +92,13 @@ func (e *execution) includeResult() (*Result, error) {
 
 // attempts runs the action until `until` holds or the retries run out.
 func (e *execution) attempts(ctx context.Context) (*Result, error) {
-	options := e.Job.Task.Options
+	options := e.Task.Options
 	until := options.Value("until")
 	if until == false { // a condition that is never met, not a missing one
 		until = value.NewList(until)
 	}
 	retries := 0
-	if value.Truthy(until) || options.Has("retries") && e.Runner.Settings.Dialect.RetriesNeedNoUntil {
+	if value.Truthy(until) || options.Has("retries") && e.Settings.Dialect.RetriesNeedNoUntil {
 		retries = max(0, int(e.NumberOption(options, "retries", 3)))
 	}
 	delay := e.NumberOption(options, "delay", 5)
@@ -134,7 +134,7 @@ func (e *execution) attempts(ctx context.Context) (*Result, error) {
 		}
 		e.describe(result)
 		result.Data.Put("retries", retries+1)
-		e.Job.Emit(&event.Retry{Outcome: result.Outcome(e.Job), Left: retries + 1 - attempt})
+		e.Emit(&event.Retry{Outcome: result.Outcome(e.Job), Left: retries + 1 - attempt})
 		if err := sleep(ctx, max(delay, 0)); err != nil {
 			return nil, err
 		}
@@ -143,7 +143,7 @@ func (e *execution) attempts(ctx context.Context) (*Result, error) {
 
 // attempt runs the action once, within the task's time limit.
 func (e *execution) attempt(ctx context.Context) (*Result, error) {
-	limited, timeout := ctx, e.Int(playbook.Timeout, e.Runner.Settings.TaskTimeout)
+	limited, timeout := ctx, e.Int(playbook.Timeout, e.Settings.TaskTimeout)
 	if timeout > 0 {
 		var cancel context.CancelFunc
 		limited, cancel = context.WithTimeout(ctx, time.Duration(timeout)*time.Second)
@@ -168,7 +168,7 @@ func (e *execution) attempt(ctx context.Context) (*Result, error) {
 	if err != nil {
 		result.Data = failedWith(data, err)
 		if pos, hint := diag.Locate(err); pos.Known() || hint != "" {
-			result.Error = &diag.Error{Pos: e.Job.Task.Pos, Message: err.Error(), Cause: err}
+			result.Error = &diag.Error{Pos: e.Task.Pos, Message: err.Error(), Cause: err}
 		}
 	}
 	if e.entry.Action == nil || !e.entry.Action.Offline {
@@ -195,7 +195,7 @@ func (e *execution) judge(result *Result) {
 		return
 	}
 	for _, key := range []string{"changed", "failed"} {
-		conditions := e.Job.Task.Options.Value(key + "_when")
+		conditions := e.Task.Options.Value(key + "_when")
 		if len(value.Listed(conditions)) == 0 {
 			continue
 		}
@@ -215,7 +215,7 @@ func (e *execution) judge(result *Result) {
 
 // remember shows a result, and the facts in it, to the task's own conditions and later items.
 func (e *execution) remember(result *Result) {
-	task := e.Job.Task
+	task := e.Task
 	if task.Loop == nil && task.Options.Len() == 0 {
 		return
 	}
@@ -245,7 +245,7 @@ func (e *execution) finish(result *Result) error {
 	if e.entry.Name != SetFact && e.entry.Name != IncludeVars && e.entry.Name != Debug {
 		for name := range result.Data.Dict("ansible_facts").Named() {
 			if vars.Restricted(name) {
-				e.Job.Emit(&event.Warning{Text: "Removed restricted key from module data: " + name})
+				e.Emit(&event.Warning{Text: "Removed restricted key from module data: " + name})
 			}
 		}
 	}

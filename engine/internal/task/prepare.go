@@ -13,11 +13,11 @@ import (
 
 // prepare evaluates the task's module, arguments and keywords into a call.
 func (e *execution) prepare() error {
-	task, settings := e.Job.Task, e.Runner.Settings
+	task, settings := e.Task, e.Settings
 	if task.Register != "" && !value.IsIdentifier(task.Register) {
 		return diag.Errorf(task.Pos, "Invalid variable name in 'register' specified: '%s'", task.Register)
 	}
-	e.call.Task, e.call.Name, e.call.Pos, e.call.Host, e.call.Settings = services{e}, task.Action, task.Pos, e.Job.Host.Name, settings
+	e.call.Task, e.call.Name, e.call.Pos, e.call.Host, e.call.Settings = services{e}, task.Action, task.Pos, e.Host.Name, settings
 	if err := e.resolveAction(); err != nil {
 		return err
 	}
@@ -39,7 +39,7 @@ func (e *execution) prepare() error {
 }
 
 func (e *execution) resolveAction() error {
-	task := e.Job.Task
+	task := e.Task
 	if task.ActionTemplate != nil {
 		name, err := e.Templar.Resolve(task.ActionTemplate)
 		if err != nil {
@@ -59,7 +59,7 @@ func (e *execution) resolveAction() error {
 }
 
 func (e *execution) arguments() (*value.Dict, error) {
-	task := e.Job.Task
+	task := e.Task
 	args, err := e.defaultsOf(e.entry)
 	if err != nil {
 		return nil, err
@@ -80,7 +80,7 @@ func (e *execution) arguments() (*value.Dict, error) {
 		}
 		if !value.IsOmit(v) {
 			args.Put(name, withoutOmitted(v))
-		} else if !e.Runner.Settings.Dialect.OmitKeepsDefault {
+		} else if !e.Settings.Dialect.OmitKeepsDefault {
 			args.Delete(name)
 		}
 	}
@@ -94,7 +94,7 @@ func (e *execution) arguments() (*value.Dict, error) {
 
 // templatedArguments evaluates `module: "{{ arguments }}"` or `args: "{{ arguments }}"`.
 func (e *execution) templatedArguments() (*value.Dict, error) {
-	template := e.Job.Task.ArgsTemplate
+	template := e.Task.ArgsTemplate
 	v, err := e.Templar.Resolve(template)
 	if err != nil {
 		return nil, e.argumentError(err)
@@ -112,7 +112,7 @@ func (e *execution) templatedArguments() (*value.Dict, error) {
 
 // defaultsOf evaluates the module_defaults of a module: those of its groups, then its own.
 func (e *execution) defaultsOf(entry *catalog.Entry) (*value.Dict, error) {
-	args := value.NewDict(e.Job.Task.Args.Len())
+	args := value.NewDict(e.Task.Args.Len())
 	if e.Step.Setting(playbook.ModuleDefaults) == nil {
 		return args, nil
 	}

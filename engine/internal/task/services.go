@@ -20,9 +20,9 @@ type services struct{ e *execution }
 
 func (s services) Templates() action.Templates { return s.e.Templar }
 func (s services) SearchPath() []string        { return s.e.scope.SearchPath() }
-func (s services) Emit(ev event.Event)         { s.e.Job.Emit(ev) }
+func (s services) Emit(ev event.Event)         { s.e.Emit(ev) }
 
-func (s services) Title() string              { return s.e.Job.Event.Name }
+func (s services) Title() string              { return s.e.Event.Name }
 func (s services) IsUndefined(err error) bool { return templating.IsUndefined(err) }
 
 func (s services) RawVariable(name string) (value.Value, bool) { return s.e.scope.Lookup(name) }
@@ -39,7 +39,7 @@ func (s services) WroteKey(key string) bool {
 	if !value.LooksLikeTemplate(key) {
 		return false
 	}
-	args := s.e.Job.Task.Args
+	args := s.e.Task.Args
 	return args.Has(key) || slices.ContainsFunc(args.Names(), func(name string) bool { return args.Dict(name).Has(key) })
 }
 
@@ -51,9 +51,9 @@ func (s services) FindFile(subfolder, name string) (string, error) {
 	dirs := append(s.e.scope.TaskDirs(), s.e.Step.Play.Dir)
 	path, err := searchpath.Find(dirs, subfolder, name)
 	if err != nil {
-		pos := value.PosOf(s.e.Job.Task.Args.Value("src"))
+		pos := value.PosOf(s.e.Task.Args.Value("src"))
 		if !pos.Known() {
-			pos = s.e.Job.Task.Pos
+			pos = s.e.Task.Pos
 		}
 		return "", diag.Errorf(pos, "%w", err).WithHint(diag.SuggestFile(searchpath.Join(dirs[0], subfolder, name)))
 	}
@@ -97,5 +97,5 @@ func (s services) Connection() (action.Connection, error) {
 }
 
 func (s services) Prompt(ctx context.Context, prompt string, echo bool) (string, error) {
-	return s.e.Runner.Prompt(ctx, prompt, echo)
+	return s.e.Prompt(ctx, prompt, echo)
 }

@@ -12,8 +12,8 @@ var squashable = []string{"apk", "apt", "dnf", "homebrew", "openbsd_pkg", "pacma
 
 // squash returns the package names of a loop that the dialect makes into one call, or nil.
 func (e *execution) squash(items []value.Value, control *loopControl) *value.List {
-	task := e.Job.Task
-	if !e.Runner.Settings.Dialect.SquashPackageLoops || task.Loop.Lookup == "" || len(items) == 0 ||
+	task := e.Task
+	if !e.Settings.Dialect.SquashPackageLoops || task.Loop.Lookup == "" || len(items) == 0 ||
 		slices.ContainsFunc(items, func(item value.Value) bool { return value.TypeName(item) != "str" }) {
 		return nil
 	}

@@ -39,14 +39,14 @@ func (e *execution) connect() (*connection.Connection, error) {
 	}
 	name := e.call.DelegateTo
 	if name == "" {
-		name = e.Job.Host.Name
-		if e.Job.Connecting != nil {
-			e.Job.Connecting()
+		name = e.Host.Name
+		if e.Connecting != nil {
+			e.Connecting()
 		}
 	}
 	var err error
 	if e.connection, err = e.Pool.For(name, keywords, e.targetVariable); err != nil {
-		return nil, diag.Errorf(e.Job.Task.Pos, "%w", err)
+		return nil, diag.Errorf(e.Task.Pos, "%w", err)
 	}
 	return e.connection, nil
 }
@@ -62,7 +62,7 @@ func (e *execution) targetSetting(name string) (value.Value, bool) {
 
 // impliedVariable gives the connection variables that Ansible defines when nobody else has. They describe the delegate.
 func (e *execution) impliedVariable(name string) (value.Value, bool) {
-	settings := e.Runner.Settings
+	settings := e.Settings
 	either := func(alias string, keyword playbook.Keyword, fallback value.Value) (value.Value, bool) {
 		for _, name := range []string{name, alias} {
 			if v, ok := e.targetSetting(name); ok {
@@ -81,7 +81,7 @@ func (e *execution) impliedVariable(name string) (value.Value, bool) {
 				return v, true
 			}
 		}
-		return cmp.Or(e.call.DelegateTo, e.Job.Host.Name), true
+		return cmp.Or(e.call.DelegateTo, e.Host.Name), true
 	case "ansible_delegated_vars":
 		return delegatedVars{e}, e.target != nil
 	case "ansible_connection":

@@ -130,5 +130,5 @@ func (r *Runner) begin(job *Job, scope *vars.Scope) *execution {
 func (e *execution) bind(scope *vars.Scope) {
 	e.explicit = scope.Implying(nil)
 	e.scope = scope.Implying(e.impliedVariable)
-	e.Keywords = Keywords{Step: &e.Job.Task.Context, Templar: e.Runner.Templates.Bind(e.scope)}
+	e.Keywords = Keywords{Step: &e.Task.Context, Templar: e.Templates.Bind(e.scope)}
 }
