@@ -158,7 +158,7 @@ func (l *Loader) readArgs(task *Task, given value.Value, data *value.Dict, pos d
 
 // ReservedParameter is the error for an argument whose name starts with _ansible_.
 func ReservedParameter(pos diag.Pos, action, name string) error {
-	return diag.Syntaxf(pos, "Invalid parameter specified beginning with keyword '_ansible_' for action '%s': '%s'. "+
+	return diag.Errorf(pos, "Invalid parameter specified beginning with keyword '_ansible_' for action '%s': '%s'. "+
 		"The prefix '_ansible_' is reserved for internal use only.", action, name)
 }
 
