@@ -171,9 +171,9 @@ func (e *execution) describe(result *Result) {
 	result.IgnoreUnreachable = keywords.Bool(playbook.IgnoreUnreachable, false)
 	keywords.Err = nil
 	// A no_log that can't be evaluated was still meant to hide something.
-	result.NoLog = result.NoLog || e.call.NoLog || keywords.Bool(playbook.NoLog, e.Runner.Settings.NoLog) || keywords.Err != nil
-	result.Delegate, result.DelegateAddress, result.Diff = e.call.DelegateTo, e.delegateAddress, e.call.Diff || e.Runner.Settings.Diff
-	if result.Delegate != "" && !e.Runner.Settings.Dialect.ShowsDelegate { // only where SSH went
+	result.NoLog = result.NoLog || e.call.NoLog || keywords.Bool(playbook.NoLog, e.Settings.NoLog) || keywords.Err != nil
+	result.Delegate, result.DelegateAddress, result.Diff = e.call.DelegateTo, e.delegateAddress, e.call.Diff || e.Settings.Diff
+	if result.Delegate != "" && !e.Settings.Dialect.ShowsDelegate { // only where SSH went
 		result.DelegateAddress = ""
 		if c, err := e.connect(); err == nil && c.Endpoint().Kind == "ssh" {
 			result.DelegateAddress = c.Endpoint().Address
@@ -198,7 +198,7 @@ func (e *execution) fromHost(data *value.Dict) *value.Dict {
 	if results, has := data.Get("results"); has && value.TypeName(results) != "list" {
 		data.Delete("results")
 		data.Put("ansible_module_results", results)
-		e.Job.Emit(&event.Warning{Text: "Found internal 'results' key in module return, renamed to 'ansible_module_results'."})
+		e.Emit(&event.Warning{Text: "Found internal 'results' key in module return, renamed to 'ansible_module_results'."})
 	}
 	for _, stream := range []string{"stdout", "stderr"} {
 		if data.Has(stream) && !data.Has(stream+"_lines") {
