@@ -36,6 +36,9 @@ func (p PluginVariables) Item(name string) (value.Value, bool, error) {
 
 // actionFile returns the Python action plugin that carries out the task, or "".
 func (e *execution) actionFile() string {
+	if strings.Contains(e.entry.Name, ".win_") { // it is refused as a module, by name
+		return ""
+	}
 	if e.entry.ActionFile != "" || e.entry.Action != nil {
 		return e.entry.ActionFile
 	}
