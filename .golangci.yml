@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [python, e2e]
+  build-tags: [python, e2e, conform, bench]
 
 linters:
   default: standard
@@ -9,7 +9,8 @@ linters:
   settings:
     staticcheck:
       # ST1005 wants lower-case errors, but playbooks match on Ansible's wording.
-      checks: [all, -ST1000, -ST1003, -ST1005, -ST1020, -ST1021, -ST1022]
+      # QF1008 would drop the names of embedded structs, which say where a field comes from.
+      checks: [all, -QF1008, -ST1000, -ST1003, -ST1005, -ST1020, -ST1021, -ST1022]
   exclusions:
     presets: [std-error-handling]
 

@@ -40,6 +40,8 @@ type Language struct {
 	ErrorsAreChained bool
 	// BlankJudgementCounts: a changed_when or failed_when with no value is an empty condition, rather than none.
 	BlankJudgementCounts bool
+	// TitleOmitsRepeatedRole: a task's banner leaves out its role if the task's name already holds that role's name.
+	TitleOmitsRepeatedRole bool
 	// UndefinedOptionPrefix opens the message of a task whose arguments use an undefined variable.
 	UndefinedOptionPrefix string
 }
@@ -65,6 +67,7 @@ func languageOf(v Version) Language {
 		LoopSurvivesItemErrors:    v.since(19),
 		ErrorsAreChained:          v.since(19),
 		BlankJudgementCounts:      v.since(13),
+		TitleOmitsRepeatedRole:    !v.since(11),
 		UndefinedOptionPrefix:     "The task includes an option with an undefined variable. The error was: ",
 	}
 	if v.since(17) {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+	"strings"
 
 	"goplay/engine/internal/catalog"
 	"goplay/internal/diag"
@@ -38,7 +39,8 @@ type Play struct {
 	// Sections are pre_tasks, roles with tasks, and post_tasks. Handlers are flushed after each.
 	Sections [3][]Step
 	// Handlers are grouped by where they were defined, since a later group's name hides an earlier one's.
-	Handlers [][]*Task
+	Handlers    [][]*Task
+	terseTitles bool
 	// collection is the one that the playbook is part of, if any.
 	collection string
 }
@@ -157,6 +159,9 @@ func (t *Task) RawName() string {
 func (t *Task) Title(name string) string {
 	if t.Kind == IncludeRole {
 		return cmp.Or(name, t.Action+" : "+value.Str(t.Args.Value("name")))
+	}
+	if t.Role != nil && t.Play.terseTitles && strings.Contains(name, t.Role.Name) {
+		return name
 	}
 	if name = cmp.Or(name, t.Action); t.Role != nil {
 		return t.Role.QualifiedName() + " : " + name

@@ -61,6 +61,9 @@ func pathJoin(_ Context, input Value, args Args) (Value, error) {
 	if path, ok := value.AsString(input); ok {
 		return path, args.Bind()
 	}
+	if !py.IsIterable(input) {
+		return nil, py.TypeErrorf("|path_join expects string or sequence, got <class '%s'> instead.", value.TypeName(input))
+	}
 	paths, err := pathsOf(input, args)
 	return searchpath.Join("", paths...), err
 }
