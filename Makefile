@@ -1,5 +1,6 @@
 GO ?= go
 export CGO_ENABLED = 0
+export GOFLAGS += -trimpath
 
 # CASE narrows a run to one area or case, as in CASE=files or CASE=files/copy.
 CASE ?=
@@ -90,7 +91,6 @@ demo: quick
 	echo 'The same playbook again finds nothing to change:' && \
 	ANSIBLE_DISPLAY_OK_HOSTS=no bin/goplay run -i playbooks/demo/inventory.yml playbooks/demo/site.yml -e "root=$$work"
 
-dist: export GOFLAGS += -trimpath
 dist: build
 	GO=$(GO) scripts/dist.sh $(PLATFORMS)
 
