@@ -198,6 +198,20 @@ func (r *render) Global(name string) (value.Value, bool) {
 		r.root.volatile++
 	case "undef":
 		run = undef
+	case "dict":
+		if build := run; r.engine.dialect.LazyContainers { // copying a mapping reads each of its values
+			run = func(args py.Args) (value.Value, error) {
+				for _, source := range args.Positional {
+					mapping, _ := source.(*value.Dict)
+					for _, v := range mapping.All() {
+						if err := py.Defined(v); err != nil {
+							return nil, err
+						}
+					}
+				}
+				return build(args)
+			}
+		}
 	}
 	if run == nil {
 		return nil, false

@@ -24,7 +24,7 @@ type Language struct {
 	RoleArgumentsAreValidated bool
 	// SetFactReadsBooleans: set_fact turns the text yes, no, true and false into booleans.
 	SetFactReadsBooleans bool
-	// MissingVarsFileFails: an entry of vars_files that names no file is an error.
+	// MissingVarsFileFails: !v.since(15),
 	MissingVarsFileFails bool
 	// FactCacheIsEnveloped: the jsonfile cache has a schema prefix in its names, and its JSON inside a string.
 	FactCacheIsEnveloped bool
@@ -59,7 +59,7 @@ func languageOf(v Version) Language {
 		LoopSaysSkipped:           v.since(11),
 		RoleArgumentsAreValidated: v.since(11),
 		SetFactReadsBooleans:      !v.since(19),
-		MissingVarsFileFails:      !v.since(15) || v.since(19),
+		MissingVarsFileFails:      !v.since(15),
 		FactCacheIsEnveloped:      v.since(19),
 		PauseExplainsKeys:         !v.since(15),
 		OmitKeepsDefault:          v.since(19),

@@ -31,6 +31,9 @@ func excused() map[string]string {
 		"lineinfile.insertafter":  "the docs give the behaviour without it; the module has no default",
 		"copy.local_follow":       "the action follows links unless told otherwise, and the module has no default",
 		"reboot.reboot_command":   "the documented default is a description",
+		"lineinfile.others":       "as replace.others, in 2.9",
+		"copy.force":              "its alias thirsty, which only 2.9 has, is refused by name",
+		"cron.reboot":             "only 2.9 has it, and it is refused by name",
 		"replace.others":          "the docs' name for the common file parameters",
 	}
 }
