@@ -138,7 +138,7 @@ func TestCheckListsWhatIsNamed(t *testing.T) {
 	engine := templating.New(variant("2.17").options(t))
 	usage, err := engine.Check(written("{% for h in hosts | sort | nofilter %}{{ h is even }}{{ q('env', key) }}{{ range(1) }}{% endfor %}"), false)
 	got := fmt.Sprint(usage.Filters, usage.Tests, usage.Lookups, usage.Variables)
-	if want := "[{sort  false} {nofilter  true}] [{even  false}] [{env  false}] [{hosts  false} {key  false}]"; got != want || err != nil {
+	if want := "[{sort  false false} {nofilter  true false}] [{even  false false}] [{env  false false}] [{hosts  false false} {key  false false}]"; got != want || err != nil {
 		t.Errorf("got %s (%v), want %s", got, err, want)
 	}
 }
