@@ -106,13 +106,13 @@ func packedPrograms(files fs.FS) (programs []*Program) {
 		size, _ := strconv.ParseInt(parts[2], 10, 64) // written by PackedName
 		p := &Program{Arch: parts[0], Hash: parts[1], Size: size}
 		p.Gzipped = sync.OnceValues(func() ([]byte, error) { return fs.ReadFile(files, name) })
-		p.Plain = sync.OnceValues(func() ([]byte, error) { return gunzip(p.Gzipped) })
+		p.Plain = sync.OnceValues(func() ([]byte, error) { return gunzip(p.Gzipped, size) })
 		programs = append(programs, p)
 	}
 	return programs
 }
 
-func gunzip(gzipped func() ([]byte, error)) ([]byte, error) {
+func gunzip(gzipped func() ([]byte, error), size int64) ([]byte, error) {
 	content, err := gzipped()
 	if err != nil {
 		return nil, err
@@ -121,7 +121,9 @@ func gunzip(gzipped func() ([]byte, error)) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return io.ReadAll(reader)
+	program := make([]byte, size)
+	_, err = io.ReadFull(reader, program)
+	return program, err
 }
 
 // Gzip compresses a program at one of gzip's levels.

@@ -84,11 +84,12 @@ func (l *launch) startScript() string {
 const rawMode = "stty raw -echo -iexten"
 
 // installScript takes the program from standard input into the first folder that is the user's own and can hold and
-// run it. The name appears only once the content is whole.
+// run it. The name appears only once the content is whole. It appends, as ext4 writes a truncated file out at once, and
+// the first task that syncs anything would wait for that.
 func (l *launch) installScript(program *agentbin.Program, sentSize int, gzipped bool) string {
-	unpack := fmt.Sprintf(`cat >"$f" && [ $(wc -c <"$f") = %d ]`, sentSize)
+	unpack := fmt.Sprintf(`cat >>"$f" && [ $(wc -c <"$f") = %d ]`, sentSize)
 	if gzipped {
-		unpack = `gzip -dc >"$f"`
+		unpack = `gzip -dc >>"$f"`
 	}
 	return fmt.Sprintf(`trap 'rm -f "$f"; exit 1' HUP PIPE TERM; for d do f=$d/%[1]s$$; a=$d/%[2]s; `+
 		`if (umask 077; mkdir -p "$d" && [ -O "$d" ] && [ ! -h "$d" ] && : >"$f" && chmod 700 "$d" "$f" && "$f") </dev/null >/dev/null 2>&1; `+

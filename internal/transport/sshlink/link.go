@@ -96,13 +96,16 @@ func (l *link) keepAlive(limit time.Duration) {
 		} else if !probing.Swap(true) {
 			go func() {
 				defer probing.Store(false)
-				_, _, _ = l.client.SendRequest("keepalive@openssh.com", true, nil) // any answer is heard
+				l.probe()
 			}()
 		}
 	}
 	l.end(fmt.Errorf("Timeout, server %s not responding (the limit is %s).", l.route.config.HostName, limit))
 	l.Close()
 }
+
+// probe makes a round trip to sshd. Any answer will do, and a lost link ends the wait.
+func (l *link) probe() { _, _, _ = l.client.SendRequest("keepalive@openssh.com", true, nil) }
 
 func (l *link) Alive() bool              { return l.life.Err() == nil && !l.conn.ended.Load() }
 func (l *link) Traits() transport.Traits { return l.traits }
@@ -161,6 +164,9 @@ func (l *link) start(ctx context.Context, command transport.Command) (*session, 
 	}
 	owner.conn.hurried.Store(false)
 	s := &session{streamConn: interruptible(channel), channel: channel, link: owner, terminal: command.Terminal, ended: make(chan struct{})}
+	if owner.traits.Fast {
+		s.Writer = &pacedWriter{to: channel, catchUp: owner.probe}
+	}
 	s.markEnded = sync.OnceFunc(func() {
 		if close(s.ended); owner != l {
 			time.AfterFunc(time.Second, owner.Close) // after its last output has been read
