@@ -57,6 +57,11 @@ func (r *render) loopItems(name string, terms value.Value) ([]value.Value, error
 }
 
 func (r *render) findLookup(name string) (*plugin.Lookup, error) {
+	if guard, guarded := r.root.scope.(GuardedScope); guarded {
+		if err := guard.BeforeLookup(); err != nil {
+			return nil, err
+		}
+	}
 	builtIn := lookups.Find(name)
 	run, err := r.engine.outside("lookup", name, builtIn != nil)
 	switch {

@@ -21,6 +21,12 @@ type Scope interface {
 	Names() []string
 }
 
+// GuardedScope is a Scope whose templates may be kept from calling any lookup.
+type GuardedScope interface {
+	Scope
+	BeforeLookup() error
+}
+
 // Loader reads the controller's files, and decrypts those that are vaults.
 type Loader interface {
 	Read(path string) (content []byte, wasVault bool, err error)

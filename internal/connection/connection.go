@@ -91,7 +91,7 @@ func (c *Connection) withAgent(ctx context.Context, call *protocol.Call, use fun
 		if errors.Is(err, protocol.ErrSilent) {
 			agent.link.Close()
 		}
-		if errors.Is(err, protocol.ErrStale) || errors.Is(err, protocol.ErrNotSent) {
+		if declined(err) {
 			agent.release(true)
 			continue
 		}
@@ -117,17 +117,24 @@ func (c *Connection) Call(ctx context.Context, request *module.Request) (result 
 		result, err = client.Call(ctx, call)
 		return err
 	})
-	if exit, exited := errors.AsType[*exitError](err); exited {
-		return moduleFailure(exit), nil
-	} else if err != nil {
-		return nil, reported(err)
+	if err != nil {
+		return callFailure(err)
 	}
 	done()
 	return result, nil
 }
 
-// moduleFailure is Ansible's result for a module that did not start, or died.
-func moduleFailure(exit *exitError) *value.Dict {
+// declined reports whether a request certainly did not run, and another agent may take it.
+func declined(err error) bool {
+	return errors.Is(err, protocol.ErrStale) || errors.Is(err, protocol.ErrNotSent)
+}
+
+// callFailure gives Ansible's result for a module that did not start or died, and its error for anything else.
+func callFailure(err error) (*value.Dict, error) {
+	exit, exited := errors.AsType[*exitError](err)
+	if !exited {
+		return nil, reported(err)
+	}
 	code, stderr := exit.code, exit.stderr
 	if code < 0 {
 		code = 128 - code
@@ -136,7 +143,7 @@ func moduleFailure(exit *exitError) *value.Dict {
 		stderr += "goplay's agent ended before the task had a result\n"
 	}
 	return value.DictOf("failed", true, "module_stdout", exit.stdout, "module_stderr", stderr,
-		"msg", "MODULE FAILURE\nSee stdout/stderr for the exact error", "rc", code)
+		"msg", "MODULE FAILURE\nSee stdout/stderr for the exact error", "rc", code), nil
 }
 
 func (c *Connection) callInProcess(ctx context.Context, request module.Request) (*value.Dict, error) {

@@ -20,6 +20,8 @@ type Language struct {
 	SkipNamesCondition bool
 	// LoopSaysSkipped: a loop's result always has `skipped`, and an empty or wholly skipped loop is reported.
 	LoopSaysSkipped bool
+	// RegistersSkippedItems: a loop's later items see a skipped item's result in the registered variable.
+	RegistersSkippedItems bool
 	// RoleArgumentsAreValidated: meta/argument_specs.yml is checked before a role's tasks.
 	RoleArgumentsAreValidated bool
 	// SetFactReadsBooleans: set_fact turns the text yes, no, true and false into booleans.
@@ -57,6 +59,7 @@ func languageOf(v Version) Language {
 		RetriesNeedNoUntil:        v.since(16),
 		SkipNamesCondition:        v.since(15),
 		LoopSaysSkipped:           v.since(11),
+		RegistersSkippedItems:     v.since(10),
 		RoleArgumentsAreValidated: v.since(11),
 		SetFactReadsBooleans:      !v.since(19),
 		MissingVarsFileFails:      !v.since(15),

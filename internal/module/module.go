@@ -122,6 +122,8 @@ type Request struct {
 type Payload struct {
 	Size int64 // -1 if unknown
 	Open func() (io.ReadCloser, error)
+	// Final says that the module will not answer by asking for another request.
+	Final bool
 }
 
 // Call is a request whose arguments have been bound.

@@ -9,7 +9,7 @@ import (
 )
 
 // Version changes whenever the two sides would no longer understand each other.
-const Version = "1"
+const Version = "2"
 
 // MaxMessage is the size limit of one request or result. Files travel as streams, which have no limit.
 const MaxMessage = 257 << 20 // both of a command's streams at their limit, and the rest of its result
@@ -28,6 +28,7 @@ type kind byte
 const (
 	// These open a stream.
 	kindCall kind = iota + 1
+	kindSeries
 	kindDownload
 	kindDial
 	kindPing

@@ -73,6 +73,8 @@ func (s *Server) serveStream(t *stream, declines func() bool) {
 		err = t.send(kindStale, nil)
 	case k == kindCall:
 		err = s.serveCall(t, body)
+	case k == kindSeries:
+		err = s.serveSeries(t, body, declines)
 	case k == kindDownload:
 		err = serveDownload(t, string(body))
 	case k == kindDial:

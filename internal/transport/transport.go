@@ -30,6 +30,8 @@ type Traits struct {
 	SilenceLimit time.Duration
 	// Fast says that bytes cross it sooner than the machine could unpack them.
 	Fast bool
+	// Far says that the machine is a network away, so that it shares no files with this one and round trips count.
+	Far bool
 }
 
 // Command is a line for the user's login shell, or for /bin/sh where there is no login.

@@ -83,7 +83,12 @@ func (e *execution) runModule(ctx context.Context, entry *catalog.Entry, name st
 	if err != nil {
 		return nil, &action.AbortError{Cause: err}
 	}
-	data, err := c.Call(ctx, request)
+	var data *value.Dict
+	if e.series != nil {
+		data, err = e.callInSeries(ctx, c, request)
+	} else {
+		data, err = c.Call(ctx, request)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -3,9 +3,11 @@ package task
 import (
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
+	"goplay/engine/internal/vars"
 	"goplay/internal/diag"
 	"goplay/internal/event"
 	"goplay/internal/searchpath"
@@ -42,40 +44,87 @@ func (e *execution) runLoop(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	squashed := e.squash(items, control)
-	if squashed != nil {
-		items = []value.Value{squashed}
+	l := &loop{execution: e, control: control, items: items, running: e.scope}
+	if l.merged = e.squash(items, control); l.merged != nil {
+		l.items = []value.Value{l.merged}
 	}
-	var runs []*execution
-	results, scope := make([]*Result, 0, len(items)), e.scope
-	for i := 0; i < len(items) && err == nil; i++ {
-		if i > 0 && control.pause > 0 && e.Plan == nil {
-			if err = sleep(ctx, control.pause); err != nil {
-				break
-			}
+	return l.run(ctx)
+}
+
+// loop is a task's loop under way on one host.
+type loop struct {
+	*execution
+	control *loopControl
+	items   []value.Value
+	// merged holds the package names of the whole loop, when that became one call.
+	merged *value.List
+	// next is the first item without an outcome, and running holds what those before it have registered.
+	next    int
+	running *vars.Scope
+}
+
+// itemOutcome is how one item ended. An error ends the loop, and so does last.
+type itemOutcome struct {
+	run    *execution
+	result *Result
+	last   bool
+	err    error
+}
+
+func (l *loop) run(ctx context.Context) (*Result, error) {
+	var postponed []itemOutcome
+	results := make([]*Result, 0, len(l.items))
+	for item := range l.outcomes(ctx) {
+		if item.err != nil {
+			return item.run.aborted(item.err, results), nil
 		}
-		variables := control.variables(items, i)
-		run := e.begin(e.Job, scope.With(variables))
-		run.loopVars, run.squashed = variables, squashed
-		result, stop, failed := run.runItem(ctx, control)
-		if err, scope = failed, run.scope; err != nil {
-			return run.aborted(err, results), nil
-		}
-		if results = append(results, result); e.changesInventory() {
-			runs = append(runs, run)
+		if results = append(results, item.result); l.changesInventory() {
+			postponed = append(postponed, item)
 		} else {
-			run.report(result)
-		}
-		if stop {
-			break
+			item.run.report(item.result)
 		}
 	}
 	// Only now, so that every item saw the same inventory.
-	for i := 0; i < len(runs) && err == nil; i++ {
-		err = runs[i].changeInventory(results[i])
-		runs[i].report(results[i])
+	for _, item := range postponed {
+		err := item.run.changeInventory(item.result)
+		if item.run.report(item.result); err != nil {
+			return nil, err
+		}
 	}
-	return e.summarize(results), err
+	return l.summarize(results), nil
+}
+
+// outcomes runs the items in order.
+func (l *loop) outcomes(ctx context.Context) iter.Seq[itemOutcome] {
+	return func(yield func(itemOutcome) bool) {
+		going, ahead := len(l.items) > 0, len(l.items) > 1 && l.mayGoAhead()
+		deliver := func(item itemOutcome) bool {
+			l.next, l.running = l.next+1, item.run.scope
+			ahead = ahead && (item.run.connection == nil || item.run.connection.Far())
+			going = yield(item) && !item.last && l.next < len(l.items)
+			return going
+		}
+		for going {
+			if ahead {
+				l.runSeries(ctx, deliver)
+			} else {
+				deliver(l.runItem(ctx, l.Job, l.next))
+			}
+		}
+	}
+}
+
+func (l *loop) runItem(ctx context.Context, job *Job, index int) (item itemOutcome) {
+	variables := l.control.variables(l.items, index)
+	item.run = l.begin(job, l.running.With(variables))
+	item.run.loopVars, item.run.squashed = variables, l.merged
+	if index > 0 && l.control.pause > 0 && l.Plan == nil {
+		item.err = sleep(ctx, l.control.pause)
+	}
+	if item.err == nil {
+		item.result, item.last, item.err = item.run.runAsItem(ctx, l.control)
+	}
+	return item
 }
 
 // aborted is the result of a loop that an error in one item ended.
@@ -154,8 +203,8 @@ func (c *loopControl) variables(items []value.Value, i int) *value.Dict {
 	return variables
 }
 
-// runItem runs one item, and reports whether break_when ends the loop there.
-func (e *execution) runItem(ctx context.Context, control *loopControl) (result *Result, stop bool, err error) {
+// runAsItem runs one item, and reports whether break_when ends the loop there.
+func (e *execution) runAsItem(ctx context.Context, control *loopControl) (result *Result, stop bool, err error) {
 	if result, err = e.runOnce(ctx); err != nil {
 		if ctx.Err() != nil || !e.Settings.Dialect.LoopSurvivesItemErrors {
 			return nil, false, err
@@ -164,8 +213,12 @@ func (e *execution) runItem(ctx context.Context, control *loopControl) (result *
 		e.describe(result)
 	}
 	result.Data, result.LoopVars = result.Data.Copy().Update(e.loopVars), e.loopVars
-	if result.Status() == event.Skipped {
-		e.remember(result)
+	if name := e.Task.Register; name != "" && (result.Status() != event.Skipped || e.Settings.Dialect.RegistersSkippedItems) {
+		registered := value.Value(result.Data.Copy())
+		if result.Vague() {
+			registered = e.unknown()
+		}
+		e.bind(e.scope.With(value.DictOf(name, registered)))
 	}
 	if result.Vague() { // its label and break_when may read what is unknown
 		return result, false, nil

@@ -52,6 +52,9 @@ type Job struct {
 	Connecting func()
 	// Doubt says, in a plan, why the task may not run at all.
 	Doubt string
+
+	// series is set for a loop's item that may be sent together with others.
+	series *seriesItem
 }
 
 // Run carries out a job.
@@ -130,5 +133,9 @@ func (r *Runner) begin(job *Job, scope *vars.Scope) *execution {
 func (e *execution) bind(scope *vars.Scope) {
 	e.explicit = scope.Implying(nil)
 	e.scope = scope.Implying(e.impliedVariable)
-	e.Keywords = Keywords{Step: &e.Task.Context, Templar: e.Templates.Bind(e.scope)}
+	var visible templating.Scope = e.scope
+	if e.series != nil && !e.series.due {
+		visible = earlyScope{visible, e.series, e.Task.Register}
+	}
+	e.Keywords = Keywords{Step: &e.Task.Context, Templar: e.Templates.Bind(visible)}
 }

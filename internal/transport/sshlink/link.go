@@ -39,7 +39,8 @@ type link struct {
 
 func (d *Dialer) newLink(client *ssh.Client, conn *watchedConn, r *route, latency time.Duration, changedKey bool) *link {
 	l := &link{dialer: d, route: r, client: client, conn: conn, environment: environmentFor(r.config)}
-	l.traits = transport.Traits{Latency: latency, SilenceLimit: r.silenceLimit(), Fast: isNear(conn.Conn)}
+	l.traits = transport.Traits{Latency: latency, SilenceLimit: r.silenceLimit()}
+	l.traits.Fast, l.traits.Far = distance(conn.Conn, latency)
 	l.life, l.end = context.WithCancelCause(context.Background())
 	if socket := forwardedAgent(r.config); socket != "" && !changedKey && r.behind == nil {
 		l.forwardsAgent = agent.ForwardToRemote(client, socket) == nil

@@ -2,6 +2,7 @@ package sshlink
 
 import (
 	"net"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -14,21 +15,14 @@ func acknowledgeNow(conn *net.TCPConn) {
 	}
 }
 
-// nearMicroseconds is a round trip that gigabit Ethernet does not reach: the host is a container or a virtual machine
-// of this one, or on a faster network.
-const nearMicroseconds = 100
-
-// isNear asks the kernel, whose measure is free of this process's own delays. Loopback is often the mouth of a tunnel.
-func isNear(conn net.Conn) (near bool) {
-	tcp, ok := conn.(*net.TCPConn)
-	if !ok || tcp.RemoteAddr().(*net.TCPAddr).IP.IsLoopback() {
-		return false
-	}
-	if raw, err := tcp.SyscallConn(); err == nil {
+// shortestRoundTrip asks the kernel, whose measure is free of this process's own delays.
+func shortestRoundTrip(conn *net.TCPConn, observed time.Duration) time.Duration {
+	if raw, err := conn.SyscallConn(); err == nil {
 		_ = raw.Control(func(fd uintptr) { // only a matter of speed
-			info, err := unix.GetsockoptTCPInfo(int(fd), unix.IPPROTO_TCP, unix.TCP_INFO)
-			near = err == nil && info.Min_rtt > 0 && info.Min_rtt < nearMicroseconds
+			if info, err := unix.GetsockoptTCPInfo(int(fd), unix.IPPROTO_TCP, unix.TCP_INFO); err == nil && info.Min_rtt > 0 {
+				observed = time.Duration(info.Min_rtt) * time.Microsecond
+			}
 		})
 	}
-	return near
+	return observed
 }

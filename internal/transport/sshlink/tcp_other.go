@@ -2,8 +2,11 @@
 
 package sshlink
 
-import "net"
+import (
+	"net"
+	"time"
+)
 
 func acknowledgeNow(*net.TCPConn) {}
 
-func isNear(net.Conn) bool { return false }
+func shortestRoundTrip(_ *net.TCPConn, observed time.Duration) time.Duration { return observed }

@@ -90,7 +90,9 @@ func (s *source) open() (io.ReadCloser, error) {
 	return os.Open(s.path)
 }
 
-func (s *source) payload() *module.Payload { return &module.Payload{Size: s.size, Open: s.open} }
+func (s *source) payload() *module.Payload {
+	return &module.Payload{Size: s.size, Open: s.open, Final: s.held}
+}
 
 func (s *source) copyTo(to io.Writer) error {
 	content, err := s.open()
