@@ -74,9 +74,13 @@ func New(options Options) (*Engine, error) {
 	if plugins == nil {
 		plugins = bridge.New(context.Background(), bridge.Options{Settings: s, Loader: files})
 	}
-	templates := templating.New(templating.Options{
+	templateOptions := templating.Options{
 		Settings: s, Loader: files, Warn: warn, SelectHosts: hostSelector(options.Inventory), Plugins: TemplatePlugins(plugins),
-	})
+	}
+	if options.Plan != nil {
+		templateOptions.Monitor = task.PlanMonitor{Plan: options.Plan}
+	}
+	templates := templating.New(templateOptions)
 	store := &vars.Store{Settings: s, Inventory: options.Inventory, Templates: templates, Extra: extra, Cache: cache}
 	names := catalog.New(s, files, plugins.AddFolder)
 	e.run = &strategy.Run{

@@ -57,7 +57,7 @@ func (t *Templar) condition(v value.Value) (bool, error) {
 	case !isText:
 		return t.truth(v, v)
 	case d.EvaluateBareConditions && py.IsIdentifier(text):
-		if held, found := t.scope.Lookup(text); found && value.TypeName(held) != "bool" {
+		if held, found := t.rawVariable(text); found && value.TypeName(held) != "bool" {
 			if unknown, ok := held.(*value.Unknown); ok {
 				return false, unknown
 			}

@@ -74,7 +74,7 @@ func withTemplateFolders(dirs []string) (folders []string) {
 
 // openFile prepares the render of a file. If that holds no template, verbatim is its content.
 func (t *Templar) openFile(path string, o action.RenderOptions, extra *value.Dict) (r *render, verbatim *string, err error) {
-	content, _, err := t.engine.read(path)
+	content, _, err := t.readFile(path)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -90,7 +90,7 @@ func (t *Templar) openFile(path string, o action.RenderOptions, extra *value.Dic
 		verbatim = &key.content
 	}
 	scope := &fileScope{Scope: t.scope, engine: t.engine, path: path, name: cmp.Or(o.Name, path), dest: o.Dest, extra: extra}
-	inside := Templar{engine: t.engine, scope: scope, caller: t.caller}
+	inside := Templar{engine: t.engine, scope: scope, monitor: t.monitor, caller: t.caller}
 	return inside.newRender(nil, t.engine.compileFile(key)), verbatim, nil
 }
 
@@ -106,7 +106,7 @@ func (r *render) Load(name string) (*eval.Template, error) {
 		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 			continue
 		}
-		content, _, err := r.engine.read(path)
+		content, _, err := r.readFile(path)
 		if err != nil {
 			return nil, err
 		}

@@ -57,11 +57,6 @@ func (r *render) loopItems(name string, terms value.Value) ([]value.Value, error
 }
 
 func (r *render) findLookup(name string) (*plugin.Lookup, error) {
-	if guard, guarded := r.root.scope.(GuardedScope); guarded {
-		if err := guard.BeforeLookup(); err != nil {
-			return nil, err
-		}
-	}
 	builtIn := lookups.Find(name)
 	run, err := r.engine.outside("lookup", name, builtIn != nil)
 	switch {
@@ -69,6 +64,9 @@ func (r *render) findLookup(name string) (*plugin.Lookup, error) {
 		return nil, err
 	case run != nil:
 		return &plugin.Lookup{Run: func(_ plugin.Context, terms []value.Value, options *value.Dict) ([]value.Value, error) {
+			if err := r.Permit(name, false); err != nil {
+				return nil, err
+			}
 			v, err := r.callOutside(run, terms, options)
 			if dict, ok := v.(*value.Dict); ok {
 				r.bareDict = dict
@@ -198,7 +196,7 @@ func joinItems(found *value.List) value.Value {
 
 // lookupFailure words a lookup's error, and returns it unless `errors` says otherwise.
 func (r *render) lookupFailure(name string, err error, onError string) error {
-	if IsUndefined(err) || py.IsKind(err, "RecursionError") {
+	if _, unknown := errors.AsType[*value.Unknown](err); unknown || IsUndefined(err) || py.IsKind(err, "RecursionError") {
 		return err
 	}
 	if r.engine.dialect.TersePhrases {

@@ -255,7 +255,7 @@ func (r *render) position() diag.Pos {
 }
 
 func (r *render) ReadFile(path string) (content []byte, wasVault bool, err error) {
-	return r.engine.read(path)
+	return r.readFile(path)
 }
 
 func (r *render) SelectHosts(pattern string) ([]string, error) {

@@ -211,7 +211,7 @@ func (t *Templar) resolveLiteral(text *value.Literal) (value.Value, error) {
 		return t.renderText(text, p)
 	}
 	// A variable that is written as a number keeps its type, where any other number becomes text.
-	switch raw, found := t.scope.Lookup(p.bare); raw.(type) {
+	switch raw, found := t.rawVariable(p.bare); raw.(type) {
 	case bool, int, float64, *big.Int:
 		return raw, nil
 	case nil:

@@ -21,12 +21,6 @@ type Scope interface {
 	Names() []string
 }
 
-// GuardedScope is a Scope whose templates may be kept from calling any lookup.
-type GuardedScope interface {
-	Scope
-	BeforeLookup() error
-}
-
 // Loader reads the controller's files, and decrypts those that are vaults.
 type Loader interface {
 	Read(path string) (content []byte, wasVault bool, err error)
@@ -41,6 +35,8 @@ type Options struct {
 	// SelectHosts returns the names that match an inventory pattern.
 	SelectHosts func(pattern string) ([]string, error)
 	Plugins     PluginSource
+	// Monitor, if set, follows every template.
+	Monitor Monitor
 }
 
 // PluginSource supplies filters, tests and lookups from outside.
@@ -95,8 +91,9 @@ func (e *Engine) warn(pos diag.Pos, text string, deprecated bool) {
 
 // Templar evaluates templates against one Scope. It is safe for concurrent use if the Scope is.
 type Templar struct {
-	engine *Engine
-	scope  Scope
+	engine  *Engine
+	scope   Scope
+	monitor Monitor
 	// caller is the render that is waiting for this Templar, if any.
 	caller *render
 	// keeper is the outermost render in the same Scope, which remembers the variables that were evaluated.
@@ -107,7 +104,7 @@ type Templar struct {
 
 // Bind returns a Templar for the variables of scope. It is cheap.
 func (e *Engine) Bind(scope Scope) *Templar {
-	t := &Templar{engine: e, scope: scope}
+	t := &Templar{engine: e, scope: scope, monitor: e.options.Monitor}
 	if e.dialect.CacheBareVariables {
 		t.bare = &sync.Map{}
 	}
@@ -129,7 +126,7 @@ func (t *Templar) Resolve(v value.Value) (value.Value, error) {
 
 // Variable evaluates one variable.
 func (t *Templar) Variable(name string) (v value.Value, found bool, err error) {
-	if v, found = t.scope.Lookup(name); found {
+	if v, found = t.rawVariable(name); found {
 		if unknown, ok := v.(*value.Unknown); ok {
 			return nil, true, unknown
 		}

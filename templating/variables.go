@@ -9,10 +9,9 @@ import (
 
 // Read evaluates a variable for the template.
 func (r *render) Read(name string) (v value.Value, found, stable bool, err error) {
-	if name == "vars" {
+	if v, found = r.rawVariable(name); name == "vars" {
 		return &watched{&view{Templar: r.Templar, raw: !r.engine.dialect.NativeValues, typeName: "dict"}, r}, true, true, nil
-	}
-	if v, found = r.scope.Lookup(name); !found {
+	} else if !found {
 		return nil, false, false, nil
 	}
 	if unknown, ok := v.(*value.Unknown); ok {
@@ -92,7 +91,7 @@ func (r *render) receive(v value.Value) value.Value {
 
 // Peek returns a list or a dict with templates in it, as it was written.
 func (r *render) Peek(name string) value.Value {
-	if raw, _ := r.scope.Lookup(name); isContainer(raw) && value.Inspect(raw)&(value.HoldsTemplate|value.HoldsVault) != 0 {
+	if raw, _ := r.rawVariable(name); isContainer(raw) && value.Inspect(raw)&(value.HoldsTemplate|value.HoldsVault) != 0 {
 		// Its parts can't tell that its keys came from a host.
 		r.tainted = r.tainted || value.Inspect(raw)&value.HoldsUnsafe != 0
 		return raw
@@ -146,7 +145,7 @@ type view struct {
 
 // View returns one host's entry in `hostvars`. Each item is evaluated in that host's Scope when it is read.
 func (t *Templar) View(names Scope) value.Mapping {
-	return &view{Templar: Templar{engine: t.engine, scope: names}, typeName: "HostVarsVars"}
+	return &view{Templar: Templar{engine: t.engine, scope: names, monitor: t.engine.options.Monitor}, typeName: "HostVarsVars"}
 }
 
 func (v *view) TypeName() string { return v.typeName }
@@ -169,7 +168,11 @@ func (v *view) Item(key string) (value.Value, bool, error) {
 }
 
 func (v *view) item(key string, reader *render) (item value.Value, found bool, err error) {
-	if item, found = v.scope.Lookup(key); !found || v.hides(key) {
+	t, policy := v.Templar, keepUndefinedSource
+	if t.caller = reader; reader != nil {
+		t.monitor = reader.monitor
+	}
+	if item, found = t.rawVariable(key); !found || v.hides(key) {
 		return nil, false, nil
 	}
 	if unknown, ok := item.(*value.Unknown); ok {
@@ -178,8 +181,7 @@ func (v *view) item(key string, reader *render) (item value.Value, found bool, e
 	if _, isView := item.(value.Mapping); isView {
 		return item, true, nil
 	}
-	t, policy := v.Templar, keepUndefinedSource
-	if t.caller = reader; t.engine.dialect.LazyContainers {
+	if t.engine.dialect.LazyContainers {
 		policy = deferErrors
 	}
 	if v.raw {

@@ -29,6 +29,8 @@ type app struct {
 	verbosity      int
 	ansibleVersion string
 	showVersion    bool
+	// documentOnStdout keeps messages out of a standard output that a program will read.
+	documentOnStdout bool
 }
 
 type appKey struct{}
@@ -40,14 +42,23 @@ func (a *app) registerCommonFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&a.ansibleVersion, "ansible-version", "", "behave as this `release` of ansible-core (default "+dialect.Default+")")
 }
 
+func appOf(cmd *cobra.Command) *app {
+	a, _ := cmd.Context().Value(appKey{}).(*app)
+	return a
+}
+
 // newApp loads the settings, and opens the console. Main closes it.
 func newApp(cmd *cobra.Command) (*app, error) {
-	a, _ := cmd.Context().Value(appKey{}).(*app)
+	a := appOf(cmd)
 	a.ctx = cmd.Context()
 	if err := a.loadSettings(); err != nil {
 		return nil, err
 	}
-	a.console = output.NewConsole(a.settings, os.Stdout, os.Stderr)
+	messages := os.Stdout
+	if a.documentOnStdout {
+		messages = os.Stderr
+	}
+	a.console = output.NewConsole(a.settings, messages, os.Stderr)
 	a.console.Verbose(2, a.versionText())
 	if a.settings.ConfigFile == "" {
 		a.console.Verbose(1, "No config file found; using defaults")

@@ -35,12 +35,15 @@ func planCommand() *cobra.Command {
 		if f.json && f.markdown {
 			return usageErrorf("choose one of --json and --markdown")
 		}
+		appOf(cmd).documentOnStdout = f.json || f.markdown
 		return nil
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&f.json, "json", false, "print the plan as JSON")
 	flags.BoolVar(&f.markdown, "markdown", false, "print the plan as Markdown, for a pull request's comment")
 	flags.BoolVar(&f.detailedExitCode, "detailed-exitcode", false, "exit with 10 if something would change, and 11 if that can't be ruled out")
+	flags.BoolVar(&f.plan.RunLookups, "run-lookups", false, "let the pipe and lines lookups run their commands, and password store new ones")
+	flags.BoolVar(&f.plan.ShowSecrets, "show-secrets", false, "show content that was made from a vault or another secret")
 	for _, name := range notForPlans {
 		flags.Lookup(name).Hidden = true
 	}

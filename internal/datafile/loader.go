@@ -24,6 +24,8 @@ type Loader struct {
 	warn   func(diag.Pos, string)
 	mu     sync.Mutex
 	parsed map[string]*parse // by file
+
+	vaults, vaultVariables sync.Map
 }
 
 // parse remembers a file's last content, since a play may rewrite a file and then read it again.
@@ -59,6 +61,7 @@ func (l *Loader) Read(path string) (content []byte, wasVault bool, err error) {
 	if err != nil {
 		return nil, true, diag.Errorf(diag.Pos{}, "%w on %s", err, path)
 	}
+	l.vaults.Store(path, true)
 	return []byte(plaintext), true, nil
 }
 
@@ -75,7 +78,9 @@ func (l *Loader) Load(path string) (v value.Value, wasVault bool, err error) {
 		l.parsed[path] = cached
 	}
 	l.mu.Unlock()
-	v, err = cached.result()
+	if v, err = cached.result(); wasVault {
+		l.noteVaultVariables(v)
+	}
 	return v, wasVault, err
 }
 

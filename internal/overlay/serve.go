@@ -136,7 +136,7 @@ func (p *preview) judge(result *value.Dict) {
 
 // collect puts the changed files in the reply.
 func (p *preview) collect(hide bool) {
-	p.Nodes, p.Before = p.changed, p.before
+	p.Nodes, p.Before, p.ReadHidden = p.changed, p.before, p.sawHidden
 	for _, n := range p.Before {
 		nameOwners(n, p.disk)
 	}

@@ -42,6 +42,8 @@ type Reply struct {
 	Nodes, Before map[string]*Node
 	Hidden        []string
 	Actions       []Action
+	// ReadHidden says that its result may hold hidden content.
+	ReadHidden bool
 	// Undecided says why the outcome can't be known. Nothing else counts then.
 	Undecided string
 	// WouldRun says that it would start a command. Vague says that it would change something, and that the rest of its

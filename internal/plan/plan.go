@@ -40,12 +40,19 @@ type Outcome struct {
 
 // Plan collects a plan. It is safe for concurrent use, and its zero value is ready.
 type Plan struct {
+	// RunLookups lets templates run commands and store passwords. ShowSecrets shows content that was made from a secret.
+	RunLookups, ShowSecrets bool
+
+	// secrets holds the names of the variables that were made from one.
+	secrets sync.Map
+
 	mutex    sync.Mutex
 	machines []*Machine
 	byKey    map[string]*Machine
 	tasks    []*Task
 	byID     map[string]*Task
 	lost     map[string]string
+	lookups  []Lookup
 }
 
 // Machine is one machine's overlay. Several names in the inventory may lead to it.
@@ -193,6 +200,19 @@ func (p *Plan) Lost(host string) string {
 	return cmp.Or(p.lost[host], p.lost[Everyone])
 }
 
+// MarkSecret says that variables hold secrets from now on, on every host.
+func (p *Plan) MarkSecret(names ...string) {
+	for _, name := range names {
+		p.secrets.Store(name, true)
+	}
+}
+
+// IsSecret reports whether MarkSecret has had the name.
+func (p *Plan) IsSecret(name string) bool {
+	_, is := p.secrets.Load(name)
+	return is
+}
+
 // Record notes a task's outcome on a host. Each run of a task has its own id.
 func (p *Plan) Record(id string, task Task, host string, outcome Outcome) {
 	p.mutex.Lock()
@@ -230,6 +250,7 @@ func (p *Plan) Report(context int) *Report {
 	for _, host := range slices.Sorted(maps.Keys(p.lost)) {
 		r.Summary.Stopped = append(r.Summary.Stopped, Stop{Host: cmp.Or(host, "every host"), Task: p.lost[host]})
 	}
+	r.Summary.Lookups = slices.SortedFunc(slices.Values(p.lookups), func(a, b Lookup) int { return cmp.Compare(a.Place+a.Name, b.Place+b.Name) })
 	r.count()
 	return r
 }

@@ -1,6 +1,12 @@
 package plan
 
-import "cmp"
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+
+	"goplay/internal/diag"
+)
 
 // Report is a finished plan. Its JSON form is documented, and changes only with Version.
 type Report struct {
@@ -60,6 +66,20 @@ type Task struct {
 	Hosts   map[string]Outcome `json:"hosts"`
 }
 
+// Place names a file and a line, as seen from the current folder if it is below that.
+func Place(pos diag.Pos) string {
+	place := cmp.Or(pos.File, "a template")
+	if pos.Line > 0 {
+		place = fmt.Sprintf("%s:%d", place, pos.Line)
+	}
+	if here, err := filepath.Abs("."); err == nil {
+		if relative, err := filepath.Rel(here, place); err == nil && filepath.IsLocal(relative) {
+			return relative
+		}
+	}
+	return place
+}
+
 // Summary counts a plan. Each number is a sum over hosts.
 type Summary struct {
 	Hosts int            `json:"hosts"`
@@ -67,8 +87,9 @@ type Summary struct {
 	Other int            `json:"other_changes"`
 	Tasks map[Status]int `json:"tasks"`
 	// CommandsRun counts the commands that were really run, because of `check_mode: false`.
-	CommandsRun int    `json:"commands_run"`
-	Stopped     []Stop `json:"stopped,omitempty"`
+	CommandsRun int      `json:"commands_run"`
+	Stopped     []Stop   `json:"stopped,omitempty"`
+	Lookups     []Lookup `json:"lookups,omitempty"`
 }
 
 // Stop names the task after which nothing could be decided for a host.

@@ -3,7 +3,6 @@ package strategy
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 
 	"goplay/engine/internal/playbook"
 	"goplay/engine/internal/task"
@@ -34,13 +33,7 @@ func doubting(reasons map[*hostRun]string, run func()) {
 }
 
 func (b *batch) record(r *round, h *hostRun, outcome plan.Outcome) {
-	place := fmt.Sprintf("%s:%d", r.task.Pos.File, r.task.Pos.Line)
-	if here, err := filepath.Abs("."); err == nil {
-		if relative, err := filepath.Rel(here, place); err == nil && filepath.IsLocal(relative) {
-			place = relative
-		}
-	}
-	b.Runner.Plan.Record(r.event.ID, plan.Task{Name: r.event.Name, Place: place, Handler: r.task.Handler}, h.Name, outcome)
+	b.Runner.Plan.Record(r.event.ID, plan.Task{Name: r.event.Name, Place: plan.Place(r.task.Pos), Handler: r.task.Handler}, h.Name, outcome)
 }
 
 // foresee makes what a plan doesn't know part of the run, after apply has stored what it does.

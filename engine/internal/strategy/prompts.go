@@ -24,6 +24,9 @@ func (r *Run) askPrompts(ctx context.Context, play *playbook.Play) (*value.Dict,
 		}
 		k := &task.Keywords{Step: &play.Context, Templar: r.Templates.Bind(scope)}
 		name := value.Str(k.Option(prompt, "name"))
+		if r.Runner.Plan != nil && k.BoolOption(prompt, "private", true) {
+			r.Runner.Plan.MarkSecret(name)
+		}
 		if r.Store.Extra.Has(name) {
 			continue
 		}

@@ -44,8 +44,9 @@ func (l *loop) mayGoAhead() bool {
 // seriesItem is an item that runs as a coroutine, and pauses where it would call its module.
 type seriesItem struct {
 	// first is the item that leads the series, and via is that one's connection.
-	first *seriesItem
-	via   *connection.Connection
+	first    *seriesItem
+	via      *connection.Connection
+	register string
 
 	resume    func() (*protocol.Call, bool)
 	awaitTurn func(*protocol.Call) bool
@@ -59,26 +60,20 @@ type seriesItem struct {
 	outcome  itemOutcome
 }
 
-// earlyScope spoils an item that reads what is only known in its turn.
-type earlyScope struct {
-	templating.Scope
-	item     *seriesItem
-	register string
+// Reads implements templating.Monitor, for an item that is ahead of its turn.
+func (item *seriesItem) Reads(name string, _ value.Value) {
+	item.spoiled = item.spoiled || !item.due && item.register != "" && (name == item.register || name == "vars")
 }
 
-func (s earlyScope) Lookup(name string) (value.Value, bool) {
-	if name == s.register && s.BeforeLookup() != nil {
-		return &value.Unknown{}, true
-	}
-	return s.Scope.Lookup(name)
-}
+// ReadsVault implements templating.Monitor.
+func (*seriesItem) ReadsVault() {}
 
-// BeforeLookup implements templating.GuardedScope. A lookup may read what the items before have done.
-func (s earlyScope) BeforeLookup() error {
-	if s.item.due {
+// Permit implements templating.Monitor. What a lookup reaches may show what the items before have done.
+func (item *seriesItem) Permit(templating.Reach) error {
+	if item.due {
 		return nil
 	}
-	s.item.spoiled = true
+	item.spoiled = true
 	return errNotItsTurn
 }
 
@@ -88,7 +83,7 @@ func (l *loop) runSeries(ctx context.Context, yield func(itemOutcome) bool) {
 	var items []*seriesItem
 	var calls []*protocol.Call
 	for item := first; l.next+len(items) < len(l.items) && len(items) < maxSeries; item = new(seriesItem) {
-		item.first = first
+		item.first, item.register = first, l.Task.Register
 		stop := l.start(ctx, item, l.next+len(items))
 		defer stop()
 		call, paused := item.resume()

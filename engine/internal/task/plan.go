@@ -179,7 +179,7 @@ func (e *execution) preview(ctx context.Context, request *module.Request, native
 		return nil, err
 	}
 	machine := e.Plan.Machine(cmp.Or(e.call.DelegateTo, e.Host.Name), c.Endpoint())
-	hide := e.call.NoLog || e.Step.Setting(playbook.Diff) != nil && !e.call.Diff
+	hide := e.call.NoLog || e.Step.Setting(playbook.Diff) != nil && !e.call.Diff || e.holdsSecret() && !e.Plan.ShowSecrets
 	var data *value.Dict
 	reply, err := machine.Preview(e.Event.Name, hide, func(state string) (string, error) {
 		request.Plan = state
@@ -200,6 +200,9 @@ func (e *execution) preview(ctx context.Context, request *module.Request, native
 		return nil, err
 	case reply.Undecided != "":
 		return nil, e.giveUp(reply.Undecided)
+	}
+	if reply.ReadHidden {
+		e.noteSecret()
 	}
 	e.forecasting.Lock()
 	defer e.forecasting.Unlock()

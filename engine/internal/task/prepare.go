@@ -184,6 +184,7 @@ func (e *execution) environment() ([]string, error) {
 	if e.Step.Setting(playbook.Environment) == nil {
 		return nil, nil
 	}
+	defer e.overlookSecrets()()
 	merged := &value.Dict{}
 	for _, setting := range e.Step.Settings(playbook.Environment) {
 		for _, raw := range value.Listed(setting.Value) {

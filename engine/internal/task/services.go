@@ -60,8 +60,19 @@ func (s services) FindFile(subfolder, name string) (string, error) {
 	return path, nil
 }
 
-func (s services) ReadFile(path string) ([]byte, bool, error)      { return s.e.Files.Read(path) }
-func (s services) LoadData(path string) (value.Value, bool, error) { return s.e.Files.Load(path) }
+func (s services) ReadFile(path string) (content []byte, wasVault bool, err error) {
+	if content, wasVault, err = s.e.Files.Read(path); wasVault {
+		s.e.noteSecret()
+	}
+	return content, wasVault, err
+}
+
+func (s services) LoadData(path string) (data value.Value, wasVault bool, err error) {
+	if data, wasVault, err = s.e.Files.Load(path); wasVault {
+		s.e.noteSecret()
+	}
+	return data, wasVault, err
+}
 
 func (s services) NewRequest(name string, args *value.Dict) (*module.Request, error) {
 	return s.e.newRequest(name, args)

@@ -26,6 +26,7 @@ func (e *execution) connect() (*connection.Connection, error) {
 	if e.connection != nil {
 		return e.connection, nil
 	}
+	defer e.overlookSecrets()()
 	keywords := connection.Keywords{
 		Connection: e.Text(playbook.Connection), RemoteUser: e.Text(playbook.RemoteUser), Port: e.Int(playbook.Port, 0),
 		BecomeMethod: e.Text(playbook.BecomeMethod), BecomeUser: e.Text(playbook.BecomeUser),

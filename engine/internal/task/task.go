@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 
 	"goplay/engine/internal/catalog"
 	"goplay/engine/internal/playbook"
@@ -55,6 +56,8 @@ type Job struct {
 
 	// series is set for a loop's item that may be sent together with others.
 	series *seriesItem
+	// readSecret is set, in a plan, once the task has read a secret.
+	readSecret *atomic.Bool
 }
 
 // Run carries out a job.
@@ -75,6 +78,9 @@ func (r *Runner) Run(ctx context.Context, job *Job) (result *Result) {
 	if err != nil {
 		result = e.failure(err)
 		e.describe(result)
+	}
+	if r.Plan != nil {
+		e.passOnSecrets(result)
 	}
 	return result
 }
@@ -122,9 +128,13 @@ type execution struct {
 
 	forecast    Forecast
 	forecasting sync.Mutex
+	loggingIn   atomic.Int32
 }
 
 func (r *Runner) begin(job *Job, scope *vars.Scope) *execution {
+	if r.Plan != nil && job.readSecret == nil {
+		job.readSecret = new(atomic.Bool)
+	}
 	e := &execution{Runner: r, Job: job, entry: job.Task.Entry}
 	e.bind(scope)
 	return e
@@ -133,9 +143,15 @@ func (r *Runner) begin(job *Job, scope *vars.Scope) *execution {
 func (e *execution) bind(scope *vars.Scope) {
 	e.explicit = scope.Implying(nil)
 	e.scope = scope.Implying(e.impliedVariable)
-	var visible templating.Scope = e.scope
-	if e.series != nil && !e.series.due {
-		visible = earlyScope{visible, e.series, e.Task.Register}
+	e.Keywords = Keywords{Step: &e.Task.Context, Templar: e.Templates.BindMonitored(e.scope, e.monitor())}
+}
+
+func (e *execution) monitor() templating.Monitor {
+	switch {
+	case e.Plan != nil:
+		return secretMonitor{e}
+	case e.series != nil:
+		return e.series
 	}
-	e.Keywords = Keywords{Step: &e.Task.Context, Templar: e.Templates.Bind(visible)}
+	return nil
 }

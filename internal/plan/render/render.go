@@ -52,6 +52,8 @@ func sections(r *plan.Report) []section {
 			return o.Status == plan.Undecided && !afterStop
 		})},
 		{"Commands that were really run", taskLines(r, func(_ *plan.Task, o plan.Outcome) bool { return len(o.Commands) > 0 })},
+		{"Lookups that were not run; --run-lookups runs them", lookupLines(r, false)},
+		{"Lookups that were really run", lookupLines(r, true)},
 		{"Tasks that would fail", taskLines(r, having(plan.Failed, plan.Unreachable))},
 		{"Where the plan stops", nil},
 	}
@@ -60,6 +62,15 @@ func sections(r *plan.Report) []section {
 		last.lines = append(last.lines, oneLine("? "+stop.Host+": "+plan.AfterLoss(stop.Task)))
 	}
 	return slices.DeleteFunc(all, func(s section) bool { return len(s.lines) == 0 })
+}
+
+func lookupLines(r *plan.Report, run bool) (lines []string) {
+	for _, lookup := range r.Summary.Lookups {
+		if lookup.Run == run {
+			lines = append(lines, oneLine(fmt.Sprintf("* %s (%s)", lookup.Name, lookup.Place)))
+		}
+	}
+	return lines
 }
 
 func having(statuses ...plan.Status) func(*plan.Task, plan.Outcome) bool {

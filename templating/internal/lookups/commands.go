@@ -30,6 +30,9 @@ func byteLines(text string) (found []Value) {
 }
 
 func run(c Context, name, commandLine string) (string, error) {
+	if err := c.Permit(name, true); err != nil {
+		return "", err
+	}
 	command := exec.Command("/bin/sh", "-c", commandLine)
 	command.Dir, command.Stderr = playbookDir(c), os.Stderr
 	output, err := command.Output()

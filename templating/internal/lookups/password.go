@@ -54,8 +54,10 @@ func password(c Context, term string, options *value.Dict) ([]Value, error) {
 	path = searchpath.Join(playbookDir(c), searchpath.ExpandUser(searchpath.ExpandVars(path)))
 	var p storedPassword
 	if path == os.DevNull {
-		p, err = completePassword(nil, options)
-	} else {
+		if err = c.Permit("password", false); err == nil {
+			p, err = completePassword(nil, options)
+		}
+	} else if err = c.Permit("password", !isStored(path, options)); err == nil {
 		p, err = keepPassword(path, options)
 	}
 	scheme := options.Text("encrypt")
@@ -64,6 +66,24 @@ func password(c Context, term string, options *value.Dict) ([]Value, error) {
 	}
 	hashed, err := passwords.Hash(scheme, p.password, passwords.Options{Salt: p.salt, Ident: p.ident})
 	return []Value{hashed}, err
+}
+
+func readPassword(path string) (*storedPassword, error) {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return new(parsePassword(strings.TrimRight(string(content), " \t\r\n"))), nil
+}
+
+// isStored reports whether the file already holds all that the options need.
+func isStored(path string, options *value.Dict) bool {
+	existing, err := readPassword(path)
+	if err != nil {
+		return false
+	}
+	complete, _ := completePassword(existing, options) // an error leaves it as it is
+	return complete == *existing
 }
 
 // keepPassword reads the file, or makes it. It locks the folder, so that hosts which ask at once get one password.
@@ -79,10 +99,8 @@ func keepPassword(path string, options *value.Dict) (p storedPassword, _ error) 
 	if err := syscall.Flock(int(folder.Fd()), syscall.LOCK_EX); err != nil {
 		return p, fmt.Errorf("cannot lock %s: %w", folder.Name(), err)
 	}
-	var existing *storedPassword
-	if content, err := os.ReadFile(path); err == nil {
-		existing = new(parsePassword(strings.TrimRight(string(content), " \t\r\n")))
-	} else if !errors.Is(err, fs.ErrNotExist) {
+	existing, err := readPassword(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return p, err
 	}
 	if p, err = completePassword(existing, options); err != nil || existing != nil && p == *existing {

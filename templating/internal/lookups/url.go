@@ -45,6 +45,9 @@ func urlOptions(c Context, options *value.Dict) (*value.Dict, error) {
 
 func fetch(c Context, address string, options *value.Dict) ([]Value, error) {
 	options, err := urlOptions(c, options)
+	if err == nil {
+		err = c.Permit("url", false)
+	}
 	if err != nil {
 		return nil, err
 	}

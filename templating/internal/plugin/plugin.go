@@ -51,6 +51,8 @@ type Context interface {
 	SearchPath() []string
 	// ReadFile reads a file of the controller's, and decrypts it if it is a vault.
 	ReadFile(path string) (content []byte, wasVault bool, err error)
+	// Permit comes before a lookup reaches beyond the project. acts says that it would run a command or write a file.
+	Permit(lookup string, acts bool) error
 	// SelectHosts returns the names that match an inventory pattern.
 	SelectHosts(pattern string) ([]string, error)
 
