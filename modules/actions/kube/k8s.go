@@ -91,7 +91,7 @@ func (t *task) converge(ctx context.Context, wanted *value.Dict) (*value.Dict, e
 		return nil, err
 	} else if !selected {
 		return unchanged().Set("msg", fmt.Sprintf("resource 'kind=%s,name=%s,namespace=%s' filtered by label_selectors.",
-			at.Kind, at.name, value.Str(object.Dig(wanted, "metadata", "namespace")))), nil
+			at.Kind, value.Str(orNone(at.name)), value.Str(orNone(at.namespace)))), nil
 	}
 	w, err := t.write(ctx, at, wanted)
 	if err != nil {

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net"
 	"os"
 	"slices"
@@ -71,9 +70,6 @@ func (m *machine) ReadFile(ctx context.Context, path string) ([]byte, error) {
 	}
 	var content bytes.Buffer
 	err := m.connection.Download(ctx, path, &content)
-	if err != nil && strings.HasSuffix(err.Error(), "no such file or directory") { // only an error's text crosses the wire
-		err = fmt.Errorf("%s: %w", path, fs.ErrNotExist)
-	}
 	return content.Bytes(), err
 }
 

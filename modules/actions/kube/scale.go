@@ -34,7 +34,7 @@ func runScale(ctx context.Context, t *task) (*value.Dict, error) {
 		return nil, err
 	}
 	if len(found) == 0 {
-		return unchanged(), nil
+		return t.unscaled(at), nil
 	}
 	results, changed := value.NewList(), false
 	for _, o := range found {
@@ -42,7 +42,7 @@ func runScale(ctx context.Context, t *task) (*value.Dict, error) {
 		if err != nil && len(found) > 1 && t.Args.Bool("continue_on_error") {
 			result = recordError(result, err)
 		} else if err != nil {
-			return nil, err
+			return result, err
 		}
 		results.Append(result)
 		changed = changed || result.True("changed")
@@ -77,13 +77,10 @@ func (t *task) scale(ctx context.Context, at place, before *value.Dict) (*value.
 	if at.Kind == "Job" {
 		field, path = "parallelism", at.path()
 	} else if !slices.Contains(at.Subresources, "scale") {
-		return nil, fmt.Errorf("Failed to retrieve the available count for object kind=%s name=%s namespace=%s.", at.Kind, at.name, at.namespace) //nolint:staticcheck // Ansible's wording
+		return t.unscaled(at), fmt.Errorf("Failed to retrieve the available count for object kind=%s name=%s namespace=%s.", at.Kind, at.name, at.namespace) //nolint:staticcheck // Ansible's wording
 	}
 	count, after := object.Count(before.Dict("spec"), field), before
-	result := unchanged()
-	if t.Args.Bool("wait") && at.Kind != "Job" {
-		result.Set("duration", 0)
-	}
+	result := t.unscaled(at)
 	if mismatch := t.scaleMismatch(before, count); mismatch != "" {
 		t.Warnf("%s for object kind=%s name=%s namespace=%s.", mismatch, at.Kind, at.name, at.namespace)
 		return result, nil
@@ -106,6 +103,13 @@ func (t *task) scale(ctx context.Context, at place, before *value.Dict) (*value.
 	}
 	t.compare(result.Set("result", after), before, after)
 	return result, nil
+}
+
+func (t *task) unscaled(at place) *value.Dict {
+	if t.Args.Bool("wait") && at.Kind != "Job" {
+		return unchanged().Set("duration", 0)
+	}
+	return unchanged()
 }
 
 func (t *task) scaleMismatch(o *value.Dict, count int) string {

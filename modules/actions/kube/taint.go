@@ -71,6 +71,7 @@ func (t *task) wantedTaints(current []*value.Dict) (taints []*value.Dict, change
 		switch i := slices.IndexFunc(taints, same); {
 		case absent:
 			taints = slices.DeleteFunc(taints, same)
+		case !given.True("effect") && i >= 0 && taints[i].Text("value") == given.Text("value"):
 		case !given.True("effect"):
 			return nil, false, fmt.Errorf("the taint %s has no effect, which state=present requires", given.Text("key"))
 		case i >= 0:

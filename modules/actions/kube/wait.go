@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"time"
 
+	"goplay/internal/clock"
 	"goplay/internal/module"
 	"goplay/internal/value"
 	"goplay/modules/actions/kube/internal/cluster"
@@ -40,7 +41,7 @@ func (p patience) poll(ctx context.Context, look func() (bool, error)) (done boo
 		if done || left <= 0 || err != nil && !passing(err) {
 			return done, int(time.Since(start).Seconds()), err
 		}
-		if err := cluster.Sleep(ctx, min(pause, left)); err != nil {
+		if err := clock.Sleep(ctx, min(pause, left)); err != nil {
 			return false, 0, err
 		}
 	}

@@ -3,11 +3,13 @@ package kube
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strconv"
 	"time"
 
+	"goplay/internal/clock"
 	"goplay/internal/module"
 	"goplay/internal/value"
 	"goplay/modules/actions/kube/internal/cluster"
@@ -65,6 +67,9 @@ func (t *task) write(ctx context.Context, at place, wanted *value.Dict) (w writt
 		if at.Namespaced && at.namespace == "" {
 			return w, namespaceRequired(doing, at)
 		}
+		if w.method == "apply" && at.name == "" {
+			return w, fmt.Errorf("Failed to apply object: name is required to apply %s.%s", at.APIVersion, at.Kind) //nolint:staticcheck // Ansible's wording
+		}
 		w.after, err = t.submit(ctx, at, w, wanted)
 		if attempt > 1 && w.method == "create" && at.name != "" && cluster.Code(err) == http.StatusConflict {
 			t.Warnf("%s was not found, but creating it returned a 409 Conflict error. Its kind may only stand for another, which exists.", at.name)
@@ -93,7 +98,7 @@ func (t *task) requestProject(ctx context.Context, at place, wanted *value.Dict)
 // worthRetrying pauses after a conflict, unless there have been too many.
 func worthRetrying(ctx context.Context, err error, attempt int) bool {
 	return cluster.Code(err) == http.StatusConflict && attempt < conflictAttempts &&
-		cluster.Sleep(ctx, time.Duration(attempt)*20*time.Millisecond) == nil
+		clock.Sleep(ctx, time.Duration(attempt)*20*time.Millisecond) == nil
 }
 
 func (t *task) chooseMethod(exists bool) string {

@@ -31,12 +31,23 @@
     - k8s: {src: /tmp/whoami.yml}
       environment: {KUBERNETES_SERVICE_HOST: 127.0.0.1, KUBERNETES_SERVICE_PORT: "6443"}
       register: pod
+    - {k8s: {definition: "{{ whoami }}", kubeconfig: /srv/kube/config, context: file}, register: token_file}
+    - name: Without an authority of its own, the server is verified against the host's
+      k8s: {definition: "{{ whoami }}", host: "https://127.0.0.1:6443", api_key: reader-token}
+      ignore_errors: true
+      register: untrusted
+    - shell: cat /srv/kube/ca.crt >>/etc/ssl/certs/ca-certificates.crt
+      become: true
+    - {k8s: {definition: "{{ whoami }}", host: "https://127.0.0.1:6443", api_key: reader-token}, register: trusted}
+    - {k8s: {src: "http://127.0.0.1:3128/whoami.yml", kubeconfig: /srv/kube/config}, register: fetched}
     - meta: reset_connection
     - assert:
         that:
           - controller.results | select('failed') | length == 2
           - "'Invalid kube-config file' in unconfigured.msg"
           - "[root, certificate, plugin, pod] | map(attribute='result.status.userInfo.username') | list == ['admin', 'carol', 'reader', 'reader']"
+          - "[token_file, trusted, fetched] | map(attribute='result.status.userInfo.username') | list == ['reader', 'reader', 'admin']"
+          - untrusted is failed
 
 - name: The controller gets there through a proxy
   hosts: localhost
@@ -47,8 +58,11 @@
     - {kubernetes.core.k8s_info: {kind: Namespace, name: default, proxy_headers: &login {proxy_basic_auth: "me:proxy-secret"}}, register: proxied}
     - {kubernetes.core.k8s_info: {kind: Namespace, name: default}, register: anonymous, ignore_errors: true}
     - {kubernetes.core.k8s_info: {kind: Namespace, name: default, proxy_headers: *login, no_proxy: 127.0.0.0/8}, register: direct, ignore_errors: true}
+    - kubernetes.core.k8s_info: {kind: Namespace, name: default, proxy_headers: {basic_auth: "me:proxy-secret", user_agent: known}}
+      register: other_headers
     - assert:
         that:
+          - other_headers.resources | length == 1
           - proxied.resources | length == 1
           - anonymous is failed and 'Proxy Authentication Required' in anonymous | string
           - direct is failed and 'refused' in direct | string

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"goplay/internal/clock"
 	"goplay/internal/value"
 	"goplay/modules/actions/kube/internal/object"
 )
@@ -103,7 +104,7 @@ func (c *Client) Do(ctx context.Context, r Request) (*value.Dict, error) {
 		if !again {
 			return nil, err
 		}
-		if err := Sleep(ctx, delay); err != nil {
+		if err := clock.Sleep(ctx, delay); err != nil {
 			return nil, err
 		}
 	}
@@ -226,15 +227,5 @@ func (c *Client) List(ctx context.Context, r *Resource, namespace string, labels
 			return items, nil
 		}
 		query.Set("continue", next)
-	}
-}
-
-// Sleep waits, unless the run is interrupted.
-func Sleep(ctx context.Context, delay time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(delay):
-		return nil
 	}
 }

@@ -108,6 +108,23 @@ func TestNameStaysOneSegment(t *testing.T) {
 	}
 }
 
+// No real server has taken a password since Kubernetes 1.19, but a proxy in front of one may.
+func TestUsernameAndPasswordAreSent(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		user, password, _ := r.BasicAuth()
+		fmt.Fprintf(w, `{"login": "%s %s"}`, user, password)
+	}))
+	defer server.Close()
+	client, err := Connect(t.Context(), emptyMachine{}, &Options{Host: server.URL, Username: "me", Password: "sesame"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer client.Close()
+	if answer, err := client.Get(t.Context(), pods(), "n", "p"); answer.Text("login") != "me sesame" {
+		t.Errorf("got %v, %v", answer, err)
+	}
+}
+
 func TestBrokenKubeconfigIsNotQuoted(t *testing.T) {
 	_, err := ParseKubeconfig("config", []byte("users:\n- user: {token: *sesame}\n"))
 	if err == nil || strings.Contains(err.Error(), "sesame") || !strings.Contains(err.Error(), "config") {

@@ -56,7 +56,26 @@ func resolve(ctx context.Context, m Machine, o *Options) (*config, error) {
 			return nil, fmt.Errorf("Could not create API client: %w", err) //nolint:staticcheck // Ansible's wording
 		}
 	}
-	return c, c.override(ctx, m, o)
+	if err := c.override(ctx, m, o); err != nil {
+		return nil, err
+	}
+	if m.Identity() != "" && c.ca == "" && !c.insecure && strings.HasPrefix(c.server, "https:") {
+		return c, c.trustAsMachineDoes(ctx, m)
+	}
+	return c, nil
+}
+
+// trustAsMachineDoes takes a host's own authorities, where Go would take the controller's.
+func (c *config) trustAsMachineDoes(ctx context.Context, m Machine) error {
+	for _, bundle := range []string{
+		m.Getenv("SSL_CERT_FILE"), "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem",
+	} {
+		if content, err := m.ReadFile(ctx, bundle); !errors.Is(err, fs.ErrNotExist) {
+			c.ca = string(content)
+			return err
+		}
+	}
+	return errors.New("the host has no certificate authorities to verify the API server with: give ca_cert")
 }
 
 func (c *config) load(ctx context.Context, m Machine, o *Options) error {

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"goplay/internal/clock"
 	"goplay/internal/value"
 	"goplay/modules/actions/kube/internal/object"
 )
@@ -120,7 +121,7 @@ func (c *Client) Find(ctx context.Context, apiVersion, kind string) (*Resource, 
 		if settled || !strings.Contains(apiVersion, ".") {
 			return nil, &UnknownKindError{apiVersion, kind}
 		}
-		if err := Sleep(ctx, 50*time.Millisecond); err != nil {
+		if err := clock.Sleep(ctx, 50*time.Millisecond); err != nil {
 			return nil, err
 		}
 	}

@@ -2,8 +2,6 @@ package object
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
 	"goplay/internal/value"
 )
@@ -59,31 +57,20 @@ func threeWay(last, wanted, live *value.Dict, path string) *value.Dict {
 
 // mergeItems returns a whole list, because a merge patch can only replace one.
 func mergeItems(last, wanted, live []*value.Dict, id, path string) *value.List {
-	among := func(items []*value.Dict, item *value.Dict) *value.Dict {
-		for _, candidate := range items {
-			// One port may be listed for both TCP and UDP.
-			if value.Equal(candidate.Value(id), item.Value(id)) && protocol(candidate) == protocol(item) {
-				return candidate
-			}
-		}
-		return nil
-	}
 	merged := value.NewList()
 	for _, item := range wanted {
-		if before, current := among(last, item), among(live, item); before != nil && current != nil {
+		if before, current := counterpart(item, last, id), counterpart(item, live, id); before != nil && current != nil {
 			item = patched(current, threeWay(before, item, current, path))
 		}
 		merged.Append(item)
 	}
 	for _, item := range live {
-		if among(wanted, item) == nil && among(last, item) == nil {
+		if counterpart(item, wanted, id) == nil && counterpart(item, last, id) == nil {
 			merged.Append(item)
 		}
 	}
 	return merged
 }
-
-func protocol(item *value.Dict) string { return strings.TrimPrefix(item.Text("protocol"), "TCP") }
 
 // patched applies a JSON merge patch (RFC 7386).
 func patched(target, patch *value.Dict) *value.Dict {
@@ -99,32 +86,4 @@ func patched(target, patch *value.Dict) *value.Dict {
 		}
 	}
 	return target
-}
-
-// mergeKey returns the field that identifies the items of a list, from the API's patchMergeKey, or "".
-func mergeKey(path string) string {
-	switch path {
-	case "Service.spec.ports":
-		return "port"
-	case "ServiceAccount.secrets", "ValidatingWebhookConfiguration.webhooks", "MutatingWebhookConfiguration.webhooks":
-		return "name"
-	}
-	kind, field, _ := strings.Cut(path, ".")
-	if !slices.Contains([]string{"Pod", "Deployment", "DaemonSet", "StatefulSet", "ReplicaSet", "Job", "CronJob"}, kind) {
-		return ""
-	}
-	field = strings.TrimPrefix(strings.TrimPrefix(field, "spec.jobTemplate."), "spec.template.")
-	switch strings.NewReplacer("initContainers", "containers", "ephemeralContainers", "containers").Replace(field) {
-	case "spec.containers", "spec.volumes", "spec.imagePullSecrets", "spec.containers.env":
-		return "name"
-	case "spec.containers.ports":
-		return "containerPort"
-	case "spec.containers.volumeMounts":
-		return "mountPath"
-	case "spec.containers.volumeDevices":
-		return "devicePath"
-	case "spec.hostAliases":
-		return "ip"
-	}
-	return ""
 }
