@@ -26,16 +26,16 @@ if __name__ == "__main__":
 
 // BenchmarkPython shows what the bridge costs.
 func BenchmarkPython(b *testing.B) {
-	bin := append(filepath.SplitList(os.Getenv("GOPLAY_TEST_ANSIBLE")), "")[0]
-	if bin == "" {
-		b.Fatal("set ANSIBLE to the bin folder of a real Ansible")
+	peer := ansiblePlaybook()
+	if peer == nil {
+		b.Skip("the bridge needs Ansible: set ANSIBLE to its bin folder")
 	}
-	b.Setenv("PATH", bin+string(filepath.ListSeparator)+os.Getenv("PATH"))
+	b.Setenv("PATH", filepath.Dir(peer[0])+string(filepath.ListSeparator)+os.Getenv("PATH"))
 	b.Run("module loop", func(b *testing.B) {
 		w := withPlugins("    - {greet: {name: 'n{{ item }}'}, loop: '{{ range(50) | list }}'}\n")
 		own := goplay(b, w)
 		b.ReportMetric(own.seconds*1000, "ms")
-		b.ReportMetric(measure(b, w, 1, filepath.Join(bin, "ansible-playbook")).seconds/own.seconds, "times-Ansible")
+		b.ReportMetric(measure(b, w, 1, peer).seconds/own.seconds, "times-Ansible")
 	})
 	b.Run("filter", func(b *testing.B) {
 		const calls = 10_000

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// workload is a folder's files. Each has hosts.ini and site.yml, and needs no connection but the local one.
+// workload is a folder's files. Each has site.yml, and hosts.ini unless it runs on real hosts.
 type workload map[string]string
 
 const playHead = "- hosts: all\n  gather_facts: false\n  connection: local\n  tasks:\n"
@@ -70,4 +70,33 @@ func everyPeer(n int) workload {
 
 func bigInventory(n int) workload {
 	return workload{"hosts.ini": "[web]\n" + repeat(n, "node%[1]d ansible_host=peer%[1]d.example rack=%[1]d\n"), "site.yml": "- {hosts: node0, gather_facts: false}\n"}
+}
+
+// webService is an ordinary role's work over SSH, under the name that the variable `service` gives.
+func webService() workload {
+	return workload{
+		"site.j2": "server {{ ansible_hostname }} {\n  listen {{ item.value }};\n  root /srv/{{ service }}/{{ item.key }};\n}\n",
+		"site.yml": `- hosts: all
+  remote_user: admin
+  become: true
+  vars:
+    sites: {docs: 8081, blog: 8082, files: 8083}
+  tasks:
+    - user: {name: "{{ service }}", system: true, home: "/srv/{{ service }}"}
+    - file: {path: "/srv/{{ service }}/{{ item }}", state: directory, owner: "{{ service }}"}
+      loop: "{{ sites | list }}"
+    - template: {src: site.j2, dest: "/srv/{{ service }}/{{ item.key }}.conf"}
+      loop: "{{ sites | dict2items }}"
+      notify: reload
+    - lineinfile: {path: /etc/services, line: "{{ service }}-{{ item.key }} {{ item.value }}/tcp"}
+      loop: "{{ sites | dict2items }}"
+    - {command: "ls /srv/{{ service }}", register: listed, changed_when: false, failed_when: "'docs.conf' not in listed.stdout"}
+  handlers:
+    - {name: reload, command: "touch /run/{{ service }}"}
+`,
+	}
+}
+
+func oneCopy() workload {
+	return workload{"site.yml": "- hosts: all\n  gather_facts: false\n  tasks:\n    - copy: {src: source, dest: /srv/}\n"}
 }

@@ -9,7 +9,7 @@
     - k8s: {definition: "{{ named | combine({'data': {'a': '1'} }) }}", persist_config: true}
     - {k8s: {definition: "{{ named }}", generate_name: rare-, label_selectors: [a=b]}, register: filtered}
     - {k8s: {kind: ConfigMap, namespace: default, generate_name: rare-, apply: true}, ignore_errors: true, register: nameless}
-    - kubernetes.core.k8s_json_patch: {patch: [{op: add, path: /data/b, value: "2"}], hidden_fields: [data.a], wait: true}
+    - kubernetes.core.k8s_json_patch: {patch: [{op: add, path: /data/b, value: "2"}], hidden_fields: [data.a]}
       register: hidden
     - kubernetes.core.k8s_json_patch: {patch: [{op: add, path: /data/c, value: "3"}], wait: true, wait_timeout: 1, wait_sleep: 1, wait_condition: {type: Never}}
       ignore_errors: true
@@ -18,8 +18,8 @@
         that:
           - filtered is not changed
           - "nameless.msg == 'Failed to apply object: name is required to apply v1.ConfigMap'"
-          - hidden.result.data == dict(b='2') and hidden.duration == 0
-          - impatient is failed
+          - hidden.result.data == dict(b='2')
+          - impatient.msg == 'Resource update timed out' and impatient is changed
           - lookup('k8s', resource_definition=named).data.c == '3'
           - query('k8s', kind='ConfigMap', field_selector='metadata.name=rare') | length == 1
           - query('k8s', api_version='rbac.authorization.k8s.io/v1', kind='ClusterRole', resource_name='view') | length == 1

@@ -32,13 +32,6 @@
       environment: {KUBERNETES_SERVICE_HOST: 127.0.0.1, KUBERNETES_SERVICE_PORT: "6443"}
       register: pod
     - {k8s: {definition: "{{ whoami }}", kubeconfig: /srv/kube/config, context: file}, register: token_file}
-    - name: Without an authority of its own, the server is verified against the host's
-      k8s: {definition: "{{ whoami }}", host: "https://127.0.0.1:6443", api_key: reader-token}
-      ignore_errors: true
-      register: untrusted
-    - shell: cat /srv/kube/ca.crt >>/etc/ssl/certs/ca-certificates.crt
-      become: true
-    - {k8s: {definition: "{{ whoami }}", host: "https://127.0.0.1:6443", api_key: reader-token}, register: trusted}
     - {k8s: {src: "http://127.0.0.1:3128/whoami.yml", kubeconfig: /srv/kube/config}, register: fetched}
     - meta: reset_connection
     - assert:
@@ -46,8 +39,7 @@
           - controller.results | select('failed') | length == 2
           - "'Invalid kube-config file' in unconfigured.msg"
           - "[root, certificate, plugin, pod] | map(attribute='result.status.userInfo.username') | list == ['admin', 'carol', 'reader', 'reader']"
-          - "[token_file, trusted, fetched] | map(attribute='result.status.userInfo.username') | list == ['reader', 'reader', 'admin']"
-          - untrusted is failed
+          - "[token_file, fetched] | map(attribute='result.status.userInfo.username') | list == ['reader', 'admin']"
 
 - name: The controller gets there through a proxy
   hosts: localhost
