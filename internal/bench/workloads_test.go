@@ -88,7 +88,7 @@ func webService() workload {
     - template: {src: site.j2, dest: "/srv/{{ service }}/{{ item.key }}.conf"}
       loop: "{{ sites | dict2items }}"
       notify: reload
-    - lineinfile: {path: /etc/services, line: "{{ service }}-{{ item.key }} {{ item.value }}/tcp"}
+    - lineinfile: {path: /etc/ports, line: "{{ service }}-{{ item.key }} {{ item.value }}", create: true}
       loop: "{{ sites | dict2items }}"
     - {command: "ls /srv/{{ service }}", register: listed, changed_when: false, failed_when: "'docs.conf' not in listed.stdout"}
   handlers:
