@@ -19,6 +19,8 @@ const (
 func (p *preview) judgeCheck(result *value.Dict) {
 	stale := p.args.Bool("update_cache") || p.state.Settings[indexUpdate().Key()] != ""
 	switch {
+	case p.kind == Verified:
+		p.judgeVerified(result)
 	case result.True("failed") && (p.state.Pending() || stale):
 		p.Undecided = "it would fail now, but what is planned before it may change that"
 	case result.True("failed"):
@@ -32,6 +34,19 @@ func (p *preview) judgeCheck(result *value.Dict) {
 		p.judgeService(result)
 	case p.kind == Checked:
 		p.judgeSetting(result)
+	}
+}
+
+func (p *preview) judgeVerified(result *value.Dict) {
+	heldBack := strings.HasPrefix(result.Text("msg"), "skipped, since ")
+	switch {
+	case heldBack:
+	case result.True("failed"):
+		p.Undecided = "its check mode fails"
+	case result.True("changed") || result.True("skipped"):
+		p.Undecided = "its check mode can't tell what it would change"
+	case p.state.Affects(p.subjects):
+		p.Undecided = "it would meet files that are only planned"
 	}
 }
 

@@ -22,6 +22,8 @@ const (
 	Checked
 	// Survey modules list packages or services, which the overlay doesn't hold in full.
 	Survey
+	// Verified modules use their check mode too, but it is only believed when it finds nothing to do.
+	Verified
 )
 
 // ShortName drops a module's collection.
@@ -47,6 +49,8 @@ func KindOf(module string) Kind {
 	case "acl", "alternatives", "apt_repository", "cron", "debconf", "dpkg_selections", "firewalld", "hostname", "iptables",
 		"known_hosts", "locale_gen", "modprobe", "mount", "seboolean", "selinux", "sysctl", "timezone", "ufw":
 		return Checked
+	case "apt_key", "deb822_repository", "get_url", "git", "pip", "rpm_key", "unarchive", "zypper_repository":
+		return Verified
 	case "package_facts", "service_facts":
 		return Survey
 	}

@@ -64,6 +64,9 @@ func (p *preview) look(args module.Args) {
 	if p.name == "slurp" || p.name == "assemble" || args.Bool("remote_src") {
 		params = append(params, "src")
 	}
+	if p.name == "pip" {
+		params = append(params, "virtualenv", "requirements")
+	}
 	for _, param := range params {
 		for _, given := range args.Strings(param) {
 			if p.kind == Command && !path.IsAbs(given) && param != "chdir" {
@@ -81,7 +84,7 @@ func (p *preview) look(args module.Args) {
 			}
 		}
 	}
-	if p.kind == Account || p.kind == Service || p.kind == Package {
+	if p.kind == Account || p.kind == Service || p.kind == Package || p.kind == Verified {
 		p.doubtNamed(args.Strings("name")...)
 		p.doubtNamed(args.Strings("package")...)
 	}

@@ -17,23 +17,25 @@ import (
 	"goplay/internal/overlay"
 )
 
-// effects compares what the machine holds with what it would.
-func (m *Machine) effects(context int) (all []Effect) {
+// changes compares what the machine holds with what it would.
+func (m *Machine) changes(context int) (all []Change) {
 	for name, after := range m.state.Nodes {
 		if after.ByAccountTool {
 			continue
 		}
 		after.Owner, after.Group = m.finalName(overlay.PasswdFile, after.UID, after.Owner), m.finalName(overlay.GroupFile, after.GID, after.Group)
 		if effect, differs := m.fileEffect(name, m.before[name], after, context); differs {
-			all = append(all, effect)
+			all = append(all, Change{effect, m.changedAs[name]})
 		}
 	}
-	all = append(all, m.accountEffects("user", overlay.PasswdFile)...)
-	all = append(all, m.accountEffects("group", overlay.GroupFile)...)
+	for _, effect := range m.accountEffects("user", overlay.PasswdFile) {
+		all = append(all, Change{effect, slices.Concat(m.changedAs[overlay.PasswdFile], m.changedAs[overlay.ShadowFile])})
+	}
+	for _, effect := range m.accountEffects("group", overlay.GroupFile) {
+		all = append(all, Change{effect, m.changedAs[overlay.GroupFile]})
+	}
 	for _, action := range m.actions {
-		if effect := (Effect{Kind: action.Kind, Name: action.Name, Action: action.Verb}); !slices.Contains(all, effect) {
-			all = append(all, effect)
-		}
+		all = append(all, Change{Effect{Kind: action.Kind, Name: action.Name, Action: action.Verb}, m.changedAs[action.Key()]})
 	}
 	return all
 }

@@ -4,14 +4,12 @@ package plan
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"sync"
 
 	"goplay/internal/action"
-	"goplay/internal/overlay"
 )
 
 // Status is what a task would do on a host.
@@ -55,20 +53,6 @@ type Plan struct {
 	lookups  []Lookup
 }
 
-// Machine is one machine's overlay. Several names in the inventory may lead to it.
-type Machine struct {
-	names []string // guarded by the Plan's mutex
-
-	mutex   sync.Mutex
-	state   overlay.State
-	before  map[string]*overlay.Node
-	actions []overlay.Action
-	// doubtsBefore counts, for each file, the doubts that there were at its first and at its last change.
-	doubtsBefore map[string][2]int
-	// accounts holds each name that /etc/passwd or /etc/group has had in the plan, after the file's own.
-	accounts map[[2]string]bool
-}
-
 const (
 	localKey   = "local"
 	defaultSSH = 22
@@ -87,16 +71,11 @@ func (p *Plan) Machine(name string, to action.Endpoint) *Machine {
 	}
 	m := cmp.Or(p.byKey[keys[0]], p.byKey[keys[len(keys)-1]])
 	if m == nil {
-		m = &Machine{before: map[string]*overlay.Node{}, doubtsBefore: map[string][2]int{}, accounts: map[[2]string]bool{}, state: overlay.State{
-			Nodes: map[string]*overlay.Node{}, Settings: map[string]string{}, Hidden: map[string]bool{},
-		}}
+		m = newMachine()
 		p.machines = append(p.machines, m)
 	}
 	for _, key := range keys {
 		p.byKey[key] = m
-	}
-	if name != "" && !slices.Contains(m.names, name) {
-		m.names = append(m.names, name)
 	}
 	return m
 }
@@ -106,76 +85,6 @@ func (p *Plan) Named(name string) *Machine { return p.Machine(name, action.Endpo
 
 // Controller returns the overlay of the machine that goplay runs on.
 func (p *Plan) Controller() *Machine { return p.Machine("", action.Endpoint{Kind: localKey}) }
-
-// Preview gives call the request's Plan, and applies the reply that it returns. One call runs at a time.
-func (m *Machine) Preview(task string, hide bool, call func(plan string) (reply string, err error)) (*overlay.Reply, error) {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	sent, err := json.Marshal(overlay.Request{State: m.state, Hide: hide})
-	if err != nil {
-		return nil, err
-	}
-	answer, err := call(string(sent))
-	reply := &overlay.Reply{}
-	if err != nil {
-		return reply, err
-	}
-	if err := json.Unmarshal([]byte(answer), reply); err != nil {
-		return nil, fmt.Errorf("the host's part of the plan can't be read: %w", err)
-	}
-	m.apply(task, reply)
-	return reply, nil
-}
-
-func (m *Machine) apply(task string, reply *overlay.Reply) {
-	for name, n := range reply.Nodes {
-		if n == nil || m.before[name] == nil && reply.Before[name] == nil {
-			continue
-		}
-		seen := m.doubtsBefore[name]
-		if m.before[name] == nil {
-			m.before[name], seen[0] = reply.Before[name], len(m.state.Doubts)
-		}
-		m.state.Nodes[name], m.doubtsBefore[name] = n, [2]int{seen[0], len(m.state.Doubts)}
-		if name == overlay.PasswdFile || name == overlay.GroupFile {
-			for _, row := range slices.Concat(overlay.ParseTable(m.before[name].Content), overlay.ParseTable(n.Content)) {
-				m.accounts[[2]string{name, row[0]}] = true
-			}
-		}
-	}
-	for _, name := range reply.Hidden {
-		m.state.Hidden[name] = true
-	}
-	for _, planned := range reply.Actions {
-		m.state.Settings[planned.Key()] = planned.Verb
-		m.actions = append(m.actions, planned)
-	}
-	if reply.Doubt != nil {
-		reply.Doubt.Task = task
-		m.state.Doubts = append(m.state.Doubts, *reply.Doubt)
-	}
-}
-
-// Doubt notes a task whose effect on the machine is not known.
-func (m *Machine) Doubt(d overlay.Doubt) {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	m.state.Doubts = append(m.state.Doubts, d)
-}
-
-// Pending reports whether the machine would differ by now from what is there.
-func (m *Machine) Pending() bool {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	return m.state.Pending()
-}
-
-// Affects reports whether a real command with these words would meet something that is not yet as planned.
-func (m *Machine) Affects(words []string) bool {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	return m.state.Affects(words)
-}
 
 // Everyone stands for every host in Lose.
 const Everyone = ""
@@ -233,16 +142,17 @@ func (p *Plan) Report(context int) *Report {
 	r := &Report{Version: 1, Tasks: slices.Concat([]*Task{}, p.tasks), Changes: []*Change{}}
 	grouped := map[Effect]*Change{}
 	for _, m := range p.machines {
-		for _, effect := range m.effects(context) {
-			if grouped[effect] == nil {
-				grouped[effect] = &Change{Effect: effect}
-				r.Changes = append(r.Changes, grouped[effect])
+		for _, change := range m.changes(context) {
+			if grouped[change.Effect] == nil {
+				grouped[change.Effect] = &Change{Effect: change.Effect}
+				r.Changes = append(r.Changes, grouped[change.Effect])
 			}
-			grouped[effect].Hosts = append(grouped[effect].Hosts, m.names...)
+			grouped[change.Effect].Hosts = append(grouped[change.Effect].Hosts, change.Hosts...)
 		}
 	}
 	for _, change := range r.Changes {
 		slices.Sort(change.Hosts)
+		change.Hosts = slices.Compact(change.Hosts)
 	}
 	slices.SortStableFunc(r.Changes, func(a, b *Change) int {
 		return cmp.Or(cmp.Compare(a.section(), b.section()), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Hosts[0], b.Hosts[0]))

@@ -33,7 +33,7 @@ type Forecast struct {
 // The controller actions that do nothing but steer the play, or call modules through the engine.
 var previewedActions = []string{
 	"add_host", "assert", "debug", "fail", "group_by", "include_vars", "set_fact", "set_stats", "validate_argument_spec",
-	"assemble", "copy", "template", "gather_facts", "package", "service", "dnf",
+	"assemble", "copy", "template", "unarchive", "gather_facts", "package", "service", "dnf",
 }
 
 var commandModules = []string{"command", "shell", "raw", "script"}
@@ -178,10 +178,11 @@ func (e *execution) preview(ctx context.Context, request *module.Request, native
 	if err != nil {
 		return nil, err
 	}
-	machine := e.Plan.Machine(cmp.Or(e.call.DelegateTo, e.Host.Name), c.Endpoint())
+	target := cmp.Or(e.call.DelegateTo, e.Host.Name)
+	machine := e.Plan.Machine(target, c.Endpoint())
 	hide := e.call.NoLog || e.Step.Setting(playbook.Diff) != nil && !e.call.Diff || e.holdsSecret() && !e.Plan.ShowSecrets
 	var data *value.Dict
-	reply, err := machine.Preview(e.Event.Name, hide, func(state string) (string, error) {
+	reply, err := machine.Preview(target, e.Event.Name, hide, func(state string) (string, error) {
 		request.Plan = state
 		if data, err = c.Call(ctx, request); err != nil {
 			return "", err
