@@ -1,6 +1,7 @@
 package templating
 
 import (
+	"errors"
 	"slices"
 
 	"goplay/internal/value"
@@ -127,12 +128,15 @@ func (w *watched) Item(key string) (v value.Value, found bool, err error) {
 	return w.reader.receive(v), found, err
 }
 
-func (w *watched) Has(key string) bool {
+func (w *watched) Has(key string) (bool, error) {
 	if inner, ok := w.Mapping.(*view); ok {
 		return inner.Has(key)
 	}
-	_, found, _ := w.Mapping.Item(key)
-	return found
+	_, found, err := w.Mapping.Item(key)
+	if _, unknown := errors.AsType[*value.Unknown](err); unknown {
+		return false, err
+	}
+	return found, nil
 }
 
 // view is a Scope as a Mapping.
@@ -157,9 +161,12 @@ func (v *view) hides(name string) bool {
 
 func (v *view) Keys() []string { return slices.DeleteFunc(slices.Clone(v.scope.Names()), v.hides) }
 
-func (v *view) Has(key string) bool {
-	_, found := v.scope.Lookup(key)
-	return found && !v.hides(key)
+func (v *view) Has(key string) (bool, error) {
+	item, found := v.scope.Lookup(key)
+	if unknown, ok := item.(*value.Unknown); ok {
+		return false, unknown
+	}
+	return found && !v.hides(key), nil
 }
 
 func (v *view) Item(key string) (value.Value, bool, error) {

@@ -3,6 +3,7 @@ package plan
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 
@@ -21,12 +22,15 @@ type Machine struct {
 	doubtsBefore map[string][2]int
 	// accounts holds each name that /etc/passwd or /etc/group has had in the plan, after the file's own.
 	accounts map[[2]string]bool
+	// outdatedFacts holds, for each fact that would differ by now, the task that changes it.
+	outdatedFacts map[string]string
 }
 
 func newMachine() *Machine {
 	return &Machine{
 		state:  overlay.State{Nodes: map[string]*overlay.Node{}, Settings: map[string]string{}, Hidden: map[string]bool{}},
 		before: map[string]*overlay.Node{}, changedAs: map[string][]string{}, doubtsBefore: map[string][2]int{}, accounts: map[[2]string]bool{},
+		outdatedFacts: map[string]string{},
 	}
 }
 
@@ -92,6 +96,22 @@ func (m *Machine) Doubt(d overlay.Doubt) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	m.state.Doubts = append(m.state.Doubts, d)
+}
+
+// OutdateFacts notes that a task would change what these facts report.
+func (m *Machine) OutdateFacts(facts []string, task string) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	for _, fact := range facts {
+		m.outdatedFacts[fact] = task
+	}
+}
+
+// OutdatedFacts returns what OutdateFacts noted: each fact, with its task.
+func (m *Machine) OutdatedFacts() map[string]string {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	return maps.Clone(m.outdatedFacts)
 }
 
 // Pending reports whether the machine would differ by now from what is there.

@@ -59,6 +59,9 @@ func (b *batch) foresee(r *round, h *hostRun, result *task.Result, audience []*h
 			if item.Forecast.Unknown.Len() > 0 {
 				b.Store.Set(owner, item.Forecast.Unknown)
 			}
+			if item.Forecast.UnknownFacts.Len() > 0 {
+				_ = b.Store.AddFacts(owner, item.Forecast.UnknownFacts) // only the cache can fail, and a plan doesn't write it
+			}
 		}
 		if item.Forecast.MayChange && !result.Changed() {
 			b.mayNotify(h, item.Notify, r.event.Name)

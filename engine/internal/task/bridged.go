@@ -28,8 +28,8 @@ func (p PluginVariables) Item(name string) (value.Value, bool, error) {
 	if _, isView := raw.(value.Mapping); isView || !found {
 		return raw, found, nil
 	}
-	if v, _, err := p.Templar.Variable(name); err == nil {
-		return v, true, nil
+	if v, _, err := p.Templar.Variable(name); err == nil || value.UnknownIn(err.Error()) != nil {
+		return v, true, err
 	}
 	return raw, true, nil
 }

@@ -26,8 +26,8 @@ type Forecast struct {
 	MayChange bool
 	// Ran is the command that was really run.
 	Ran string
-	// Unknown holds the variables that it may set.
-	Unknown *value.Dict
+	// Unknown and UnknownFacts hold the variables and the facts that it may set.
+	Unknown, UnknownFacts *value.Dict
 }
 
 // The controller actions that do nothing but steer the play, or call modules through the engine.
@@ -81,6 +81,7 @@ func (e *execution) planOnce(ctx context.Context) (*Result, error) {
 		if result.Status() == event.Skipped || strings.HasPrefix(result.Data.Text("stdout"), "skipped, since ") {
 			e.forecast.Ran = "" // `creates` or `removes` held it back
 		}
+		e.doubtStaleFacts(result)
 		result.Forecast = &e.forecast
 	}
 	return result, err

@@ -89,6 +89,7 @@ func (e *execution) withheld() *Result {
 	result.Notify = value.Strings(flattened(e.Value(playbook.Notify)))
 	result.DelegateFacts, e.Err = e.Bool(playbook.DelegateFacts, false), nil
 	f.Unknown = e.unknownVariables()
+	e.doubtWithheldFacts()
 	if !never || !slices.Contains(commandModules, e.shortName()) { // `changed_when: false` is the author's word that it only reads
 		e.castDoubt()
 	}
@@ -97,7 +98,7 @@ func (e *execution) withheld() *Result {
 	if name := e.Task.Register; name != "" {
 		known.Put(name, e.unknown())
 	}
-	e.bind(e.scope.With(known))
+	e.bind(e.scope.WithFacts(f.UnknownFacts).With(known))
 	return result
 }
 
@@ -134,36 +135,12 @@ func (e *execution) unknownVariables() *value.Dict {
 		}
 	case "add_host", "group_by":
 		lose(plan.Everyone)
-	case "package_facts":
-		names = []string{"packages", "ansible_facts"}
-	case "service_facts":
-		names = []string{"services", "ansible_facts"}
-	case "getent":
-		database, _ := e.argument("database")
-		names = []string{"getent_" + value.Str(database), "ansible_facts"}
-	case "setup", "gather_facts":
-		if facts, _ := e.scope.Lookup("ansible_facts"); !value.Truthy(facts) {
-			lose(e.Host.Name)
-		}
 	}
 	variables := value.NewDict(len(names))
 	for _, name := range names {
 		variables.Put(name, e.unknown())
 	}
 	return variables
-}
-
-// doubtPython reports whether the interpreter is unknown. Facts can still be gathered then, but for those about Python.
-func (e *execution) doubtPython(err error) bool {
-	unknown := value.UnknownIn(err.Error())
-	if unknown != nil {
-		e.forecasting.Lock()
-		defer e.forecasting.Unlock()
-		e.forecast.Unknown = value.NewDict(2)
-		e.forecast.Unknown.Put("ansible_python", unknown)
-		e.forecast.Unknown.Put("ansible_python_version", unknown)
-	}
-	return unknown != nil
 }
 
 // words lists the paths and names in the task's arguments, as far as they are known.

@@ -51,13 +51,34 @@ func Injectable(facts *value.Dict) *value.Dict {
 }
 
 // namespace gives `ansible_facts`, in which names have no prefix.
-func namespace(facts *value.Dict) *value.Dict {
-	namespaced := value.NewDict(facts.Len())
+func namespace(facts *value.Dict) value.Value {
+	namespaced, known := value.NewDict(facts.Len()), true
 	for name, v := range facts.Named() {
 		if name != "ansible_local" {
 			name = strings.TrimPrefix(name, "ansible_")
 		}
 		namespaced.Put(value.Unsafe(name), v)
+		if _, unknown := v.(*value.Unknown); unknown {
+			known = false
+		}
+	}
+	if !known {
+		return partlyKnown{namespaced}
 	}
 	return namespaced
+}
+
+// partlyKnown is `ansible_facts` in a plan that doesn't know them all. Only reading one of those is an error.
+type partlyKnown struct{ facts *value.Dict }
+
+func (partlyKnown) TypeName() string { return "dict" }
+
+func (p partlyKnown) Keys() []string { return p.facts.Names() }
+
+func (p partlyKnown) Item(name string) (value.Value, bool, error) {
+	v, found := p.facts.Get(name)
+	if unknown, ok := v.(*value.Unknown); ok {
+		return nil, true, unknown
+	}
+	return v, found, nil
 }

@@ -161,11 +161,6 @@ func (s *Scope) fallback(name string) (value.Value, bool) {
 	case "group_names":
 		return value.ListOf(s.store.Inventory.GroupNames(s.host)), true
 	case "ansible_facts":
-		if set, _ := s.state.set.get(name); set != nil {
-			if unknown, ok := set.(*value.Unknown); ok {
-				return unknown, true
-			}
-		}
 		if s.state.namespaced == nil {
 			return &value.Dict{}, true
 		}

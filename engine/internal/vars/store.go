@@ -32,7 +32,7 @@ type hostState struct {
 	facts    *value.Dict // as gathered, with their ansible_ prefixes
 	injected *value.Dict // those that may be top-level variables
 	// namespaced is `ansible_facts`.
-	namespaced    func() *value.Dict
+	namespaced    func() value.Value
 	included, set pile
 }
 
@@ -97,7 +97,7 @@ func (s *Store) change(host string, apply func(*hostState)) {
 func (h *hostState) setFacts(facts *value.Dict) {
 	h.facts, h.injected, h.namespaced = facts, Injectable(facts), nil
 	if facts != nil {
-		h.namespaced = sync.OnceValue(func() *value.Dict { return namespace(facts) })
+		h.namespaced = sync.OnceValue(func() value.Value { return namespace(facts) })
 	}
 }
 

@@ -193,8 +193,8 @@ func mappingHas(m value.Mapping, item value.Value) (bool, error) {
 	if !ok {
 		return false, Hashable(item)
 	}
-	if fast, ok := m.(interface{ Has(string) bool }); ok {
-		return fast.Has(key), nil
+	if fast, ok := m.(interface{ Has(string) (bool, error) }); ok {
+		return fast.Has(key)
 	}
 	_, found, err := m.Item(key)
 	return found, err
