@@ -40,6 +40,7 @@ func (a *app) registerCommonFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&a.nativeOnly, "native-only", false, "fail rather than run a module or a plugin that is not goplay's own")
 	flags.BoolVar(&a.showVersion, "version", false, "show the version and the configuration in use")
 	flags.StringVar(&a.ansibleVersion, "ansible-version", "", "behave as this `release` of ansible-core (default "+dialect.Default+")")
+	markOwn(flags, "native-only", "ansible-version")
 }
 
 func appOf(cmd *cobra.Command) *app {

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/spf13/pflag"
+
 	"goplay/engine"
 )
 
@@ -15,7 +17,7 @@ import (
 const handedOver = "GOPLAY_HANDED_OVER"
 
 // fallBack replaces this process with the real ansible-playbook if the playbooks use anything unsupported.
-func (f *runFlags) fallBack(a *app, paths []string) error {
+func (f *runFlags) fallBack(a *app, flags *pflag.FlagSet, paths []string) error {
 	findings, err := a.survey(f.extraVars, paths...)
 	if err != nil {
 		// Such as extra variables in a vault: check what can be checked without them.
@@ -36,7 +38,7 @@ func (f *runFlags) fallBack(a *app, paths []string) error {
 	}
 	a.console.Warn("Handing the whole run to " + program)
 	a.close()
-	return syscall.Exec(program, append([]string{program}, ansibleArguments(os.Args[1:], a.calledAs)...), append(os.Environ(), handedOver+"=1"))
+	return syscall.Exec(program, append([]string{program}, ansibleArguments(os.Args[1:], flags, a.calledAs)...), append(os.Environ(), handedOver+"=1"))
 }
 
 // realAnsiblePlaybook searches PATH, passing over goplay's own links.
@@ -53,21 +55,28 @@ func realAnsiblePlaybook() string {
 	return ""
 }
 
+// ownFlag is the annotation of the flags that ansible-playbook lacks.
+const ownFlag = "goplay-only"
+
+func markOwn(flags *pflag.FlagSet, names ...string) {
+	for _, name := range names {
+		flags.Lookup(name).Annotations = map[string][]string{ownFlag: {}}
+	}
+}
+
 // ansibleArguments removes the verb, and the flags that only goplay has.
-func ansibleArguments(args []string, calledAs string) (kept []string) {
+func ansibleArguments(args []string, flags *pflag.FlagSet, calledAs string) (kept []string) {
 	verb := calledAs != "ansible-playbook"
 	for i := 0; i < len(args); i++ {
 		name, _, joined := strings.Cut(args[i], "=")
-		switch {
+		name, long := strings.CutPrefix(name, "--")
+		switch flag := flags.Lookup(name); {
 		case verb && args[i] == "run":
 			verb = false
-		case name == "--fallback" || name == "--stream" || name == "--native-only":
-		case name == "--ansible-version" || name == "--events" || name == "--report":
-			if !joined {
-				i++
-			}
-		default:
+		case !long || flag == nil || flag.Annotations[ownFlag] == nil:
 			kept = append(kept, args[i])
+		case !joined && flag.NoOptDefVal == "":
+			i++ // its value
 		}
 	}
 	return kept

@@ -22,6 +22,7 @@ func (f *outputFlags) register(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.noProgress, "no-progress", false, "show no status line on a terminal")
 	flags.StringVar(&f.events, "events", "", "write every event to this `file`, as lines of JSON")
 	flags.StringVar(&f.report, "report", "", "write a web page about the run to this `file`")
+	markOwn(flags, "stream", "no-progress", "events", "report")
 }
 
 // open returns the run's subscribers. The app closes their files.

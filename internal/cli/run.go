@@ -51,6 +51,7 @@ func (f *runFlags) command() *cobra.Command {
 	flags.BoolVar(&f.syntaxCheck, "syntax-check", false, "load the playbooks, and run nothing")
 	flags.BoolVar(&f.listTasks, "list-tasks", false, "list the tasks, and run nothing")
 	flags.BoolVar(&f.listTags, "list-tags", false, "list the tags, and run nothing")
+	markOwn(flags, "fallback")
 	return cmd
 }
 
@@ -88,7 +89,7 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
 		a.playbookDirs = append(a.playbookDirs, filepath.Dir(settings.AbsolutePath(path)))
 	}
 	if f.fallback {
-		if err := f.fallBack(a, paths); err != nil {
+		if err := f.fallBack(a, cmd.Flags(), paths); err != nil {
 			return err
 		}
 	}

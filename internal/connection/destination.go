@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os/user"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -52,15 +53,30 @@ func shortName(name string, collections ...string) string {
 	return name
 }
 
+var (
+	sshKinds     = []string{kindSSH, "smart", "paramiko", "paramiko_ssh"}
+	programKinds = []string{"docker", "podman", "kubectl", "chroot"}
+)
+
+func kindOf(plugin string) string {
+	return shortName(plugin, "community.docker.", "community.general.", "containers.podman.", "kubernetes.core.", "community.kubernetes.")
+}
+
+// Exists reports whether goplay has the connection plugin of this name.
+func Exists(plugin string) bool {
+	kind := kindOf(plugin)
+	return kind == kindLocal || slices.Contains(sshKinds, kind) || slices.Contains(programKinds, kind)
+}
+
 func resolveDestination(inventoryName string, keywords Keywords, o *options, s *settings.Settings) destination {
 	written := cmp.Or(o.text(keywords.Connection, "ansible_connection"), s.Transport)
 	d := destination{timeout: time.Duration(s.Timeout) * time.Second}
-	d.kind = shortName(written, "community.docker.", "community.general.", "containers.podman.", "kubernetes.core.", "community.kubernetes.")
+	d.kind = kindOf(written)
 	remoteUser := cmp.Or(keywords.RemoteUser, s.RemoteUser)
-	switch d.kind {
-	case kindLocal:
+	switch {
+	case d.kind == kindLocal:
 		d.user = localUser()
-	case kindSSH, "smart", "paramiko", "paramiko_ssh":
+	case slices.Contains(sshKinds, d.kind):
 		d.address = o.text(inventoryName, "ansible_ssh_host", "ansible_host")
 		d.user = o.text(remoteUser, "ansible_ssh_user", "ansible_user")
 		d.timeout = time.Duration(o.number(s.Timeout, "ansible_ssh_timeout")) * time.Second
@@ -72,7 +88,7 @@ func resolveDestination(inventoryName string, keywords Keywords, o *options, s *
 		if shell := o.text("sh", "ansible_shell_type"); shell == "powershell" || shell == "cmd" {
 			o.fail(errors.New("ansible_shell_type says that this is a Windows host, and goplay manages only Linux hosts"))
 		}
-	case "docker", "podman", "kubectl", "chroot":
+	case slices.Contains(programKinds, d.kind):
 		d.address = o.text(inventoryName, "ansible_"+d.kind+"_host", "ansible_host")
 		resolveProgram(&d, inventoryName, remoteUser, o, s)
 	default:

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"goplay/internal/action"
+	"goplay/internal/clock"
 	"goplay/internal/transport"
 	"goplay/internal/transport/sshlink"
 )
@@ -79,9 +80,7 @@ func (m *machine) dialSSH(ctx context.Context) (transport.Link, error) {
 			}
 			return nil, startFailure(err)
 		}
-		select {
-		case <-time.After(time.Duration(min(1<<min(attempt, 5)-1, 30)) * time.Second):
-		case <-ctx.Done():
+		if clock.Sleep(ctx, time.Duration(min(1<<min(attempt, 5)-1, 30))*time.Second) != nil {
 			return nil, ctx.Err()
 		}
 	}

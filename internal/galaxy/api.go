@@ -17,6 +17,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"goplay/internal/clock"
 )
 
 const (
@@ -150,9 +152,7 @@ func (s *server) get(ctx context.Context, address string) (io.ReadCloser, error)
 		if err != nil {
 			seconds = 1 << attempt
 		}
-		select {
-		case <-time.After(time.Duration(min(seconds, 60)) * time.Second):
-		case <-ctx.Done():
+		if clock.Sleep(ctx, time.Duration(min(seconds, 60))*time.Second) != nil {
 			return nil, ctx.Err()
 		}
 	}

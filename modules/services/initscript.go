@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"goplay/internal/clock"
 	"goplay/internal/host"
 	"goplay/internal/module"
 	"goplay/modules/internal/hostfs"
@@ -54,11 +55,7 @@ func statusSays(name string, out host.Output) (running, understood bool) {
 }
 
 func pause(ctx context.Context, call *module.Call, seconds int) {
-	if call.Check {
-		return
-	}
-	select {
-	case <-time.After(time.Duration(seconds) * time.Second):
-	case <-ctx.Done():
+	if !call.Check {
+		_ = clock.Sleep(ctx, time.Duration(seconds)*time.Second) // the next command meets the same end
 	}
 }

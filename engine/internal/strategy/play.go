@@ -90,17 +90,27 @@ func nameOf(k *task.Keywords, name value.Value) string {
 	return value.Str(name)
 }
 
+// strategyKind gives "" for a strategy that goplay doesn't have.
+func strategyKind(name string) string {
+	switch kind := strings.TrimPrefix(catalog.BuiltinName(name), "mitogen_"); kind {
+	case "mitogen":
+		return "linear"
+	case "linear", "free", "host_pinned":
+		return kind
+	}
+	return ""
+}
+
+// Exists reports whether a play may name this strategy.
+func Exists(name string) bool { return strategyKind(name) != "" }
+
 func (p *Plan) chooseStrategy(name string) error {
-	switch strings.TrimPrefix(catalog.BuiltinName(name), "mitogen_") {
-	case "linear", "mitogen":
-		p.lockstep = true
-	case "host_pinned":
-		p.pinned = true
-	case "free":
-	default:
+	kind := strategyKind(name)
+	if kind == "" {
 		return diag.Errorf(p.Play.Options.KeyPos("strategy"), "Invalid play strategy specified: %s", name).
 			WithHint("goplay has the strategies linear, free and host_pinned.")
 	}
+	p.lockstep, p.pinned = kind == "linear", kind == "host_pinned"
 	return nil
 }
 

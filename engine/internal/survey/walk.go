@@ -8,7 +8,9 @@ import (
 
 	"goplay/engine/internal/catalog"
 	"goplay/engine/internal/playbook"
+	"goplay/engine/internal/strategy"
 	"goplay/engine/internal/vars"
+	"goplay/internal/connection"
 	"goplay/internal/diag"
 	"goplay/internal/value"
 	"goplay/internal/vault"
@@ -55,11 +57,8 @@ func (s *Survey) unloadable(err error, fallback diag.Pos) {
 }
 
 func (s *Survey) playSettings(play *playbook.Play) {
-	if strategy, ok := play.Options.Value("strategy").(*value.Literal); ok && value.Inspect(strategy) == 0 {
-		name := strings.TrimPrefix(catalog.BuiltinName(strategy.Text), "mitogen_")
-		if !slices.Contains([]string{"linear", "free", "host_pinned", "mitogen"}, name) {
-			s.add(Unsupported, "strategy "+strategy.Text, "", strategy.Pos)
-		}
+	if name, ok := play.Options.Value("strategy").(*value.Literal); ok && value.Inspect(name) == 0 && !strategy.Exists(name.Text) {
+		s.add(Unsupported, "strategy "+name.Text, "", name.Pos)
 	}
 	scope, err := s.scope(&play.Context, nil)
 	if err != nil {
@@ -204,10 +203,8 @@ func (s *Survey) mayOmit(v value.Value) bool {
 	return slices.ContainsFunc(usage.Globals, func(use templating.Use) bool { return use.Name == "omit" })
 }
 
-var connections = []string{"ssh", "smart", "local", "paramiko", "paramiko_ssh", "docker", "podman", "kubectl", "chroot"}
-
 func (s *Survey) connection(v value.Value) {
-	if name, ok := v.(*value.Literal); ok && value.Inspect(v) == 0 && !slices.Contains(connections, name.Text[strings.LastIndexByte(name.Text, '.')+1:]) {
+	if name, ok := v.(*value.Literal); ok && value.Inspect(v) == 0 && !connection.Exists(name.Text) {
 		s.add(Unsupported, "connection "+name.Text, "", name.Pos)
 	}
 }

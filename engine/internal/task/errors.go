@@ -2,26 +2,18 @@ package task
 
 import (
 	"fmt"
-	"strings"
 
 	"goplay/internal/diag"
 	"goplay/internal/value"
 	"goplay/templating"
 )
 
-// conditionFailed words an error in a condition as Ansible does.
+// conditionFailed gives an error in a condition its place, in the dialects that show one.
 func (e *execution) conditionFailed(condition value.Value, err error) error {
-	text := value.Str(condition)
 	if e.chainsErrors() {
 		return diag.Errorf(value.PosOf(condition), "%w", err)
 	}
-	if strings.HasPrefix(err.Error(), "The conditional check") {
-		return err
-	}
-	if templating.IsUndefined(err) {
-		err = fmt.Errorf("error while evaluating conditional (%s): %w", text, err)
-	}
-	return diag.Errorf(value.PosOf(condition), "The conditional check '%s' failed. The error was: %w", text, err)
+	return err
 }
 
 func (e *execution) conditionError(condition value.Value, err error) error {

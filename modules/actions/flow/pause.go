@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"goplay/internal/action"
+	"goplay/internal/clock"
 	"goplay/internal/event"
 	"goplay/internal/module"
 	"goplay/internal/value"
@@ -49,9 +50,7 @@ func runPause(ctx context.Context, call *action.Call, args module.Args) (_ *valu
 		if call.Settings.Dialect.PauseExplainsKeys {
 			call.Emit(&event.Message{Text: "(ctrl+C then 'C' = continue early, ctrl+C then 'A' = abort)\r"})
 		}
-		select {
-		case <-time.After(time.Duration(seconds) * time.Second):
-		case <-ctx.Done():
+		if clock.Sleep(ctx, time.Duration(seconds)*time.Second) != nil {
 			return nil, ctx.Err()
 		}
 	} else if answer, err = call.Prompt(ctx, question, args.Bool("echo")); errors.Is(err, action.ErrNoTerminal) {
