@@ -28,6 +28,9 @@ func (m PlanMonitor) Permit(reach templating.Reach) error {
 type secretMonitor struct{ e *execution }
 
 func (m secretMonitor) Reads(name string, raw value.Value) {
+	if m.e.loopVars.Has(name) { // the task's own item is as secret as its loop, whatever else has had that name
+		return
+	}
 	if m.e.Plan.IsSecret(name) || m.e.Files.IsVaultVariable(name) || m.e.isVaulted(raw) {
 		m.e.noteSecret()
 	}
