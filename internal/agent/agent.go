@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"runtime/debug"
 	"strconv"
 	"syscall"
 	"time"
@@ -72,6 +73,7 @@ func serve(run Runner, args []string) error {
 		return err
 	}
 	runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), maxThreads))
+	postponeFirstCollection()
 	in, out, err := takeStandardStreams()
 	if err != nil {
 		return err
@@ -98,6 +100,12 @@ func serve(run Runner, args []string) error {
 	}
 	server.Serve(ctx, in, out)
 	return nil
+}
+
+// postponeFirstCollection lets the heap reach 16 MB, which most runs never do, before garbage is collected as usual.
+func postponeFirstCollection() {
+	usual := debug.SetGCPercent(400)
+	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
 
 // takeStandardStreams moves the protocol off descriptors 0 and 1, so that nothing else can read or write it by accident.

@@ -87,16 +87,26 @@ const rawMode = "stty raw -echo -iexten"
 // run it. The name appears only once the content is whole. It appends, as ext4 writes a truncated file out at once, and
 // the first task that syncs anything would wait for that.
 func (l *launch) installScript(program *agentbin.Program, sentSize int, gzipped bool) string {
-	unpack := fmt.Sprintf(`cat >>"$f" && [ $(wc -c <"$f") = %d ]`, sentSize)
-	if gzipped {
-		unpack = `gzip -dc >>"$f"`
-	}
 	return fmt.Sprintf(`trap 'rm -f "$f"; exit 1' HUP PIPE TERM; for d do f=$d/%[1]s$$; a=$d/%[2]s; `+
 		`if (umask 077; mkdir -p "$d" && [ -O "$d" ] && [ ! -h "$d" ] && : >"$f" && chmod 700 "$d" "$f" && "$f") </dev/null >/dev/null 2>&1; `+
-		`then %[3]s; head -c %[4]d | { %[5]s || { cat >/dev/null; false; }; } && mv -f "$f" "$a" && exec "$a" %[6]s %[7]s; fi; `+
-		`rm -f "$f" 2>/dev/null; done; %[8]s`,
-		agent.UploadPrefix, agent.CachedName(program.Hash, program.Size), l.announce(saysSend), sentSize, unpack,
+		`then %[3]s; %[4]s && mv -f "$f" "$a" && exec "$a" %[5]s %[6]s; fi; `+
+		`rm -f "$f" 2>/dev/null; done; %[7]s`,
+		agent.UploadPrefix, agent.CachedName(program.Hash, program.Size), l.announce(saysSend), l.receiveScript(sentSize, gzipped),
 		l.serveArguments(), agent.JustInstalled, l.announce(saysNowhere))
+}
+
+// receiveScript appends the upload to $f. If that fails, it reads the rest, so that another folder can be tried.
+func (l *launch) receiveScript(size int, gzipped bool) string {
+	const drained = `head -c %d | { %s || { cat >/dev/null; false; }; }`
+	whole := fmt.Sprintf(`[ $(wc -c <"$f") = %d ]`, size)
+	switch {
+	case gzipped:
+		return fmt.Sprintf(drained, size, `gzip -dc >>"$f"`)
+	case l.repairing || l.terminal:
+		return fmt.Sprintf(drained, size, `cat >>"$f" && `+whole)
+	}
+	// dd costs a third as much. It leaves an unknown rest unread when it fails, so the launch ends, and a repair follows.
+	return fmt.Sprintf(`{ dd bs=32k iflag=fullblock,count_bytes count=%d >>"$f" 2>/dev/null && %s || { rm -f "$f"; exit 1; }; }`, size, whole)
 }
 
 // memoryScript runs the program from memory, on a host where no folder will do but where Ansible would work, because

@@ -36,7 +36,7 @@ func (m *Machine) Group(nameOrID string) (*Group, error) {
 
 // Groups lists the groups that can be enumerated.
 func (m *Machine) Groups() ([]Group, error) {
-	entries, err := localEntries("group", 4)
+	entries, err := localEntries("group", 4, "")
 	// systemd's source is on every modern host, and lists only the passing groups of its services.
 	if hasOtherSource("group", "files", "systemd") {
 		if all, getentErr := m.getent(4, "group"); getentErr != nil || len(all) > 0 {
@@ -59,7 +59,7 @@ func groupOf(fields []string) Group {
 // account finds an entry in the database's file, and asks getent only for one that isn't there: a static program
 // can't load the host's LDAP or SSSD libraries.
 func (m *Machine) account(database string, width int, key string) ([]string, error) {
-	entries, err := localEntries(database, width)
+	entries, err := localEntries(database, width, key)
 	if err != nil || key == "" {
 		return nil, err
 	}
@@ -86,20 +86,24 @@ func (m *Machine) getent(width int, args ...string) ([][]string, error) {
 	ctx, cancel := context.WithTimeoutCause(context.Background(), getentTimeout, errors.New("getent did not answer in two minutes"))
 	defer cancel()
 	output, err := m.Query(ctx, Command{Argv: append([]string{program}, args...)})
-	return parseEntries(output.Stdout, width), err
+	return parseEntries(output.Stdout, width, ""), err
 }
 
-func localEntries(database string, width int) ([][]string, error) {
+// localEntries reads the lines of the database's file that hold the text.
+func localEntries(database string, width int, holding string) ([][]string, error) {
 	content, err := os.ReadFile("/etc/" + database)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	return parseEntries(string(content), width), err
+	return parseEntries(string(content), width, holding), err
 }
 
 // parseEntries skips comments, NIS's + and - lines, and lines without a number, as the C library does.
-func parseEntries(text string, width int) (entries [][]string) {
+func parseEntries(text string, width int, holding string) (entries [][]string) {
 	for line := range strings.Lines(text) {
+		if !strings.Contains(line, holding) {
+			continue
+		}
 		fields := strings.SplitN(strings.TrimLeft(strings.TrimSuffix(line, "\n"), " \t"), ":", width)
 		if len(fields) < 3 || fields[0] == "" || strings.Contains("#+-", fields[0][:1]) {
 			continue

@@ -30,12 +30,29 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) {
 	defer cancelWork()
 	link := newSession(out)
 	defer link.fail(ErrEnded)
+	// One goroutine takes every request that finds it free, since growing a new stack costs as much as a small module.
+	next := make(chan *stream)
+	serve := func(t *stream) {
+		defer context.AfterFunc(work, t.cancel)()
+		defer t.close()
+		s.serveStream(t, func() bool { return ctx.Err() != nil || s.Stale() })
+	}
+	go func() {
+		for {
+			select {
+			case t := <-next:
+				serve(t)
+			case <-link.ctx.Done():
+				return
+			}
+		}
+	}()
 	link.accept = func(t *stream) {
-		go func() {
-			defer context.AfterFunc(work, t.cancel)()
-			defer t.close()
-			s.serveStream(t, func() bool { return ctx.Err() != nil || s.Stale() })
-		}()
+		select {
+		case next <- t:
+		default:
+			go serve(t)
+		}
 	}
 	go link.read(in)
 	if s.Timeout > 0 {
