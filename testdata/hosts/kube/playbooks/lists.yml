@@ -2,11 +2,11 @@
   hosts: localhost
   gather_facts: false
   vars:
-    first: {name: A, value: "1"}
-    second: {name: B, value: "2"}
+    a: {name: A, value: "1"}
+    b: {name: B, value: "2"}
     changed: {name: B, value: "3"}
     side: {name: side, image: side}
-    env: ["{{ first }}", "{{ second }}"]
+    env: ["{{ a }}", "{{ b }}"]
     pod:
       metadata: {labels: {app: lists}}
       spec: {containers: "{{ [dict(name='main', image='main', env=env)] + extra | default([]) }}"}
@@ -16,12 +16,12 @@
   diff: true
   tasks:
     - k8s:
-    - {k8s: {}, vars: {env: ["{{ second }}", "{{ first }}"]}, register: reordered}
-    - {k8s: {}, vars: {env: ["{{ first }}", "{{ changed }}"], extra: ["{{ side }}"]}, register: edited}
+    - {k8s: {}, vars: {env: ["{{ b }}", "{{ a }}"]}, register: reordered}
+    - {k8s: {}, vars: {env: ["{{ a }}", "{{ changed }}"], extra: ["{{ side }}"]}, register: edited}
     - assert:
         that:
-          - reordered is not changed and reordered.result.spec.template.spec.containers[0].env == [second, first]
-          - edited.diff.before.spec.template.spec.containers == [dict(name='main', env=[second])]
+          - reordered is not changed and reordered.result.spec.template.spec.containers[0].env == [b, a]
+          - edited.diff.before.spec.template.spec.containers == [dict(name='main', env=[b])]
           - edited.diff.after.spec.template.spec.containers | map(attribute='name') | list == ['side', 'main']
           - edited.diff.after.spec.template.spec.containers[1] == dict(name='main', env=[changed])
 
