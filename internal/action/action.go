@@ -47,6 +47,16 @@ type Call struct {
 	AlwaysShow, NeverShow bool
 	// Blame is for the action to set: the fault in the user's input behind a failed result that has no `msg`.
 	Blame error
+	// Cluster is set in a plan. A Kubernetes action must then ask only for dry runs.
+	Cluster ClusterPlan
+}
+
+// ClusterPlan is what a plan knows of Kubernetes objects, which it names as in "Service shop/web".
+type ClusterPlan interface {
+	// Creates reports whether the object's creation is planned.
+	Creates(object string) bool
+	// Note tells of an object that the action looked at, or with "" of a search. The verb is create, change, remove or "".
+	Note(object, verb string)
 }
 
 // Task is what the engine does for an action.

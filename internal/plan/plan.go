@@ -51,6 +51,7 @@ type Plan struct {
 	byID     map[string]*Task
 	lost     map[string]string
 	lookups  []Lookup
+	cluster  cluster
 }
 
 const (
@@ -141,14 +142,16 @@ func (p *Plan) Record(id string, task Task, host string, outcome Outcome) {
 func (p *Plan) Report(context int) *Report {
 	r := &Report{Version: 1, Tasks: slices.Concat([]*Task{}, p.tasks), Changes: []*Change{}}
 	grouped := map[Effect]*Change{}
+	changes := slices.Clone(p.cluster.changes)
 	for _, m := range p.machines {
-		for _, change := range m.changes(context) {
-			if grouped[change.Effect] == nil {
-				grouped[change.Effect] = &Change{Effect: change.Effect}
-				r.Changes = append(r.Changes, grouped[change.Effect])
-			}
-			grouped[change.Effect].Hosts = append(grouped[change.Effect].Hosts, change.Hosts...)
+		changes = append(changes, m.changes(context)...)
+	}
+	for _, change := range changes {
+		if grouped[change.Effect] == nil {
+			grouped[change.Effect] = &Change{Effect: change.Effect}
+			r.Changes = append(r.Changes, grouped[change.Effect])
 		}
+		grouped[change.Effect].Hosts = append(grouped[change.Effect].Hosts, change.Hosts...)
 	}
 	for _, change := range r.Changes {
 		slices.Sort(change.Hosts)

@@ -30,6 +30,8 @@ func (e *execution) invoke(ctx context.Context) (data *value.Dict, err error) {
 		data, err = e.runModule(ctx, e.entry, e.call.Name, e.call.Args, nil)
 	case e.call.Async > 0 && !a.Async:
 		return nil, fmt.Errorf("This action (%s) does not support async.", e.call.Name) //nolint:staticcheck // Ansible's wording
+	case e.Plan != nil && slices.Contains(dryRunActions, e.shortName()):
+		data, err = e.previewCluster(ctx)
 	default:
 		args := e.call.Args
 		e.call.Args = args.Copy() // a retry starts from the same arguments

@@ -158,7 +158,7 @@ func (e *execution) admit() error {
 			return errUndecided
 		}
 		return e.giveUp("the plan doesn't simulate " + name)
-	case e.entry.Action != nil && !slices.Contains(previewedActions, name):
+	case e.entry.Action != nil && !slices.Contains(previewedActions, name) && !slices.Contains(dryRunActions, name):
 		return e.giveUp("the plan doesn't simulate " + name)
 	}
 	return nil

@@ -178,6 +178,9 @@ func (e *execution) castDoubt() {
 	words, complete := e.knownWords()
 	doubt := overlay.Doubt{Task: e.Event.Name, Names: words, Reach: overlay.Anywhere}
 	dest, known := e.argument("dest")
+	if name == "k8s" {
+		e.Plan.UnsettleCluster(e.Event.Name)
+	}
 	switch {
 	case e.entry == nil || e.entry.ModuleFile != "" || e.entry.ActionFile != "":
 	case kind == overlay.Reader || kind == overlay.Survey || slices.Contains(harmless, name) && known && dest == nil:

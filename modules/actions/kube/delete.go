@@ -30,6 +30,7 @@ func (t *task) everyOfKind(ctx context.Context) ([]*value.Dict, error) {
 	if err != nil {
 		return nil, err
 	}
+	t.notePlanned(at, "", false)
 	return t.selected(ctx, at)
 }
 
@@ -54,6 +55,7 @@ func (t *task) remove(ctx context.Context, at place) (*value.Dict, error) {
 	if err != nil {
 		return nil, err
 	}
+	t.notePlanned(at, "", false)
 	answers := value.NewList()
 	for _, o := range found {
 		answer, err := t.delete(ctx, at.of(o), t.Args.Dict("delete_options"))
@@ -62,6 +64,7 @@ func (t *task) remove(ctx context.Context, at place) (*value.Dict, error) {
 		} else if err != nil {
 			return nil, failed("delete object", at, err)
 		}
+		t.notePlanned(at.of(o), "remove", true)
 		answer = object.Hide(answer, t.Args.Strings("hidden_fields"))
 		if result.Set("changed", true).Set("result", answer); at.name == "" {
 			answers.Append(answer)

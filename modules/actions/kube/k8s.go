@@ -45,7 +45,7 @@ func runK8s(ctx context.Context, t *task) (*value.Dict, error) {
 	for _, o := range wanted {
 		result, err := t.converge(ctx, o)
 		if err != nil {
-			if _, lost := errors.AsType[*action.UnreachableError](err); lost || !t.Args.Bool("continue_on_error") {
+			if _, lost := errors.AsType[*action.UnreachableError](err); lost || !t.Args.Bool("continue_on_error") || t.plan() != nil {
 				return result, err
 			}
 			result = recordError(result, err)
@@ -93,19 +93,30 @@ func (t *task) converge(ctx context.Context, wanted *value.Dict) (*value.Dict, e
 		return unchanged().Set("msg", fmt.Sprintf("resource 'kind=%s,name=%s,namespace=%s' filtered by label_selectors.",
 			at.Kind, value.Str(orNone(at.name)), value.Str(orNone(at.namespace)))), nil
 	}
+	if result := t.createdInPlannedNamespace(at, wanted); result != nil {
+		return result, nil
+	}
 	w, err := t.write(ctx, at, wanted)
 	if err != nil {
 		return nil, err
 	}
 	if w.method == "" {
+		t.notePlanned(at, "", false)
 		t.Warnf("resource 'kind=%s,name=%s' was not found but will not be created as 'state' parameter has been set to 'patched'", at.Kind, at.name)
 		return unchanged(), nil
 	}
 	if at.Kind == "CustomResourceDefinition" && !t.Check && !value.Equal(w.before, w.after) {
 		t.client.ExpectNewKinds()
 	}
-	at.name = cmp.Or(at.name, object.Name(w.after))
-	return t.report(ctx, at, w)
+	named := at
+	named.name = cmp.Or(at.name, object.Name(w.after))
+	result, err := t.report(ctx, named, w)
+	verb := "change"
+	if w.before == nil {
+		verb = "create"
+	}
+	t.notePlanned(at, verb, result.True("changed"))
+	return result, err
 }
 
 // report waits if the task asks for that, and describes a write.
