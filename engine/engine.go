@@ -78,7 +78,7 @@ func New(options Options) (*Engine, error) {
 		Settings: s, Loader: files, Warn: warn, SelectHosts: hostSelector(options.Inventory), Plugins: TemplatePlugins(plugins),
 	}
 	if options.Plan != nil {
-		templateOptions.Monitor = task.PlanMonitor{Plan: options.Plan}
+		templateOptions.Monitor, files.Unsettled = task.PlanMonitor{Plan: options.Plan}, options.Plan.Unsettled
 	}
 	templates := templating.New(templateOptions)
 	store := &vars.Store{Settings: s, Inventory: options.Inventory, Templates: templates, Extra: extra, Cache: cache}

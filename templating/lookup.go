@@ -1,6 +1,7 @@
 package templating
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -48,7 +49,7 @@ func (r *render) loopItems(name string, terms value.Value) ([]value.Value, error
 			list, _ = py.Iterate(terms)
 		}
 	}
-	items, err := lookup.Run(r, list, value.NewDict(0))
+	items, err := r.runLookup(lookup, list, value.NewDict(0))
 	if err != nil {
 		return nil, r.engine.pluginFailure("lookup", name, err)
 	}
@@ -84,12 +85,17 @@ func (r *render) findLookup(name string) (*plugin.Lookup, error) {
 	return nil, &diag.Error{Message: message, Hint: diag.Suggest(name, lookups.Names())}
 }
 
+func (r *render) runLookup(lookup *plugin.Lookup, terms []value.Value, options *value.Dict) ([]value.Value, error) {
+	items, err := lookup.Run(r, terms, options)
+	return items, cmp.Or(r.unsettled, err)
+}
+
 func (r *render) CallLookup(name string, terms []value.Value, options *value.Dict) ([]value.Value, error) {
 	lookup, err := r.findLookup(name)
 	if err != nil {
 		return nil, err
 	}
-	return lookup.Run(r, terms, options.Copy())
+	return r.runLookup(lookup, terms, options.Copy())
 }
 
 // lookupFunction is lookup(), and with wantList query().
@@ -115,7 +121,7 @@ func (r *render) lookupFunction(args py.Args, wantList bool) (value.Value, error
 	}
 	r.root.volatile++
 	r.bareDict = nil
-	items, err := lookup.Run(r, terms, options)
+	items, err := r.runLookup(lookup, terms, options)
 	if r.bareDict != nil && wantList {
 		r.tainted = true
 		return r.own(r.engine.taint(r.bareDict)), nil

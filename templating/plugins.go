@@ -1,6 +1,7 @@
 package templating
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -256,6 +257,16 @@ func (r *render) position() diag.Pos {
 
 func (r *render) ReadFile(path string) (content []byte, wasVault bool, err error) {
 	return r.readFile(path)
+}
+
+func (r *render) Settled(path string) error {
+	loader, plans := r.engine.options.Loader.(interface{ Settled(string) error })
+	if !plans {
+		return nil
+	}
+	err := loader.Settled(path)
+	r.unsettled = cmp.Or(r.unsettled, err)
+	return err
 }
 
 func (r *render) SelectHosts(pattern string) ([]string, error) {

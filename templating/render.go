@@ -35,6 +35,8 @@ type render struct {
 	// staysText says that the output must not be read as a list or a dict.
 	staysText bool
 	inLoop    bool
+	// unsettled is the first error of Settled.
+	unsettled error
 	// includePath lists the folders in which other templates are found, if this is a file.
 	includePath []string
 

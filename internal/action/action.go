@@ -79,6 +79,8 @@ type Task interface {
 	FindFile(subfolder, name string) (string, error)
 	// SearchPath lists those folders.
 	SearchPath() []string
+	// Settled gives an error, in a plan, if an earlier task would change the path. FindFile and ReadFile ask it too.
+	Settled(path string) error
 	// ReadFile reads a file of the controller's, and decrypts it if it is a vault.
 	ReadFile(path string) (content []byte, wasVault bool, err error)
 	// LoadData reads a YAML or JSON file of the controller's, as ReadFile does.

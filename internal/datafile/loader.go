@@ -19,6 +19,8 @@ import (
 type Loader struct {
 	// RefuseDuplicateKeys and IgnoreDuplicateKeys replace the warning. Set them before the first use.
 	RefuseDuplicateKeys, IgnoreDuplicateKeys bool
+	// Unsettled is set in a plan, also before the first use. It gives the error of Settled.
+	Unsettled func(path string) error
 
 	keys   *vault.Keyring
 	warn   func(diag.Pos, string)
@@ -42,8 +44,20 @@ func NewLoader(keys *vault.Keyring, warn func(diag.Pos, string)) *Loader {
 // Keyring returns the run's vault secrets.
 func (l *Loader) Keyring() *vault.Keyring { return l.keys }
 
+// Settled gives an error if a plan has an earlier task change the file, or one that the folder or pattern covers.
+// The disk then doesn't show what the run would find.
+func (l *Loader) Settled(path string) error {
+	if l == nil || l.Unsettled == nil {
+		return nil
+	}
+	return l.Unsettled(path)
+}
+
 // Read returns a file's content, decrypted if it is a vault. A missing file gives an error that is fs.ErrNotExist.
 func (l *Loader) Read(path string) (content []byte, wasVault bool, err error) {
+	if err := l.Settled(path); err != nil {
+		return nil, false, err
+	}
 	content, err = os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, false, &diag.Error{Cause: err, Message: "Unable to retrieve file contents\nCould not find or access '" + path + "'"}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"goplay/internal/overlay"
@@ -18,6 +19,8 @@ type Machine struct {
 	actions []overlay.Action
 	// changedAs holds, for each file and each action's key, the names under which tasks would change it.
 	changedAs map[string][]string
+	// changedBy holds the last task that would change each file.
+	changedBy map[string]string
 	// doubtsBefore counts, for each file, the doubts that there were at its first and at its last change.
 	doubtsBefore map[string][2]int
 	// accounts holds each name that /etc/passwd or /etc/group has had in the plan, after the file's own.
@@ -30,7 +33,7 @@ func newMachine() *Machine {
 	return &Machine{
 		state:  overlay.State{Nodes: map[string]*overlay.Node{}, Settings: map[string]string{}, Hidden: map[string]bool{}},
 		before: map[string]*overlay.Node{}, changedAs: map[string][]string{}, doubtsBefore: map[string][2]int{}, accounts: map[[2]string]bool{},
-		outdatedFacts: map[string]string{},
+		outdatedFacts: map[string]string{}, changedBy: map[string]string{},
 	}
 }
 
@@ -66,6 +69,7 @@ func (m *Machine) apply(host, task string, reply *overlay.Reply) {
 			continue
 		}
 		m.credit(name, host)
+		m.changedBy[name] = task
 		seen := m.doubtsBefore[name]
 		if m.before[name] == nil {
 			m.before[name], seen[0] = reply.Before[name], len(m.state.Doubts)
@@ -112,6 +116,26 @@ func (m *Machine) OutdatedFacts() map[string]string {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	return maps.Clone(m.outdatedFacts)
+}
+
+// changer returns a task that would or may change what a path or a pattern covers, or "".
+func (m *Machine) changer(path string) (task string) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	asked, first := overlay.Doubt{Names: []string{path}}, ""
+	for name, by := range m.changedBy {
+		n := m.state.Nodes[name]
+		replacesParent := (n.Gone || n.IsLink()) && strings.HasPrefix(path, name+"/")
+		if (asked.Covers(name) || replacesParent) && (first == "" || name < first) {
+			first, task = name, by
+		}
+	}
+	for _, doubt := range m.state.Doubts {
+		if doubt.Covers(path) || slices.ContainsFunc(doubt.Names, asked.Covers) {
+			task = doubt.Task
+		}
+	}
+	return task
 }
 
 // Pending reports whether the machine would differ by now from what is there.

@@ -6,10 +6,12 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"sync"
 
 	"goplay/internal/action"
+	"goplay/internal/value"
 )
 
 // Status is what a task would do on a host.
@@ -86,6 +88,28 @@ func (p *Plan) Named(name string) *Machine { return p.Machine(name, action.Endpo
 
 // Controller returns the overlay of the machine that goplay runs on.
 func (p *Plan) Controller() *Machine { return p.Machine("", action.Endpoint{Kind: localKey}) }
+
+// Unsettled gives a *value.Unknown for a path or a pattern on the controller that an earlier task would or may change.
+func (p *Plan) Unsettled(path string) error {
+	controller := p.Controller()
+	if !controller.Pending() {
+		return nil
+	}
+	path, _ = filepath.Abs(path) // it fails only without a working folder
+	names := []string{path}
+	if folder, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
+		names = append(names, filepath.Join(folder, filepath.Base(path)))
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		names = append(names, target)
+	}
+	for _, name := range slices.Compact(names) {
+		if task := controller.changer(name); task != "" {
+			return &value.Unknown{Task: task}
+		}
+	}
+	return nil
+}
 
 // Everyone stands for every host in Lose.
 const Everyone = ""

@@ -42,22 +42,24 @@ func (e *NotFoundError) Unwrap() error { return fs.ErrNotExist }
 
 // Find returns the first file or folder called name in dirs, trying each one's subfolder (files, templates, vars)
 // before the folder itself. Pass the task's search path followed by the playbook's folder.
-// An absolute name, or one that starts with ~, is not searched for.
-func Find(dirs []string, subfolder, name string) (string, error) {
-	if strings.HasPrefix(name, "~") || filepath.IsAbs(name) {
-		path, err := filepath.Abs(ExpandUser(ExpandVars(name)))
-		if err != nil || !exists(path) {
-			return "", &NotFoundError{Name: name}
-		}
-		return path, nil
+// An absolute name, or one that starts with ~, is not searched for. An error of settled ends the search.
+func Find(dirs []string, subfolder, name string, settled func(path string) error) (string, error) {
+	missing := &NotFoundError{Name: name}
+	var candidates []string
+	if !strings.HasPrefix(name, "~") && !filepath.IsAbs(name) {
+		candidates = Candidates(dirs, subfolder, name)
+		missing.Searched = candidates
+	} else if path, err := filepath.Abs(ExpandUser(ExpandVars(name))); err == nil {
+		candidates = []string{path}
 	}
-	candidates := Candidates(dirs, subfolder, name)
 	for _, path := range candidates {
-		if exists(path) {
+		if err := settled(path); err != nil {
+			return "", err
+		} else if exists(path) {
 			return path, nil
 		}
 	}
-	return "", &NotFoundError{Name: name, Searched: candidates}
+	return "", missing
 }
 
 // Candidates lists the paths that Find tries for a relative name, in order. They are not cleaned, since a trailing

@@ -54,7 +54,7 @@ func (b *batch) loadIncludes(r *round) {
 			return
 		}
 		loaded, err := b.load(r.task, inc)
-		if err != nil && inc.doubt != "" {
+		if err != nil && (inc.doubt != "" || b.Runner.Plan != nil && value.UnknownIn(err.Error()) != nil) {
 			for _, h := range inc.hosts {
 				b.Runner.Plan.Lose(h.Name, r.event.Name)
 			}

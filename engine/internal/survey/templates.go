@@ -54,7 +54,7 @@ func (s *Survey) taskTemplates(t *playbook.Task) {
 		if t.Role != nil {
 			dirs = slices.Insert(dirs, 0, t.Role.Path)
 		}
-		if path, err := searchpath.Find(dirs, "templates", t.Args.Text("src")); err == nil {
+		if path, err := searchpath.Find(dirs, "templates", t.Args.Text("src"), s.loader.Files.Settled); err == nil {
 			s.templateFile(filepath.Clean(path))
 		}
 	}

@@ -49,7 +49,7 @@ func (s services) TargetVariable(name string) (value.Value, bool, error) {
 
 func (s services) FindFile(subfolder, name string) (string, error) {
 	dirs := append(s.e.scope.TaskDirs(), s.e.Step.Play.Dir)
-	path, err := searchpath.Find(dirs, subfolder, name)
+	path, err := searchpath.Find(dirs, subfolder, name, s.e.Files.Settled)
 	if err != nil {
 		pos := value.PosOf(s.e.Task.Args.Value("src"))
 		if !pos.Known() {
@@ -59,6 +59,8 @@ func (s services) FindFile(subfolder, name string) (string, error) {
 	}
 	return path, nil
 }
+
+func (s services) Settled(path string) error { return s.e.Files.Settled(path) }
 
 func (s services) ReadFile(path string) (content []byte, wasVault bool, err error) {
 	if content, wasVault, err = s.e.Files.Read(path); wasVault {

@@ -103,7 +103,7 @@ func (p *Play) varsFile(name string) (*value.Dict, error) {
 		return known.(*value.Dict), nil
 	}
 	var variables *value.Dict
-	path, err := searchpath.Find([]string{p.play.Dir}, "vars", name)
+	path, err := searchpath.Find([]string{p.play.Dir}, "vars", name, p.loader.Settled)
 	if err == nil {
 		var data value.Value
 		if data, _, err = p.loader.Load(filepath.Clean(path)); err == nil {

@@ -124,6 +124,9 @@ func (r *varsReader) readFolder(name string) error {
 			dir = searchpath.Join(value.Str(role), name)
 		}
 	}
+	if err := r.Settled(dir); err != nil {
+		return err
+	}
 	if info, err := os.Stat(dir); err != nil {
 		return diag.Errorf(r.Pos, "%s directory does not exist", dir)
 	} else if !info.IsDir() {

@@ -78,7 +78,10 @@ func fileGlob(c Context, pattern string, _ *value.Dict) ([]Value, error) {
 		c.Warn(fmt.Sprintf("Unable to find '%s' in expected paths (use -vvvvv to see paths)", dir))
 	}
 	for _, folder := range folders {
-		if paths := pypath.GlobFiles(searchpath.Join(folder, pypath.Base(pattern))); len(paths) > 0 {
+		whole := searchpath.Join(folder, pypath.Base(pattern))
+		if err := c.Settled(whole); err != nil {
+			return nil, err
+		} else if paths := pypath.GlobFiles(whole); len(paths) > 0 {
 			return value.ListOf(paths).Items, nil
 		}
 	}

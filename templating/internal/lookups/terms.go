@@ -99,7 +99,7 @@ func playbookDir(c Context) string {
 }
 
 func findFile(c Context, subfolder, name string) (string, error) {
-	return searchpath.Find(append(slices.Clone(c.SearchPath()), playbookDir(c)), subfolder, name)
+	return searchpath.Find(append(slices.Clone(c.SearchPath()), playbookDir(c)), subfolder, name, c.Settled)
 }
 
 // readText finds a file in files/ and decodes it.

@@ -51,6 +51,9 @@ type Context interface {
 	SearchPath() []string
 	// ReadFile reads a file of the controller's, and decrypts it if it is a vault.
 	ReadFile(path string) (content []byte, wasVault bool, err error)
+	// Settled gives an error, in a plan, if the controller's disk doesn't show what the run would find at the path.
+	// A lookup fails with that error, whatever it makes of it.
+	Settled(path string) error
 	// Permit comes before a lookup reaches beyond the project. acts says that it would run a command or write a file.
 	Permit(lookup string, acts bool) error
 	// SelectHosts returns the names that match an inventory pattern.

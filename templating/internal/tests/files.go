@@ -20,9 +20,15 @@ func pathOf(input Value) (string, error) {
 	return path, nil
 }
 
-func onPath(holds func(path string) bool) test {
-	return func(_ Context, input Value, args Args) (bool, error) {
+func onName(holds func(path string) bool) test { return pathTest(holds, false) }
+func onPath(holds func(path string) bool) test { return pathTest(holds, true) }
+
+func pathTest(holds func(path string) bool, onDisk bool) test {
+	return func(c Context, input Value, args Args) (bool, error) {
 		path, err := pathOf(input)
+		if err == nil && onDisk {
+			err = c.Settled(path)
+		}
 		return err == nil && holds(path), cmp.Or(err, args.Bind())
 	}
 }

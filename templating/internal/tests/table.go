@@ -60,7 +60,7 @@ var catalog = sync.OnceValue(func() *plugin.Catalog[plugin.Test] {
 		"unreachable": onResult("unreachable", flag("unreachable")), "reachable": onResult("unreachable", not(flag("unreachable"))),
 		"started": jobState("started"), "finished": jobState("finished"), "timedout": onResult("timedout", hasTimedOut),
 
-		"abs is_abs": onPath(filepath.IsAbs), "exists": hasMode(os.Stat, anyMode), "link_exists": hasMode(os.Lstat, anyMode),
+		"abs is_abs": onName(filepath.IsAbs), "exists": hasMode(os.Stat, anyMode), "link_exists": hasMode(os.Lstat, anyMode),
 		"directory is_dir": hasMode(os.Stat, fs.FileMode.IsDir), "file is_file": hasMode(os.Stat, fs.FileMode.IsRegular),
 		"link is_link": hasMode(os.Lstat, isLink), "mount is_mount": onPath(isMount), "same_file is_same_file": sameFile(),
 		"vaulted_file": isVaultedFile,
