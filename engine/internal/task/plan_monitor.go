@@ -2,12 +2,13 @@ package task
 
 import (
 	"goplay/engine/internal/playbook"
+	"goplay/internal/overlay"
 	"goplay/internal/plan"
 	"goplay/internal/value"
 	"goplay/templating"
 )
 
-// PlanMonitor keeps templates from acting in a plan.
+// PlanMonitor keeps templates from acting in a plan, and from reading a cluster that would have changed.
 type PlanMonitor struct{ Plan *plan.Plan }
 
 // Reads implements templating.Monitor.
@@ -18,6 +19,9 @@ func (PlanMonitor) ReadsVault() {}
 
 // Permit implements templating.Monitor.
 func (m PlanMonitor) Permit(reach templating.Reach) error {
+	if overlay.ShortName(reach.Lookup) == "k8s" && (m.Plan.ClusterDoubt() != "" || len(m.Plan.PlannedObjects()) > 0) {
+		return &value.Unknown{Task: "lookup('k8s')"}
+	}
 	if !reach.Acts {
 		return nil
 	}
