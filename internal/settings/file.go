@@ -98,6 +98,9 @@ func withoutComment(line string) string {
 }
 
 func (p *configParser) read(line string, pos diag.Pos) (problem string) {
+	if strings.Contains(strings.TrimSpace(line), "\r") { // all that follows would pass for the rest of this line
+		return "a line ends in a carriage return alone: save the file with LF or CRLF line ends"
+	}
 	content := withoutComment(line)
 	indent := len(line) - len(strings.TrimLeft(line, " \t"))
 	if p.last != nil && (strings.TrimSpace(line) == "" || content != "" && indent > p.indent) {

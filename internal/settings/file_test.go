@@ -27,6 +27,7 @@ func TestFileErrorsNameTheLine(t *testing.T) {
 	for content, want := range map[string]string{
 		"\nforks = 1":                       "no section headers",
 		"[defaults]\nforks":                 "key = value",
+		"\n[defaults]\rforks = 1\r":         "carriage return",
 		"[defaults]\n[defaults]":            "already exists",
 		"[defaults]\nforks = few":           "DEFAULT_FORKS",
 		"[defaults]\nhash_behaviour = mrge": "valid values",
