@@ -26,7 +26,7 @@ type Language struct {
 	RoleArgumentsAreValidated bool
 	// SetFactReadsBooleans: set_fact turns the text yes, no, true and false into booleans.
 	SetFactReadsBooleans bool
-	// MissingVarsFileFails: !v.since(15),
+	// MissingVarsFileFails: an entry of vars_files that names no file ends the run, rather than being passed over.
 	MissingVarsFileFails bool
 	// FactCacheIsEnveloped: the jsonfile cache has a schema prefix in its names, and its JSON inside a string.
 	FactCacheIsEnveloped bool
@@ -44,6 +44,8 @@ type Language struct {
 	BlankJudgementCounts bool
 	// TitleOmitsRepeatedRole: a task's banner leaves out its role if the task's name already holds that role's name.
 	TitleOmitsRepeatedRole bool
+	// TemplatedActionTakesText: `action: "{{ name }} text"` may turn out to be a command and its line.
+	TemplatedActionTakesText bool
 	// UndefinedOptionPrefix opens the message of a task whose arguments use an undefined variable.
 	UndefinedOptionPrefix string
 }
@@ -71,6 +73,7 @@ func languageOf(v Version) Language {
 		ErrorsAreChained:          v.since(19),
 		BlankJudgementCounts:      v.since(13),
 		TitleOmitsRepeatedRole:    !v.since(11),
+		TemplatedActionTakesText:  v.since(19),
 		UndefinedOptionPrefix:     "The task includes an option with an undefined variable. The error was: ",
 	}
 	if v.since(17) {

@@ -76,7 +76,9 @@ type HostStart struct {
 // Outcome is what a task, or one item of its loop, gave on a host. no_log has been applied to it.
 type Outcome struct {
 	Task *Task
-	Host string
+	// Module is the task's, or the one that its templated action named on this host.
+	Module string
+	Host   string
 	// DelegatedTo and DelegatedAddress are the delegate's inventory name and its ansible_host.
 	DelegatedTo, DelegatedAddress string
 	Status                        Status

@@ -167,7 +167,7 @@ func (f *defaultFormat) explainFailure(o *event.Outcome) {
 	message := cmp.Or(o.Data.Text("msg"), "Unknown error.")
 	switch {
 	case o.Status == event.Unreachable, strings.HasPrefix(message, "Task failed:"):
-	case f.isAction(o.Task.Module):
+	case f.isAction(o.Module):
 		message = "Task failed: Action failed: " + message
 	default:
 		message = "Task failed: Module failed: " + message

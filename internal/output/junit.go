@@ -132,7 +132,7 @@ func (j *junit) result(e *event.Result) {
 func (j *junit) add(task *event.Task, host string, c junitCase) {
 	name := strings.TrimSpace(task.Name)
 	failed := c.Error != nil || c.Failure != nil
-	if !failed && !strings.HasPrefix(name, j.prefix) || !j.withSetup && isBuiltin(task, "setup", "gather_facts") {
+	if !failed && !strings.HasPrefix(name, j.prefix) || !j.withSetup && isBuiltin(task.Module, "setup", "gather_facts") {
 		return
 	}
 	if !j.hideArguments && !task.NoLog && task.Args.Len() > 0 {

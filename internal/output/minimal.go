@@ -61,7 +61,7 @@ func briefStatus(o *event.Outcome) (tone, string) {
 
 // printsAsCommand reports whether a result is a command's, whose output is shown bare.
 func printsAsCommand(o *event.Outcome) bool {
-	if o.Status == event.Unreachable || !isBuiltin(o.Task, "command", "shell", "raw") {
+	if o.Status == event.Unreachable || !isBuiltin(o.Module, "command", "shell", "raw") {
 		return false
 	}
 	if o.Status == event.Failed {

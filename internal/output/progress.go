@@ -58,7 +58,7 @@ func (p *progress) Handle(e event.Event) {
 		}
 	case *event.HostStart:
 		// A pause owns the terminal, and says itself what it is waiting for.
-		if !isBuiltin(e.Task, "pause", "meta") {
+		if !isBuiltin(e.Task.Module, "pause", "meta") {
 			p.live[e.Host], p.running[e.Host] = true, hostRun{e.Task, time.Now()}
 			p.tickSoon()
 		}

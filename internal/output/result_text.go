@@ -114,7 +114,7 @@ func without(data *value.Dict, keys ...string) *value.Dict {
 
 // shownData is the part of a result that is worth showing: for debug, just what it was asked to say.
 func shownData(o *event.Outcome) *value.Dict {
-	if !isBuiltin(o.Task, "debug") {
+	if !isBuiltin(o.Module, "debug") {
 		return o.Data
 	}
 	if message, ok := o.Data.Get("msg"); ok {
@@ -123,8 +123,8 @@ func shownData(o *event.Outcome) *value.Dict {
 	return without(o.Data, "changed", "failed", "skipped", "invocation", "skip_reason")
 }
 
-func isBuiltin(task *event.Task, names ...string) bool {
-	short := strings.TrimPrefix(strings.TrimPrefix(task.Module, "ansible.builtin."), "ansible.legacy.")
+func isBuiltin(module string, names ...string) bool {
+	short := strings.TrimPrefix(strings.TrimPrefix(module, "ansible.builtin."), "ansible.legacy.")
 	for _, name := range names {
 		if short == name {
 			return true
@@ -134,7 +134,7 @@ func isBuiltin(task *event.Task, names ...string) bool {
 }
 
 func isInclude(task *event.Task) bool {
-	return isBuiltin(task, "include", "include_tasks", "include_role")
+	return isBuiltin(task.Module, "include", "include_tasks", "include_role")
 }
 
 // exceptionText describes the traceback in a result, or gives "".

@@ -175,10 +175,11 @@ func (l *Loader) readRawParams(task *Task, pos diag.Pos) error {
 		return diag.Syntaxf(pos, "The 'cmd' argument cannot be used when other raw parameters are specified. "+
 			"Please put everything in one or the other place.")
 	}
-	if !has || catalog.TakesRawText(task.Action) || task.ActionTemplate != nil {
+	if !has || catalog.TakesRawText(task.Action) {
 		return nil
 	}
-	if value.Inspect(raw)&value.HoldsTemplate == 0 {
+	task.ArgsMayBeText = task.ActionTemplate != nil && l.Settings.Dialect.TemplatedActionTakesText
+	if value.Inspect(raw)&value.HoldsTemplate == 0 && !task.ArgsMayBeText {
 		return diag.Syntaxf(pos, "this task '%s' has extra params, which is only allowed in modules such as command, "+
 			"shell, raw and script: %s", task.Action, value.Str(raw)).WithHint("Write each argument as name=value, with quotes around a value that has spaces.")
 	}

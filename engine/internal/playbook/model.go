@@ -91,9 +91,11 @@ type Task struct {
 	Args           *value.Dict
 	// ArgsTemplate gives further arguments, which Args override.
 	ArgsTemplate value.Value
-	Loop         *Loop
-	Register     string
-	Listen       []value.Value
+	// ArgsMayBeText says that ArgsTemplate is the command line instead, if ActionTemplate names a module that takes one.
+	ArgsMayBeText bool
+	Loop          *Loop
+	Register      string
+	Listen        []value.Value
 	// Options holds the keywords that only a task has: async, poll, until, retries, delay, changed_when, failed_when.
 	Options *value.Dict
 	// Outer is what the tasks of a dynamic include inherit: the include's own keywords are not among it.

@@ -91,7 +91,7 @@ func (b *batch) metaApplies(r *round, h *hostRun, name string) (*task.Job, bool,
 	if !holds && err == nil && dialect.MetaIsShown {
 		data := skippedMeta(name, h.Name)
 		b.Emit(&event.Message{Text: "META: " + data.Text("skip_reason"), Verbosity: 2})
-		b.Emit(&event.Result{Outcome: event.Outcome{Task: r.event, Host: h.Name, Status: event.Skipped, Data: data}})
+		b.Emit(&event.Result{Outcome: event.Outcome{Task: r.event, Module: r.event.Module, Host: h.Name, Status: event.Skipped, Data: data}})
 	}
 	return job, holds, err
 }

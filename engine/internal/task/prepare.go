@@ -99,6 +99,9 @@ func (e *execution) templatedArguments() (*value.Dict, error) {
 	if err != nil {
 		return nil, e.argumentError(err)
 	}
+	if e.Task.ArgsMayBeText && catalog.TakesRawText(e.call.Name) {
+		return value.DictOf("_raw_params", v), nil
+	}
 	if extra, ok := withoutOmitted(v).(*value.Dict); ok {
 		for name := range extra.Named() {
 			if strings.HasPrefix(name, "_ansible_") {

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -90,7 +91,7 @@ func (r *Result) Registered() *value.Dict {
 // Outcome is the result as outputs may see it. This is the one place that applies no_log.
 func (r *Result) Outcome(job *Job) event.Outcome {
 	outcome := event.Outcome{
-		Task: job.Event, Host: job.Host.Name, DelegatedTo: r.Delegate, DelegatedAddress: r.DelegateAddress,
+		Task: job.Event, Module: cmp.Or(r.Action, job.Event.Module), Host: job.Host.Name, DelegatedTo: r.Delegate, DelegatedAddress: r.DelegateAddress,
 		Status: r.Status(), Changed: r.Changed(), Data: r.visible(),
 	}
 	if !r.NoLog {
