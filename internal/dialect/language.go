@@ -46,6 +46,8 @@ type Language struct {
 	TitleOmitsRepeatedRole bool
 	// TemplatedActionTakesText: `action: "{{ name }} text"` may turn out to be a command and its line.
 	TemplatedActionTakesText bool
+	// ArgumentTemplatesCombine: `module: "{{ a }}"` adds to `args: "{{ b }}"`, rather than replacing it.
+	ArgumentTemplatesCombine bool
 	// UndefinedOptionPrefix opens the message of a task whose arguments use an undefined variable.
 	UndefinedOptionPrefix string
 }
@@ -74,6 +76,7 @@ func languageOf(v Version) Language {
 		BlankJudgementCounts:      v.since(13),
 		TitleOmitsRepeatedRole:    !v.since(11),
 		TemplatedActionTakesText:  v.since(19),
+		ArgumentTemplatesCombine:  v.since(19),
 		UndefinedOptionPrefix:     "The task includes an option with an undefined variable. The error was: ",
 	}
 	if v.since(17) {

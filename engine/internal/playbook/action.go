@@ -178,12 +178,18 @@ func (l *Loader) readRawParams(task *Task, pos diag.Pos) error {
 	if !has || catalog.TakesRawText(task.Action) {
 		return nil
 	}
-	task.ArgsMayBeText = task.ActionTemplate != nil && l.Settings.Dialect.TemplatedActionTakesText
-	if value.Inspect(raw)&value.HoldsTemplate == 0 && !task.ArgsMayBeText {
+	mayBeText := task.ActionTemplate != nil && l.Settings.Dialect.TemplatedActionTakesText
+	if value.Inspect(raw)&value.HoldsTemplate == 0 && !mayBeText {
 		return diag.Syntaxf(pos, "this task '%s' has extra params, which is only allowed in modules such as command, "+
 			"shell, raw and script: %s", task.Action, value.Str(raw)).WithHint("Write each argument as name=value, with quotes around a value that has spaces.")
 	}
 	task.Args.Delete(rawParams)
-	task.ArgsTemplate = raw
+	task.InlineTemplate = raw
+	if !l.Settings.Dialect.ArgumentTemplatesCombine {
+		task.ArgsTemplate = nil
+	}
 	return nil
 }
+
+// HasUnnamedArgs reports whether a template may bring arguments that Args doesn't list.
+func (t *Task) HasUnnamedArgs() bool { return t.ArgsTemplate != nil || t.InlineTemplate != nil }

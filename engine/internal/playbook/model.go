@@ -89,13 +89,13 @@ type Task struct {
 	ActionTemplate *value.Literal
 	Entry          *catalog.Entry
 	Args           *value.Dict
-	// ArgsTemplate gives further arguments, which Args override.
+	// ArgsTemplate is `args: "{{ arguments }}"`. InlineTemplate overrides it, and Args override both.
 	ArgsTemplate value.Value
-	// ArgsMayBeText says that ArgsTemplate is the command line instead, if ActionTemplate names a module that takes one.
-	ArgsMayBeText bool
-	Loop          *Loop
-	Register      string
-	Listen        []value.Value
+	// InlineTemplate is the text outside k=v: arguments, or the command line of a module that ActionTemplate names.
+	InlineTemplate value.Value
+	Loop           *Loop
+	Register       string
+	Listen         []value.Value
 	// Options holds the keywords that only a task has: async, poll, until, retries, delay, changed_when, failed_when.
 	Options *value.Dict
 	// Outer is what the tasks of a dynamic include inherit: the include's own keywords are not among it.

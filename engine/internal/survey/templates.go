@@ -24,6 +24,7 @@ func (s *Survey) taskTemplates(t *playbook.Task) {
 	s.variables(t.Params...)
 	s.texts(t.Args)
 	s.texts(t.ArgsTemplate)
+	s.texts(t.InlineTemplate)
 	for keyword := playbook.Keyword(0); keyword <= playbook.Notify; keyword++ {
 		for setting := t.Setting(keyword); setting != nil && s.first(setting); setting = setting.Outer {
 			if keyword == playbook.When {

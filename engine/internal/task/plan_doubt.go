@@ -108,7 +108,7 @@ func (e *execution) argument(name string) (v value.Value, known bool) {
 		return e.call.Args.Value(name), true
 	}
 	v, err := e.Templar.Resolve(e.Task.Args.Value(name))
-	return v, err == nil && e.Task.ArgsTemplate == nil
+	return v, err == nil && !e.Task.HasUnnamedArgs()
 }
 
 // unknownVariables lists what the task may set besides its `register`.
@@ -124,7 +124,7 @@ func (e *execution) unknownVariables() *value.Dict {
 				lose(e.Host.Name)
 			}
 		}
-		if e.Task.ArgsTemplate != nil {
+		if e.Task.HasUnnamedArgs() {
 			lose(e.Host.Name)
 		}
 	case "include_vars":

@@ -64,12 +64,12 @@ func (e *execution) arguments() (*value.Dict, error) {
 	if err != nil {
 		return nil, err
 	}
-	if task.ArgsTemplate != nil {
-		extra, err := e.templatedArguments()
-		if err != nil {
-			return nil, err
-		}
-		args.Update(extra)
+	if err := e.addTemplated(args, task.ArgsTemplate, false); err != nil {
+		return nil, err
+	}
+	asText := task.InlineTemplate != nil && e.Settings.Dialect.TemplatedActionTakesText && catalog.TakesRawText(e.call.Name)
+	if err := e.addTemplated(args, task.InlineTemplate, asText); err != nil {
+		return nil, err
 	}
 	for name, raw := range task.Args.Named() {
 		v := raw
@@ -92,25 +92,30 @@ func (e *execution) arguments() (*value.Dict, error) {
 	return args, nil
 }
 
-// templatedArguments evaluates `module: "{{ arguments }}"` or `args: "{{ arguments }}"`.
-func (e *execution) templatedArguments() (*value.Dict, error) {
-	template := e.Task.ArgsTemplate
+// addTemplated adds to args what `module: "{{ arguments }}"` or `args: "{{ arguments }}"` gives, if the task has it.
+func (e *execution) addTemplated(args *value.Dict, template value.Value, asText bool) error {
+	if template == nil {
+		return nil
+	}
 	v, err := e.Templar.Resolve(template)
 	if err != nil {
-		return nil, e.argumentError(err)
+		return e.argumentError(err)
 	}
-	if e.Task.ArgsMayBeText && catalog.TakesRawText(e.call.Name) {
-		return value.DictOf("_raw_params", v), nil
+	if asText {
+		args.Put("_raw_params", v)
+		return nil
 	}
-	if extra, ok := withoutOmitted(v).(*value.Dict); ok {
-		for name := range extra.Named() {
-			if strings.HasPrefix(name, "_ansible_") {
-				return nil, playbook.ReservedParameter(value.PosOf(template), e.call.Name, name)
-			}
+	extra, ok := withoutOmitted(v).(*value.Dict)
+	if !ok {
+		return diag.Errorf(value.PosOf(template), "invalid or malformed argument: '%s'", value.Str(v))
+	}
+	for name := range extra.Named() {
+		if strings.HasPrefix(name, "_ansible_") {
+			return playbook.ReservedParameter(value.PosOf(template), e.call.Name, name)
 		}
-		return extra, nil
 	}
-	return nil, diag.Errorf(value.PosOf(template), "invalid or malformed argument: '%s'", value.Str(v))
+	args.Update(extra)
+	return nil
 }
 
 // defaultsOf evaluates the module_defaults of a module: those of its groups, then its own.
