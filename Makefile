@@ -14,7 +14,7 @@ AGENT_ARCHS ?= amd64 arm64
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
 python_files = $(shell git ls-files '*.py')
-cases = $(GO) test -count=1 -timeout 60m $(TESTFLAGS) ./internal/cases
+cases = $(GO) test -count=1 -timeout 60m $(TESTFLAGS) ./internal/testkit/cases
 with_goplay = GOPLAY=$(CURDIR)/bin/goplay
 with_ansible = GOPLAY_TEST_ANSIBLE='$(or $(ANSIBLE),$(error no ansible-playbook on PATH: set ANSIBLE to its folder))' GOPLAY_TEST_RECORD=$(RECORD)
 
@@ -25,7 +25,7 @@ build: agents
 
 agents:
 	$(foreach arch,$(AGENT_ARCHS),GOOS=linux GOARCH=$(arch) $(GO) build -buildvcs=false -ldflags '-s -w' -o bin/agents/$(arch) ./cmd/goplay-agent &&) \
-	GOOS= GOARCH= $(GO) run ./internal/agentbin/pack internal/agentbin/packed $(foreach arch,$(AGENT_ARCHS),$(arch)=bin/agents/$(arch))
+	GOOS= GOARCH= $(GO) run ./internal/remote/agentbin/pack internal/remote/agentbin/packed $(foreach arch,$(AGENT_ARCHS),$(arch)=bin/agents/$(arch))
 
 # quick is `build` with only this machine's agent.
 quick:
@@ -40,7 +40,7 @@ cases: quick
 # Go tests that need hosts have the build tag e2e, and names that start with TestHosts.
 # The connection cases need every agent.
 e2e: $(if $(filter-out connections%,$(CASE)),quick,build)
-	$(with_goplay) $(GO) test -count=1 -timeout 60m -tags e2e $(TESTFLAGS) -run '^TestHosts/$(CASE)' $(if $(CASE),./internal/cases,./...)
+	$(with_goplay) $(GO) test -count=1 -timeout 60m -tags e2e $(TESTFLAGS) -run '^TestHosts/$(CASE)' $(if $(CASE),./internal/testkit/cases,./...)
 
 # python runs the Python bridge's cases, with the first Ansible of ANSIBLE behind goplay.
 .PHONY: python conform-python
@@ -55,7 +55,7 @@ RUNS ?= 200
 SEED ?= 1
 .PHONY: soak
 soak: quick
-	$(with_goplay) $(GO) test -count=1 -timeout 60m -tags e2e -v -run Soak ./internal/connection -soak.runs $(RUNS) -soak.seed $(SEED)
+	$(with_goplay) $(GO) test -count=1 -timeout 60m -tags e2e -v -run Soak ./internal/remote/connection -soak.runs $(RUNS) -soak.seed $(SEED)
 
 conform: $(if $(CASE),,conform-modules conform-templates)
 	$(with_ansible) $(cases) -run 'TestLocal/$(CASE)'
@@ -69,21 +69,21 @@ bench-templates:
 
 .PHONY: conform-modules docs
 conform-modules:
-	$(with_ansible) $(GO) test -count=1 -tags conform $(TESTFLAGS) ./internal/cli/moduledocs -run Ansible
+	$(with_ansible) $(GO) test -count=1 -tags conform $(TESTFLAGS) ./cmd/goplay/internal/cli/moduledocs -run Ansible
 
 docs:
-	$(GO) test -count=1 ./internal/cli/moduledocs -run TestPageIsCurrent -update
+	$(GO) test -count=1 ./cmd/goplay/internal/cli/moduledocs -run TestPageIsCurrent -update
 
 conform-e2e:
 	$(with_ansible) $(cases) -tags e2e -run 'TestHosts/$(CASE)'
 
 .PHONY: conform-playbooks
 conform-playbooks: build
-	$(with_goplay) $(with_ansible) $(GO) test -count=1 -timeout 60m -tags conform ./internal/playgen $(TESTFLAGS)
+	$(with_goplay) $(with_ansible) $(GO) test -count=1 -timeout 60m -tags conform ./internal/testkit/playgen $(TESTFLAGS)
 
 .PHONY: bench
 bench: quick
-	$(with_goplay) GOPLAY_TEST_ANSIBLE='$(ANSIBLE)' $(GO) test -tags bench ./internal/bench -run '^$$' -bench '$(or $(CASE),.)' -benchtime 1x
+	$(with_goplay) GOPLAY_TEST_ANSIBLE='$(ANSIBLE)' $(GO) test -tags bench ./internal/testkit/bench -run '^$$' -bench '$(or $(CASE),.)' -benchtime 1x
 
 demo: quick
 	@work=$$(mktemp -d) && trap 'rm -rf "$$work"' EXIT && \
@@ -101,4 +101,4 @@ lint:
 	mypy --explicit-package-bases $(python_files)
 
 clean:
-	rm -rf bin dist internal/agentbin/packed
+	rm -rf bin dist internal/remote/agentbin/packed

@@ -3,8 +3,8 @@ package engine
 import (
 	"strings"
 
-	"goplay/internal/diag"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
 )
 
 // AdhocPlay returns the plays, for LoadData, that run one module on the hosts of a pattern. Args is k=v or JSON.

@@ -1,7 +1,7 @@
 package engine
 
 import (
-	"goplay/internal/agent"
+	"goplay/internal/remote/agent"
 	"goplay/modules"
 )
 

@@ -2,8 +2,8 @@ package engine
 
 import (
 	"goplay/engine/internal/vars"
-	"goplay/internal/settings"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/format/settings"
 )
 
 // CachedFacts opens the fact cache for what needs it before a run, such as a constructed inventory.

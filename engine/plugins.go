@@ -2,8 +2,8 @@ package engine
 
 import (
 	"goplay/engine/internal/task"
+	"goplay/internal/base/value"
 	"goplay/internal/bridge"
-	"goplay/internal/value"
 	"goplay/modules/actions/kube"
 	"goplay/templating"
 )

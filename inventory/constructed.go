@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/diag"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
 	"goplay/templating"
 )
 

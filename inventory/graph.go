@@ -9,8 +9,8 @@ import (
 	"sync/atomic"
 	"unicode"
 
-	"goplay/internal/diag"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
 )
 
 // maxHosts keeps a mistyped range from exhausting memory.

@@ -6,10 +6,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"goplay/internal/diag"
-	"goplay/internal/module"
-	"goplay/internal/pyliteral"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
+	"goplay/internal/py/pyliteral"
+	"goplay/internal/sdk/module"
 )
 
 // iniParser reads one INI inventory.

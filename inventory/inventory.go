@@ -6,9 +6,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"goplay/internal/datafile"
-	"goplay/internal/settings"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/format/datafile"
+	"goplay/internal/format/settings"
 	"goplay/templating"
 )
 

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"goplay/internal/datafile"
-	"goplay/internal/settings"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/format/datafile"
+	"goplay/internal/format/settings"
 )
 
 const sample = "u a=1\n[web]\nwéb[1:3]:22 b='x y' # c\n[db]\nd\n[top:children]\nweb\ndb\n[top:vars]\nc=[1, 'x']\n"

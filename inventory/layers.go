@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 // hostLayers is the last answer that Layers gave for a host.

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"sync"
 
-	"goplay/internal/fnmatch"
-	"goplay/internal/pyregex"
+	"goplay/internal/py/fnmatch"
+	"goplay/internal/py/pyregex"
 )
 
 var (

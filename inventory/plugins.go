@@ -3,7 +3,7 @@ package inventory
 import (
 	"strings"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 // Plugins supplies the inventory and vars plugins that goplay doesn't have itself.

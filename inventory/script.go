@@ -7,8 +7,8 @@ import (
 	"os/exec"
 	"strings"
 
-	"goplay/internal/diag"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
 )
 
 // readScript runs an executable source.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/diag"
+	"goplay/internal/base/diag"
 )
 
 // Select returns the hosts that match a pattern and --limit, in inventory order. The caller owns the slice.

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/diag"
-	"goplay/internal/pyregex"
-	"goplay/internal/settings"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
+	"goplay/internal/format/settings"
+	"goplay/internal/py/pyregex"
 )
 
 // errNotMine is a format's answer to a source that isn't of its kind.

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 
-	"goplay/internal/diag"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
 )
 
 // readYAML reads groups that are nested mappings, in YAML or JSON.

@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"goplay/internal/diag"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
 )
 
 // varsOwner is the host or group whose variables are wanted.

@@ -14,7 +14,7 @@ for platform in "$@"; do
 	name=goplay-$version-${platform/\//-}
 	mkdir -p "$stage/$name/completions"
 	GOOS=${platform%/*} GOARCH=${platform#*/} CGO_ENABLED=0 "${GO:-go}" build -tags agents \
-		-ldflags "-s -w -X goplay/internal/cli.version=$version" -o "$stage/$name/goplay" ./cmd/goplay
+		-ldflags "-s -w -X goplay/cmd/goplay/internal/cli.version=$version" -o "$stage/$name/goplay" ./cmd/goplay
 	bin/goplay completion bash >"$stage/$name/completions/goplay.bash"
 	bin/goplay completion zsh >"$stage/$name/completions/_goplay"
 	bin/goplay completion fish >"$stage/$name/completions/goplay.fish"

@@ -9,8 +9,8 @@ import (
 	"syscall"
 	"testing"
 
-	"goplay/internal/action"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/action"
 	"goplay/templating"
 )
 

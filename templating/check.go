@@ -1,8 +1,8 @@
 package templating
 
 import (
-	"goplay/internal/diag"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
 )
 
 // Usage lists what a template names and doesn't define itself.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"goplay/internal/diag"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
 	"goplay/templating/internal/eval"
 	"goplay/templating/internal/filters"
 	"goplay/templating/internal/py"

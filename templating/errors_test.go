@@ -8,11 +8,11 @@ import (
 	"strings"
 	"testing"
 
-	"goplay/internal/action"
-	"goplay/internal/diag"
-	"goplay/internal/event"
-	"goplay/internal/settings"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/event"
+	"goplay/internal/base/value"
+	"goplay/internal/format/settings"
+	"goplay/internal/sdk/action"
 	"goplay/templating"
 )
 

@@ -12,11 +12,11 @@ import (
 	"syscall"
 	"time"
 
-	"goplay/internal/action"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/py/pytime"
+	"goplay/internal/sdk/action"
 	"goplay/templating/internal/eval"
 	"goplay/templating/internal/py"
-	"goplay/templating/internal/pytime"
 )
 
 // RenderFile renders a template file, as the template module does.

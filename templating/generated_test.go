@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 	"goplay/templating"
 )
 

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
-	"goplay/internal/diag"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
 	"goplay/templating/internal/eval"
 	"goplay/templating/internal/lookups"
 	"goplay/templating/internal/plugin"

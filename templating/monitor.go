@@ -1,8 +1,8 @@
 package templating
 
 import (
-	"goplay/internal/diag"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
 )
 
 // Monitor follows what templates take from outside themselves, also through `hostvars` and other templates.

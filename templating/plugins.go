@@ -10,14 +10,14 @@ import (
 	"sync"
 	"time"
 
-	"goplay/internal/diag"
-	"goplay/internal/settings"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
+	"goplay/internal/format/settings"
+	"goplay/internal/py/pytime"
 	"goplay/templating/internal/eval"
 	"goplay/templating/internal/filters"
 	"goplay/templating/internal/plugin"
 	"goplay/templating/internal/py"
-	"goplay/templating/internal/pytime"
 	"goplay/templating/internal/tests"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 	"goplay/templating/internal/eval"
 	"goplay/templating/internal/filters"
 	"goplay/templating/internal/py"

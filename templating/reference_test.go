@@ -10,11 +10,11 @@ import (
 	"strings"
 	"testing"
 
-	"goplay/internal/diag"
-	"goplay/internal/dialect"
-	"goplay/internal/settings"
-	"goplay/internal/value"
-	"goplay/internal/yaml"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/dialect"
+	"goplay/internal/base/value"
+	"goplay/internal/format/settings"
+	"goplay/internal/format/yaml"
 	"goplay/templating"
 )
 

@@ -5,7 +5,7 @@ import (
 	"math/big"
 	"strings"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 	"goplay/templating/internal/eval"
 	"goplay/templating/internal/py"
 )

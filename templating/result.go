@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/diag"
-	"goplay/internal/pyliteral"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
+	"goplay/internal/py/pyliteral"
 	"goplay/templating/internal/eval"
 	"goplay/templating/internal/py"
 )

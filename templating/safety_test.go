@@ -6,7 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 	"goplay/templating"
 )
 

@@ -1,7 +1,7 @@
 package templating
 
 import (
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 	"goplay/templating/internal/py"
 )
 

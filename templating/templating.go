@@ -8,11 +8,11 @@ import (
 	"os"
 	"sync"
 
-	"goplay/internal/diag"
-	"goplay/internal/dialect"
-	"goplay/internal/event"
-	"goplay/internal/settings"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/dialect"
+	"goplay/internal/base/event"
+	"goplay/internal/base/value"
+	"goplay/internal/format/settings"
 )
 
 // Scope holds variables as they were written. A Templar evaluates them when they are read.

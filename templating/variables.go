@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 	"goplay/templating/internal/py"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"goplay/internal/agent"
+	"goplay/internal/remote/agent"
 	"goplay/modules"
 )
 

@@ -5,7 +5,7 @@ import (
 	"os"
 	"runtime/debug"
 
-	"goplay/internal/cli"
+	"goplay/cmd/goplay/internal/cli"
 )
 
 func main() {

@@ -6,10 +6,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"goplay/internal/action"
+	"goplay/internal/base/value"
 	"goplay/internal/bridge/onhost"
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/sdk/action"
+	"goplay/internal/sdk/module"
 )
 
 // Action is one run of an action plugin.

@@ -9,10 +9,10 @@ import (
 	"sync"
 	"time"
 
-	"goplay/internal/datafile"
-	"goplay/internal/diag"
-	"goplay/internal/settings"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
+	"goplay/internal/format/datafile"
+	"goplay/internal/format/settings"
 )
 
 // Options are what a Bridge is given. Settings and Loader are required.

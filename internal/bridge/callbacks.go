@@ -6,8 +6,8 @@ import (
 	"regexp"
 	"slices"
 
-	"goplay/internal/event"
-	"goplay/internal/value"
+	"goplay/internal/base/event"
+	"goplay/internal/base/value"
 )
 
 // Callbacks hands a run's events to Python callback plugins.

@@ -9,8 +9,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"goplay/internal/settings"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/format/settings"
 )
 
 // folders knows where plugins may be: beside the playbooks and in the roles loaded so far, and on the configured paths.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 // ReadSource runs an inventory plugin, and returns its hosts as an inventory script would, or nil if it declines.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 // Function is a filter or a test, whose input is args[0], or a lookup, whose terms are args.

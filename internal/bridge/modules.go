@@ -10,9 +10,9 @@ import (
 	"strings"
 	"sync"
 
+	"goplay/internal/base/value"
 	"goplay/internal/bridge/onhost"
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/sdk/module"
 )
 
 // program is a module's file, ready to run.

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 // patience is how long a brief call waits for the one before it, which is about what another worker costs to start.

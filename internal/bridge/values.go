@@ -4,8 +4,8 @@ import (
 	"encoding/base64"
 	"time"
 
-	"goplay/internal/diag"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
 )
 
 // tag is the key of an object that stands for something that JSON has no type for. See wire.py.

@@ -15,8 +15,8 @@ import (
 	"syscall"
 	"time"
 
-	"goplay/internal/diag"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
 )
 
 //go:embed python/bootstrap.py

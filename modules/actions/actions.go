@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"goplay/internal/action"
+	"goplay/internal/sdk/action"
 	"goplay/modules/actions/commands"
 	"goplay/modules/actions/connections"
 	"goplay/modules/actions/files"

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/module"
 )
 
 func cronModule() *module.Module {

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"goplay/internal/host"
-	"goplay/internal/module"
-	"goplay/internal/pyregex"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/py/pyregex"
+	"goplay/internal/sdk/host"
+	"goplay/internal/sdk/module"
 	"goplay/modules/internal/hostfs"
 )
 

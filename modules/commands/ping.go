@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/module"
 )
 
 func pingModule() *module.Module {

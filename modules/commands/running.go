@@ -7,9 +7,9 @@ import (
 	"syscall"
 	"time"
 
-	"goplay/internal/host"
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/host"
+	"goplay/internal/sdk/module"
 )
 
 // checkFolder returns, in Python's words, why a command couldn't run in folder.

@@ -1,7 +1,7 @@
 // Package commands holds the modules that run programs, now or on a schedule.
 package commands
 
-import "goplay/internal/module"
+import "goplay/internal/sdk/module"
 
 // Modules lists this family.
 func Modules() []*module.Module {

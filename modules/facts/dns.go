@@ -3,7 +3,7 @@ package facts
 import (
 	"strings"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 func dnsFacts(s *survey) *value.Dict {

@@ -5,8 +5,8 @@ import (
 	"path"
 	"strings"
 
-	"goplay/internal/host"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/host"
 	"goplay/modules/internal/hostfs"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 	"goplay/modules/internal/hostfs"
 	"goplay/modules/internal/inspect"
 )

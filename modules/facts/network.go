@@ -10,8 +10,8 @@ import (
 	"strings"
 	"sync"
 
-	"goplay/internal/host"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/host"
 )
 
 // The default route is the one that the routing table gives for these public addresses. Nothing is sent to them.

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 	"goplay/modules/internal/hostfs"
 	"goplay/modules/internal/inspect"
 	"goplay/modules/internal/osinfo"

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 	"goplay/modules/internal/inspect"
 )
 

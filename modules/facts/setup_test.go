@@ -3,9 +3,9 @@ package facts
 import (
 	"testing"
 
-	"goplay/internal/host"
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/host"
+	"goplay/internal/sdk/module"
 )
 
 func gather(t testing.TB, h host.Host, args *value.Dict) *value.Dict {

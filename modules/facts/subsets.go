@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 // collector gathers one group of facts, and returns them without their prefix.

@@ -18,7 +18,7 @@ import (
 	"github.com/ulikunitz/xz"
 	"golang.org/x/sys/unix"
 
-	"goplay/internal/host"
+	"goplay/internal/sdk/host"
 	"goplay/modules/internal/fileattr"
 	"goplay/modules/internal/hostfs"
 )

@@ -6,8 +6,8 @@ import (
 	"io"
 	"strings"
 
-	"goplay/internal/host"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/host"
 	"goplay/modules/internal/fileattr"
 	"goplay/modules/internal/hostfs"
 )

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/module"
-	"goplay/internal/pyregex"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/py/pyregex"
+	"goplay/internal/sdk/module"
 	"goplay/modules/internal/charset"
 	"goplay/modules/internal/fileattr"
 	"goplay/modules/internal/hostfs"

@@ -5,8 +5,8 @@ import (
 	"crypto/rand"
 	"errors"
 
-	"goplay/internal/host"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/host"
 	"goplay/modules/internal/fileattr"
 	"goplay/modules/internal/hostfs"
 )

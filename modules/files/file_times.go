@@ -5,8 +5,8 @@ import (
 
 	"github.com/itchyny/timefmt-go"
 
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/module"
 	"goplay/modules/internal/fileattr"
 	"goplay/modules/internal/hostfs"
 )

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/module"
 )
 
 // iniEdit is what an ini_file task asks of a file's lines.

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/module"
-	"goplay/internal/pyregex"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/py/pyregex"
+	"goplay/internal/sdk/module"
 	"goplay/modules/internal/fileattr"
 )
 

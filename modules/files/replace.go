@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"goplay/internal/module"
-	"goplay/internal/pyregex"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/py/pyregex"
+	"goplay/internal/sdk/module"
 	"goplay/modules/internal/fileattr"
 )
 

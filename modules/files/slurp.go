@@ -8,8 +8,8 @@ import (
 	"io/fs"
 	"syscall"
 
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/module"
 	"goplay/modules/internal/hostfs"
 )
 

@@ -1,7 +1,7 @@
 // Package files holds the modules that make, edit and inspect files.
 package files
 
-import "goplay/internal/module"
+import "goplay/internal/sdk/module"
 
 // Modules lists the family.
 func Modules() []*module.Module {

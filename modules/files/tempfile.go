@@ -6,9 +6,9 @@ import (
 	"math/rand/v2"
 	"strings"
 
-	"goplay/internal/host"
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/host"
+	"goplay/internal/sdk/module"
 	"goplay/modules/internal/fileattr"
 	"goplay/modules/internal/hostfs"
 )

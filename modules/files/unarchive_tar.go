@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"goplay/internal/host"
+	"goplay/internal/sdk/host"
 	"goplay/modules/internal/hostfs"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"goplay/internal/host"
+	"goplay/internal/sdk/host"
 	"goplay/modules/internal/fileattr"
 	"goplay/modules/internal/hostfs"
 )

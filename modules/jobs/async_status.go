@@ -6,8 +6,8 @@ import (
 	"io/fs"
 	"path/filepath"
 
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/module"
 )
 
 func asyncStatusModule() *module.Module {

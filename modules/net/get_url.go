@@ -14,8 +14,8 @@ import (
 	"time"
 	"unicode"
 
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/module"
 	"goplay/modules/internal/fileattr"
 	"goplay/modules/internal/hostfs"
 	"goplay/modules/internal/web"

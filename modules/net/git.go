@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"path"
 
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/module"
 	"goplay/modules/internal/hostfs"
 )
 

@@ -1,7 +1,7 @@
 // Package net holds the modules that fetch from, or wait for, other machines.
 package net
 
-import "goplay/internal/module"
+import "goplay/internal/sdk/module"
 
 // Modules lists the family.
 func Modules() []*module.Module {

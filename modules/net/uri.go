@@ -14,9 +14,9 @@ import (
 	"strings"
 	"time"
 
-	"goplay/internal/host"
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/host"
+	"goplay/internal/sdk/module"
 	"goplay/modules/internal/charset"
 	"goplay/modules/internal/fileattr"
 	"goplay/modules/internal/hostfs"

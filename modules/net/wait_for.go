@@ -9,10 +9,10 @@ import (
 	"strconv"
 	"time"
 
-	"goplay/internal/clock"
-	"goplay/internal/module"
-	"goplay/internal/pyregex"
-	"goplay/internal/value"
+	"goplay/internal/base/clock"
+	"goplay/internal/base/value"
+	"goplay/internal/py/pyregex"
+	"goplay/internal/sdk/module"
 	"goplay/modules/internal/fileattr"
 	"goplay/modules/internal/hostfs"
 )

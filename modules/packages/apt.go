@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/module"
 )
 
 func flag(name, doc string, aliases ...string) module.Param {

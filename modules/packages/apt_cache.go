@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"goplay/internal/clock"
-	"goplay/internal/host"
-	"goplay/internal/module"
+	"goplay/internal/base/clock"
+	"goplay/internal/sdk/host"
+	"goplay/internal/sdk/module"
 	"goplay/modules/internal/hostfs"
 )
 

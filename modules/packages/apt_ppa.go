@@ -8,8 +8,8 @@ import (
 	"net/url"
 	"strings"
 
-	"goplay/internal/host"
-	"goplay/internal/module"
+	"goplay/internal/sdk/host"
+	"goplay/internal/sdk/module"
 	"goplay/modules/internal/hostfs"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/host"
-	"goplay/internal/module"
+	"goplay/internal/sdk/host"
+	"goplay/internal/sdk/module"
 	"goplay/modules/internal/hostfs"
 )
 

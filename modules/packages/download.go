@@ -8,7 +8,7 @@ import (
 	"io"
 	"path"
 
-	"goplay/internal/host"
+	"goplay/internal/sdk/host"
 	"goplay/modules/internal/web"
 )
 

@@ -8,7 +8,7 @@ import (
 	"pault.ag/go/debian/dependency"
 	"pault.ag/go/debian/version"
 
-	"goplay/internal/host"
+	"goplay/internal/sdk/host"
 )
 
 // debPackage is an entry of dpkg's database.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"strings"
 
-	"goplay/internal/host"
-	"goplay/internal/module"
+	"goplay/internal/sdk/host"
+	"goplay/internal/sdk/module"
 )
 
 const armouredKeyMark = "-----BEGIN PGP PUBLIC KEY BLOCK-----"

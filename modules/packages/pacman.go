@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"goplay/internal/host"
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/host"
+	"goplay/internal/sdk/module"
 )
 
 func pacmanModule() *module.Module {

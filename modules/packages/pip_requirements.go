@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/module"
+	"goplay/internal/sdk/module"
 )
 
 // pipRequirements returns `name` as whole requirements, with `version` joined on.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/module"
+	"goplay/internal/sdk/module"
 )
 
 // repoSection is one repository in a .repo file.

@@ -9,7 +9,7 @@ import (
 
 	rpmversion "github.com/knqyf263/go-rpm-version"
 
-	"goplay/internal/host"
+	"goplay/internal/sdk/host"
 	"goplay/modules/internal/hostfs"
 )
 

@@ -2,7 +2,7 @@
 // They drive each package manager's own commands, where Ansible uses Python bindings that a host may lack.
 package packages
 
-import "goplay/internal/module"
+import "goplay/internal/sdk/module"
 
 // Modules lists this family.
 func Modules() []*module.Module {

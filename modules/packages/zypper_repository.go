@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/module"
 	"goplay/modules/internal/hostfs"
 )
 

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 
-	"goplay/internal/host"
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/host"
+	"goplay/internal/sdk/module"
 )
 
 // serviceModule is what the service action falls back on where no module is named after the host's manager.

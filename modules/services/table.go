@@ -1,7 +1,7 @@
 // Package services holds the modules that start, stop, enable and list services.
 package services
 
-import "goplay/internal/module"
+import "goplay/internal/sdk/module"
 
 // Modules lists the family's modules.
 func Modules() []*module.Module {

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"goplay/internal/host"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/host"
 	"goplay/modules/internal/hostfs"
 	"goplay/modules/internal/inspect"
 )

@@ -5,7 +5,7 @@ import (
 	"io/fs"
 	"strings"
 
-	"goplay/internal/host"
+	"goplay/internal/sdk/host"
 	"goplay/modules/internal/hostfs"
 )
 

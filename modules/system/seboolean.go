@@ -4,8 +4,8 @@ import (
 	"context"
 	"strings"
 
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/module"
 	"goplay/modules/internal/inspect"
 	"goplay/modules/internal/osinfo"
 	"goplay/modules/internal/tool"

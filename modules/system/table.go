@@ -1,7 +1,7 @@
 // Package system holds the modules that manage a host's accounts, kernel, file systems and settings.
 package system
 
-import "goplay/internal/module"
+import "goplay/internal/sdk/module"
 
 // Modules lists the family's modules.
 func Modules() []*module.Module {

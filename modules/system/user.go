@@ -4,9 +4,9 @@ import (
 	"context"
 	"strings"
 
-	"goplay/internal/host"
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/host"
+	"goplay/internal/sdk/module"
 	"goplay/modules/internal/hostfs"
 	"goplay/modules/internal/tool"
 )

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strconv"
 
-	"goplay/internal/host"
+	"goplay/internal/sdk/host"
 	"goplay/modules/internal/fileattr"
 	"goplay/modules/internal/hostfs"
 )

@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"goplay/internal/host"
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/host"
+	"goplay/internal/sdk/module"
 	"goplay/modules/internal/hostfs"
 	"goplay/modules/internal/inspect"
 	"goplay/modules/internal/tool"

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"goplay/internal/host"
-	"goplay/internal/module"
+	"goplay/internal/sdk/host"
+	"goplay/internal/sdk/module"
 )
 
 func (u *userTask) modify(user *host.User) error {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"goplay/internal/host"
+	"goplay/internal/sdk/host"
 	"goplay/modules/internal/tool"
 )
 

@@ -6,11 +6,11 @@ import (
 	"strings"
 	"sync"
 
-	"goplay/internal/action"
-	"goplay/internal/datafile"
-	"goplay/internal/module"
-	"goplay/internal/settings"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/format/datafile"
+	"goplay/internal/format/settings"
+	"goplay/internal/sdk/action"
+	"goplay/internal/sdk/module"
 	"goplay/modules"
 	"goplay/modules/actions"
 )

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"sync"
 
+	"goplay/internal/base/value"
 	"goplay/internal/bridge"
-	"goplay/internal/datafile"
-	"goplay/internal/value"
+	"goplay/internal/format/datafile"
 )
 
 const maxRedirects = 20

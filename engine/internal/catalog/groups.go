@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 // oldGroups are the short group names of module_defaults, and the collections' groups that they stand for.

@@ -6,9 +6,9 @@ import (
 	"unicode"
 
 	"goplay/engine/internal/catalog"
-	"goplay/internal/diag"
-	"goplay/internal/kv"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
+	"goplay/internal/format/kv"
 )
 
 const rawParams = "_raw_params"

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/diag"
-	"goplay/internal/searchpath"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
+	"goplay/internal/format/searchpath"
 )
 
 // taskInclude reads import_tasks, include_tasks and the removed include.

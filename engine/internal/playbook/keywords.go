@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/diag"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
 )
 
 // Keyword is one of the keywords that steps inherit.

@@ -5,12 +5,12 @@ import (
 	"io/fs"
 
 	"goplay/engine/internal/catalog"
-	"goplay/internal/action"
-	"goplay/internal/datafile"
-	"goplay/internal/diag"
-	"goplay/internal/event"
-	"goplay/internal/settings"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/event"
+	"goplay/internal/base/value"
+	"goplay/internal/format/datafile"
+	"goplay/internal/format/settings"
+	"goplay/internal/sdk/action"
 )
 
 // Limits that turn a cycle, or imports that multiply, into an error.

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"goplay/engine/internal/catalog"
-	"goplay/internal/diag"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
 )
 
 // Playbook is a file's plays, with its imports expanded.

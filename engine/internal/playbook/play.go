@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"goplay/engine/internal/catalog"
-	"goplay/internal/diag"
-	"goplay/internal/kv"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
+	"goplay/internal/format/kv"
 )
 
 // imported is what import_playbook hands to the plays of its file.

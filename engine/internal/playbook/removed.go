@@ -3,8 +3,8 @@ package playbook
 import (
 	"fmt"
 
-	"goplay/internal/diag"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
 )
 
 // modernize rewrites the keywords that Ansible has removed into those that replaced them.

@@ -3,7 +3,7 @@ package playbook
 import (
 	"slices"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 // Role is one use of a role: the same folder with other parameters, or under another parent, is another Role.

@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"goplay/internal/diag"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
 )
 
 var (

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/action"
-	"goplay/internal/diag"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/action"
 )
 
 func splitTags(v value.Value, pos diag.Pos) (value.Value, error) {

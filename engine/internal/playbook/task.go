@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"goplay/engine/internal/catalog"
-	"goplay/internal/diag"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
 )
 
 var loopControlKeys = []string{"loop_var", "index_var", "label", "pause", "extended", "extended_allitems", "break_when"}

@@ -6,7 +6,7 @@ import (
 
 	"goplay/engine/internal/playbook"
 	"goplay/engine/internal/task"
-	"goplay/internal/event"
+	"goplay/internal/base/event"
 )
 
 // patience is how long a host's news waits for that of the hosts before it. Quick tasks thus report in inventory

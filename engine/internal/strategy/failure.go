@@ -3,7 +3,7 @@ package strategy
 import (
 	"slices"
 
-	"goplay/internal/event"
+	"goplay/internal/base/event"
 )
 
 // failHost records that a round's task failed on h. Under run_once, it failed for everyone.

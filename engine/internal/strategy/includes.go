@@ -6,9 +6,9 @@ import (
 
 	"goplay/engine/internal/playbook"
 	"goplay/engine/internal/task"
-	"goplay/internal/diag"
-	"goplay/internal/event"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/event"
+	"goplay/internal/base/value"
 )
 
 // inclusion is one file or role to include, for the hosts that asked for it with the same item.

@@ -6,8 +6,8 @@ import (
 
 	"goplay/engine/internal/playbook"
 	"goplay/engine/internal/task"
-	"goplay/internal/plan"
-	"goplay/internal/value"
+	"goplay/engine/plan"
+	"goplay/internal/base/value"
 )
 
 // doubts is what a plan can't be sure of on one host.

@@ -11,10 +11,10 @@ import (
 	"goplay/engine/internal/playbook"
 	"goplay/engine/internal/task"
 	"goplay/engine/internal/vars"
-	"goplay/internal/action"
-	"goplay/internal/diag"
-	"goplay/internal/event"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/event"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/action"
 	"goplay/inventory"
 )
 

@@ -7,10 +7,10 @@ import (
 
 	"goplay/engine/internal/playbook"
 	"goplay/engine/internal/task"
-	"goplay/internal/action"
-	"goplay/internal/diag"
-	"goplay/internal/event"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/event"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/action"
 )
 
 // askPrompts returns the answers to a play's vars_prompt.

@@ -5,8 +5,8 @@ import (
 
 	"goplay/engine/internal/playbook"
 	"goplay/engine/internal/task"
-	"goplay/internal/event"
-	"goplay/internal/value"
+	"goplay/internal/base/event"
+	"goplay/internal/base/value"
 )
 
 // apply makes a result part of the run: statistics, variables, notifications and the host's fate.

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"goplay/engine/internal/playbook"
-	"goplay/internal/event"
+	"goplay/internal/base/event"
 )
 
 // writeRetryFile lists the hosts that failed, for `--limit @FILE`.

@@ -13,9 +13,9 @@ import (
 	"goplay/engine/internal/playbook"
 	"goplay/engine/internal/task"
 	"goplay/engine/internal/vars"
-	"goplay/internal/diag"
-	"goplay/internal/event"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/event"
+	"goplay/internal/base/value"
 )
 
 // Run is the state of one invocation, across its playbooks.

@@ -7,8 +7,8 @@ import (
 
 	"goplay/engine/internal/playbook"
 	"goplay/engine/internal/task"
-	"goplay/internal/diag"
-	"goplay/internal/event"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/event"
 )
 
 func (b *batch) runSteps(steps []playbook.Step, hosts []*hostRun) {

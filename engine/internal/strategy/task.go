@@ -3,8 +3,8 @@ package strategy
 import (
 	"goplay/engine/internal/playbook"
 	"goplay/engine/internal/task"
-	"goplay/internal/diag"
-	"goplay/internal/event"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/event"
 )
 
 // round is one task for a set of hosts.

@@ -8,8 +8,8 @@ import (
 	"goplay/engine/internal/playbook"
 	"goplay/engine/internal/task"
 	"goplay/engine/internal/vars"
-	"goplay/internal/diag"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
 	"goplay/inventory"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync"
 
-	"goplay/internal/diag"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
 )
 
 // Folder surveys every playbook under root, then the roles that none of them uses, and the inventories' variables.

@@ -7,9 +7,9 @@ import (
 
 	"goplay/engine/internal/playbook"
 	"goplay/engine/internal/vars"
-	"goplay/internal/action"
-	"goplay/internal/value"
-	"goplay/internal/vault"
+	"goplay/internal/base/value"
+	"goplay/internal/format/vault"
+	"goplay/internal/sdk/action"
 	"goplay/inventory"
 	"goplay/templating"
 )

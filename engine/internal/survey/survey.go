@@ -8,9 +8,9 @@ import (
 
 	"goplay/engine/internal/playbook"
 	"goplay/engine/internal/vars"
-	"goplay/internal/diag"
-	"goplay/internal/event"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/event"
+	"goplay/internal/base/value"
 	"goplay/templating"
 )
 

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"goplay/engine/internal/playbook"
-	"goplay/internal/diag"
-	"goplay/internal/searchpath"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
+	"goplay/internal/format/searchpath"
 	"goplay/templating"
 )
 

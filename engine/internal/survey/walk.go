@@ -10,10 +10,10 @@ import (
 	"goplay/engine/internal/playbook"
 	"goplay/engine/internal/strategy"
 	"goplay/engine/internal/vars"
-	"goplay/internal/connection"
-	"goplay/internal/diag"
-	"goplay/internal/value"
-	"goplay/internal/vault"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
+	"goplay/internal/format/vault"
+	"goplay/internal/remote/connection"
 	"goplay/templating"
 )
 

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
-	"goplay/internal/event"
-	"goplay/internal/value"
+	"goplay/internal/base/event"
+	"goplay/internal/base/value"
 )
 
 func (e *execution) asyncDir() (string, error) {

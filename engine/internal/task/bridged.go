@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"goplay/engine/internal/catalog"
-	"goplay/internal/action"
+	"goplay/internal/base/value"
 	"goplay/internal/bridge"
-	"goplay/internal/value"
+	"goplay/internal/sdk/action"
 	"goplay/templating"
 )
 

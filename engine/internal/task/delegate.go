@@ -4,8 +4,8 @@ import (
 	"errors"
 
 	"goplay/engine/internal/playbook"
-	"goplay/internal/diag"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
 	"goplay/inventory"
 )
 

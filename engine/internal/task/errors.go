@@ -3,8 +3,8 @@ package task
 import (
 	"fmt"
 
-	"goplay/internal/diag"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
 	"goplay/templating"
 )
 

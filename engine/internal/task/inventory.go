@@ -2,9 +2,9 @@ package task
 
 import (
 	"goplay/engine/internal/playbook"
-	"goplay/internal/diag"
-	"goplay/internal/event"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/event"
+	"goplay/internal/base/value"
 )
 
 // ChangesInventory reports whether the task adds hosts or groups, so that its hosts must take turns.

@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"goplay/engine/internal/catalog"
-	"goplay/internal/action"
-	"goplay/internal/diag"
-	"goplay/internal/event"
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/event"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/action"
+	"goplay/internal/sdk/module"
 )
 
 // invoke runs the task's action, or else its module.

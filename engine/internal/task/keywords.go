@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"goplay/engine/internal/playbook"
-	"goplay/internal/diag"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
 	"goplay/templating"
 )
 

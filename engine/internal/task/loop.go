@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"goplay/engine/internal/vars"
-	"goplay/internal/diag"
-	"goplay/internal/event"
-	"goplay/internal/searchpath"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/event"
+	"goplay/internal/base/value"
+	"goplay/internal/format/searchpath"
 	"goplay/templating"
 )
 

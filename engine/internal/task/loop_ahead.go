@@ -8,11 +8,11 @@ import (
 
 	"goplay/engine/internal/catalog"
 	"goplay/engine/internal/playbook"
-	"goplay/internal/connection"
-	"goplay/internal/event"
-	"goplay/internal/module"
-	"goplay/internal/protocol"
-	"goplay/internal/value"
+	"goplay/internal/base/event"
+	"goplay/internal/base/value"
+	"goplay/internal/remote/connection"
+	"goplay/internal/remote/protocol"
+	"goplay/internal/sdk/module"
 	"goplay/templating"
 )
 

@@ -9,11 +9,11 @@ import (
 
 	"goplay/engine/internal/playbook"
 	"goplay/engine/internal/vars"
-	"goplay/internal/action"
-	"goplay/internal/clock"
-	"goplay/internal/diag"
-	"goplay/internal/event"
-	"goplay/internal/value"
+	"goplay/internal/base/clock"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/event"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/action"
 	"goplay/templating"
 )
 

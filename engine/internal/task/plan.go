@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"goplay/engine/internal/playbook"
-	"goplay/internal/event"
-	"goplay/internal/module"
-	"goplay/internal/overlay"
-	"goplay/internal/plan"
-	"goplay/internal/value"
+	"goplay/engine/plan"
+	"goplay/internal/base/event"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/module"
+	"goplay/internal/sdk/overlay"
 )
 
 // Forecast is what a plan knows of a result beyond its Data.

@@ -5,8 +5,8 @@ import (
 	"context"
 	"slices"
 
-	"goplay/internal/plan"
-	"goplay/internal/value"
+	"goplay/engine/plan"
+	"goplay/internal/base/value"
 )
 
 // dryRunActions are previewed by the Kubernetes server.

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"goplay/engine/internal/playbook"
-	"goplay/internal/overlay"
-	"goplay/internal/plan"
-	"goplay/internal/value"
+	"goplay/engine/plan"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/overlay"
 )
 
 // These leave a host's files alone, unless they are given a `dest`.

@@ -3,7 +3,7 @@ package task
 import (
 	"strings"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 // factsChangedBy lists the facts that report what a module changes. The overlay doesn't hold those changes.

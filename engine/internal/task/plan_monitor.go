@@ -2,9 +2,9 @@ package task
 
 import (
 	"goplay/engine/internal/playbook"
-	"goplay/internal/overlay"
-	"goplay/internal/plan"
-	"goplay/internal/value"
+	"goplay/engine/plan"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/overlay"
 	"goplay/templating"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"goplay/engine/internal/catalog"
 	"goplay/engine/internal/playbook"
-	"goplay/internal/diag"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
 	"goplay/templating"
 )
 

@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"goplay/engine/internal/playbook"
-	"goplay/internal/action"
-	"goplay/internal/event"
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/event"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/action"
+	"goplay/internal/sdk/module"
 )
 
 const censored = "the output has been hidden due to the fact that 'no_log: true' was specified for this result"

@@ -6,12 +6,12 @@ import (
 	"slices"
 
 	"goplay/engine/internal/catalog"
-	"goplay/internal/action"
-	"goplay/internal/diag"
-	"goplay/internal/event"
-	"goplay/internal/module"
-	"goplay/internal/searchpath"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/event"
+	"goplay/internal/base/value"
+	"goplay/internal/format/searchpath"
+	"goplay/internal/sdk/action"
+	"goplay/internal/sdk/module"
 	"goplay/templating"
 )
 

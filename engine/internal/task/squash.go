@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"goplay/engine/internal/catalog"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 	"goplay/templating"
 )
 

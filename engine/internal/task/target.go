@@ -4,9 +4,9 @@ import (
 	"cmp"
 
 	"goplay/engine/internal/playbook"
-	"goplay/internal/connection"
-	"goplay/internal/diag"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
+	"goplay/internal/remote/connection"
 )
 
 // targetVariable evaluates a variable of the host that the module runs on.

@@ -12,9 +12,9 @@ import (
 	"github.com/google/renameio/v2"
 
 	"goplay/engine/internal/catalog"
-	"goplay/internal/searchpath"
-	"goplay/internal/settings"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/format/searchpath"
+	"goplay/internal/format/settings"
 )
 
 // FactCache is Ansible's `jsonfile` cache: a file of JSON for each host. A nil one stores nothing.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 // Variables that steer a connection, or the controller. No host may set them through a fact.

@@ -4,7 +4,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 // hostVars is the `hostvars` view.

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"goplay/engine/internal/playbook"
+	"goplay/internal/base/value"
 	"goplay/internal/bridge"
-	"goplay/internal/value"
 )
 
 var magicNames = []string{

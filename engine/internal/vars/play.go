@@ -8,10 +8,10 @@ import (
 	"sync/atomic"
 
 	"goplay/engine/internal/playbook"
-	"goplay/internal/datafile"
-	"goplay/internal/diag"
-	"goplay/internal/searchpath"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
+	"goplay/internal/format/datafile"
+	"goplay/internal/format/searchpath"
 	"goplay/inventory"
 	"goplay/templating"
 )

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"goplay/engine/internal/playbook"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 // roleLayers are the dicts that roles contribute, lowest first.

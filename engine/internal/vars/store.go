@@ -5,8 +5,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"goplay/internal/settings"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/format/settings"
 	"goplay/inventory"
 	"goplay/templating"
 )

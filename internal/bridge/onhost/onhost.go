@@ -14,10 +14,10 @@ import (
 	"strings"
 	"sync"
 
-	"goplay/internal/dialect"
-	"goplay/internal/host"
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/dialect"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/host"
+	"goplay/internal/sdk/module"
 )
 
 // Module is the name under which requests reach Run. No task can name it.

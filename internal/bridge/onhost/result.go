@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/host"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/host"
 )
 
 // resultOf finds a module's result among whatever else it printed.

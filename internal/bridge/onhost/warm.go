@@ -16,8 +16,8 @@ import (
 	"syscall"
 	"time"
 
-	"goplay/internal/host"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/host"
 )
 
 //go:embed forkserver.py

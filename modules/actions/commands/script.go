@@ -9,9 +9,9 @@ import (
 	"path"
 	"strings"
 
-	"goplay/internal/action"
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/action"
+	"goplay/internal/sdk/module"
 )
 
 func scriptAction() *action.Action {

@@ -1,7 +1,7 @@
 // Package commands holds the controller's side of running programs.
 package commands
 
-import "goplay/internal/action"
+import "goplay/internal/sdk/action"
 
 // Actions lists the family's actions.
 func Actions() []*action.Action {

@@ -3,8 +3,8 @@ package connections
 import (
 	"context"
 
-	"goplay/internal/action"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/action"
 	"goplay/modules/jobs"
 )
 

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 
-	"goplay/internal/action"
-	"goplay/internal/event"
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/event"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/action"
+	"goplay/internal/sdk/module"
 )
 
 func raw() *action.Action {

@@ -1,7 +1,7 @@
 // Package connections holds the actions that work on the connection itself.
 package connections
 
-import "goplay/internal/action"
+import "goplay/internal/sdk/action"
 
 // Actions lists the family.
 func Actions() []*action.Action {

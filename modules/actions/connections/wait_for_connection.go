@@ -7,11 +7,11 @@ import (
 	"os"
 	"time"
 
-	"goplay/internal/action"
-	"goplay/internal/clock"
-	"goplay/internal/diag"
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/clock"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/action"
+	"goplay/internal/sdk/module"
 )
 
 func waitForConnection() *action.Action {

@@ -8,8 +8,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"goplay/internal/action"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/action"
 	"goplay/modules/internal/upload"
 )
 

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"goplay/internal/action"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/action"
 	"goplay/modules/internal/fileattr"
 	"goplay/modules/internal/upload"
 )

@@ -11,11 +11,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"goplay/internal/action"
-	"goplay/internal/host"
-	"goplay/internal/module"
-	"goplay/internal/searchpath"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/format/searchpath"
+	"goplay/internal/sdk/action"
+	"goplay/internal/sdk/host"
+	"goplay/internal/sdk/module"
 	"goplay/modules/internal/hostfs"
 )
 

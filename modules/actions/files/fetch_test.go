@@ -3,8 +3,8 @@ package files
 import (
 	"testing"
 
-	"goplay/internal/action"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/action"
 )
 
 // A source may come from a host, by way of a fact or a result of find.

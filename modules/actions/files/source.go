@@ -8,10 +8,10 @@ import (
 	"io"
 	"os"
 
-	"goplay/internal/action"
-	"goplay/internal/module"
-	"goplay/internal/value"
-	"goplay/internal/vault"
+	"goplay/internal/base/value"
+	"goplay/internal/format/vault"
+	"goplay/internal/sdk/action"
+	"goplay/internal/sdk/module"
 	"goplay/modules/internal/hostfs"
 )
 

@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"strings"
 
-	"goplay/internal/action"
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/action"
+	"goplay/internal/sdk/module"
 	"goplay/modules"
 )
 

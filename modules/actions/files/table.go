@@ -2,7 +2,7 @@
 package files
 
 import (
-	"goplay/internal/action"
+	"goplay/internal/sdk/action"
 	"goplay/modules"
 )
 

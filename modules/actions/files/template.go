@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/action"
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/action"
+	"goplay/internal/sdk/module"
 	"goplay/modules/internal/charset"
 	"goplay/templating"
 )

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"io"
 
-	"goplay/internal/action"
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/action"
+	"goplay/internal/sdk/module"
 )
 
 func runUnarchive(ctx context.Context, call *action.Call) (*value.Dict, error) {

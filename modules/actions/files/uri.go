@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"strings"
 
-	"goplay/internal/action"
-	"goplay/internal/event"
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/event"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/action"
+	"goplay/internal/sdk/module"
 	"goplay/modules/internal/upload"
 )
 

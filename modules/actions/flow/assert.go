@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"goplay/internal/action"
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/action"
+	"goplay/internal/sdk/module"
 )
 
 func assert() *action.Action {

@@ -4,9 +4,9 @@ import (
 	"context"
 	"strings"
 
-	"goplay/internal/action"
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/action"
+	"goplay/internal/sdk/module"
 )
 
 func groupBy() *action.Action {

@@ -9,12 +9,12 @@ import (
 	"strconv"
 	"strings"
 
-	"goplay/internal/action"
-	"goplay/internal/diag"
-	"goplay/internal/module"
-	"goplay/internal/pyregex"
-	"goplay/internal/searchpath"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
+	"goplay/internal/format/searchpath"
+	"goplay/internal/py/pyregex"
+	"goplay/internal/sdk/action"
+	"goplay/internal/sdk/module"
 )
 
 func includeVars() *action.Action {

@@ -7,11 +7,11 @@ import (
 	"math"
 	"time"
 
-	"goplay/internal/action"
-	"goplay/internal/clock"
-	"goplay/internal/event"
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/clock"
+	"goplay/internal/base/event"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/action"
+	"goplay/internal/sdk/module"
 )
 
 func pause() *action.Action {

@@ -3,9 +3,9 @@ package flow
 import (
 	"context"
 
-	"goplay/internal/action"
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/action"
+	"goplay/internal/sdk/module"
 )
 
 func setStats() *action.Action {

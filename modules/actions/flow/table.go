@@ -4,10 +4,10 @@ package flow
 import (
 	"os"
 
-	"goplay/internal/action"
-	"goplay/internal/diag"
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/action"
+	"goplay/internal/sdk/module"
 )
 
 // Actions lists the family.

@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"slices"
 
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/module"
 	"goplay/modules/actions/kube/internal/cluster"
 )
 

@@ -11,10 +11,10 @@ import (
 	"strings"
 	"time"
 
-	"goplay/internal/action"
-	"goplay/internal/module"
-	"goplay/internal/value"
-	"goplay/internal/yaml"
+	"goplay/internal/base/value"
+	"goplay/internal/format/yaml"
+	"goplay/internal/sdk/action"
+	"goplay/internal/sdk/module"
 	"goplay/modules/actions/kube/internal/object"
 )
 

@@ -4,8 +4,8 @@ import (
 	"context"
 	"net/http"
 
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/module"
 	"goplay/modules/actions/kube/internal/cluster"
 	"goplay/modules/actions/kube/internal/object"
 )

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/module"
 	"goplay/modules/actions/kube/internal/cluster"
 	"goplay/modules/actions/kube/internal/object"
 )

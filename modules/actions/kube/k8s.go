@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"slices"
 
-	"goplay/internal/action"
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/action"
+	"goplay/internal/sdk/module"
 	"goplay/modules/actions/kube/internal/object"
 )
 

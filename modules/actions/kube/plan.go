@@ -1,8 +1,8 @@
 package kube
 
 import (
-	"goplay/internal/action"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/action"
 )
 
 // plan is nil outside `goplay plan`.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/module"
 )
 
 // These tests script the races that a real server can't be made to lose on demand.

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/module"
 	"goplay/modules/actions/kube/internal/object"
 )
 

@@ -1,7 +1,7 @@
 // Package kube holds the Kubernetes modules. They run on the controller, with the target's files, variables and network.
 package kube
 
-import "goplay/internal/action"
+import "goplay/internal/sdk/action"
 
 // Actions lists this family.
 func Actions() []*action.Action {

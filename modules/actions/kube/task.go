@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/action"
-	"goplay/internal/host"
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/action"
+	"goplay/internal/sdk/host"
+	"goplay/internal/sdk/module"
 	"goplay/modules/actions/kube/internal/cluster"
 	"goplay/modules/actions/kube/internal/object"
 )

@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"time"
 
-	"goplay/internal/clock"
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/clock"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/module"
 	"goplay/modules/actions/kube/internal/cluster"
 	"goplay/modules/actions/kube/internal/object"
 )

@@ -9,10 +9,10 @@ import (
 	"sync"
 	"time"
 
-	"goplay/internal/action"
-	"goplay/internal/event"
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/event"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/action"
+	"goplay/internal/sdk/module"
 )
 
 const setupModule = "ansible.legacy.setup"

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"goplay/internal/action"
-	"goplay/internal/clock"
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/clock"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/action"
+	"goplay/internal/sdk/module"
 )
 
 func rebootSpec() module.Spec {

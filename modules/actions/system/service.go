@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/action"
-	"goplay/internal/event"
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/event"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/action"
+	"goplay/internal/sdk/module"
 	"goplay/modules"
 )
 

@@ -4,9 +4,9 @@ import (
 	"strconv"
 	"strings"
 
-	"goplay/internal/host"
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/host"
+	"goplay/internal/sdk/module"
 )
 
 // ResolveMode returns the permissions that a `mode` parameter asks of a file.

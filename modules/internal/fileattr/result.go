@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"strconv"
 
-	"goplay/internal/host"
-	"goplay/internal/module"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/host"
+	"goplay/internal/sdk/module"
 	"goplay/modules/internal/hostfs"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"syscall"
 
-	"goplay/internal/host"
+	"goplay/internal/sdk/host"
 	"goplay/modules/internal/hostfs"
 )
 

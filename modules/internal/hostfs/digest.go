@@ -11,7 +11,7 @@ import (
 	"hash"
 	"io"
 
-	"goplay/internal/host"
+	"goplay/internal/sdk/host"
 )
 
 // NewHash returns the hash that Python's hashlib has under this name, or nil.

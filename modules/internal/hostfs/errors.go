@@ -8,7 +8,7 @@ import (
 	"strings"
 	"syscall"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 // Reason is C's strerror, such as "No such file or directory".

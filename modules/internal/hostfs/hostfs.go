@@ -8,8 +8,8 @@ import (
 	"path"
 	"strings"
 
-	"goplay/internal/fnmatch"
-	"goplay/internal/host"
+	"goplay/internal/py/fnmatch"
+	"goplay/internal/sdk/host"
 )
 
 // The modes of Host.Access.

@@ -3,7 +3,7 @@ package inspect
 import (
 	"strings"
 
-	"goplay/internal/host"
+	"goplay/internal/sdk/host"
 )
 
 // InChroot reports whether the root folder is not that of the first process.

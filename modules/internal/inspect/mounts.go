@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/host"
+	"goplay/internal/sdk/host"
 )
 
 // Mount is a line of /proc/self/mountinfo.

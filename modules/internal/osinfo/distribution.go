@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"goplay/internal/host"
+	"goplay/internal/sdk/host"
 	"goplay/modules/internal/inspect"
 )
 

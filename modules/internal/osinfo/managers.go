@@ -4,7 +4,7 @@ import (
 	"path"
 	"strings"
 
-	"goplay/internal/host"
+	"goplay/internal/sdk/host"
 	"goplay/modules/internal/hostfs"
 	"goplay/modules/internal/inspect"
 )

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/host"
+	"goplay/internal/sdk/host"
 	"goplay/modules/internal/inspect"
 )
 

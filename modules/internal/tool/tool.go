@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/host"
-	"goplay/internal/module"
+	"goplay/internal/sdk/host"
+	"goplay/internal/sdk/module"
 )
 
 // notStarted is the shell's code for a program that could not be run.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/pyregex"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/py/pyregex"
 )
 
 // Assemble joins the fragments that an assemble task's arguments select, on the controller or on the host.

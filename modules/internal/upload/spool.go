@@ -3,8 +3,8 @@ package upload
 import (
 	"path"
 
-	"goplay/internal/host"
-	"goplay/internal/module"
+	"goplay/internal/sdk/host"
+	"goplay/internal/sdk/module"
 )
 
 // Spool saves a call's payload in its scratch folder, for a module that reads it more than once.

@@ -11,7 +11,7 @@ import (
 	"github.com/icholy/digest"
 	"github.com/jdx/go-netrc"
 
-	"goplay/internal/module"
+	"goplay/internal/sdk/module"
 )
 
 func basic(user, password string) string {

@@ -16,7 +16,7 @@ import (
 
 	"github.com/jlaffaye/ftp"
 
-	"goplay/internal/host"
+	"goplay/internal/sdk/host"
 	"goplay/modules/internal/hostfs"
 )
 

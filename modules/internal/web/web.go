@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"goplay/internal/host"
+	"goplay/internal/sdk/host"
 )
 
 // Options adjust a request. The zero value is a plain GET.

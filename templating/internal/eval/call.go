@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 	"goplay/templating/internal/py"
 	"goplay/templating/internal/syntax"
 )

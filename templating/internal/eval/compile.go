@@ -3,7 +3,7 @@ package eval
 import (
 	"sync/atomic"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 	"goplay/templating/internal/syntax"
 )
 

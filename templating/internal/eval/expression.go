@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 	"goplay/templating/internal/py"
 	"goplay/templating/internal/syntax"
 )

@@ -3,7 +3,7 @@ package eval
 import (
 	"cmp"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 // frame holds the variables of one call of a function. An empty slot is nil, so None is stored as none.

@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"strings"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 	"goplay/templating/internal/py"
 )
 

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 	"goplay/templating/internal/py"
 	"goplay/templating/internal/syntax"
 )

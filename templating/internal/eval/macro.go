@@ -3,7 +3,7 @@ package eval
 import (
 	"slices"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 	"goplay/templating/internal/py"
 	"goplay/templating/internal/syntax"
 )

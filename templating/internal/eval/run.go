@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 	"goplay/templating/internal/plugin"
 	"goplay/templating/internal/py"
 )

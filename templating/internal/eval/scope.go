@@ -1,7 +1,7 @@
 package eval
 
 import (
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 	"goplay/templating/internal/syntax"
 )
 

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 	"goplay/templating/internal/py"
 	"goplay/templating/internal/syntax"
 )

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 	"goplay/templating/internal/ipaddr"
 	"goplay/templating/internal/py"
 )

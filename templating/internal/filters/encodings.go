@@ -18,8 +18,8 @@ import (
 	_ "golang.org/x/crypto/blake2b"
 	_ "golang.org/x/crypto/blake2s"
 
-	"goplay/internal/value"
-	"goplay/templating/internal/pycodec"
+	"goplay/internal/base/value"
+	"goplay/internal/py/pycodec"
 )
 
 // bindBase64 binds the arguments that both directions share.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 	"goplay/templating/internal/py"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 	"goplay/templating/internal/py"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/ALTree/bigfloat"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 	"goplay/templating/internal/py"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"goplay/internal/searchpath"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/format/searchpath"
 	"goplay/templating/internal/py"
 	"goplay/templating/internal/pypath"
 )

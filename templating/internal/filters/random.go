@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"strings"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/py/pyrandom"
 	"goplay/templating/internal/py"
-	"goplay/templating/internal/pyrandom"
 )
 
 func random(_ Context, input Value, args Args) (Value, error) {

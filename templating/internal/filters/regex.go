@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"goplay/internal/pyregex"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/py/pyregex"
 	"goplay/templating/internal/plugin"
 	"goplay/templating/internal/py"
 )

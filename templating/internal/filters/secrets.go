@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
-	"goplay/internal/value"
-	"goplay/internal/vault"
+	"goplay/internal/base/value"
+	"goplay/internal/format/vault"
 	"goplay/templating/internal/passwords"
 	"goplay/templating/internal/py"
 )

@@ -6,9 +6,9 @@ import (
 	"math"
 	"strings"
 
-	"goplay/internal/value"
-	"goplay/internal/yaml"
-	"goplay/internal/yamlout"
+	"goplay/internal/base/value"
+	"goplay/internal/format/yaml"
+	"goplay/internal/format/yamlout"
 	"goplay/templating/internal/jmespath"
 	"goplay/templating/internal/py"
 )

@@ -4,8 +4,8 @@ package filters
 import (
 	"sync"
 
-	"goplay/internal/searchpath"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/format/searchpath"
 	"goplay/templating/internal/plugin"
 	"goplay/templating/internal/py"
 	"goplay/templating/internal/pypath"

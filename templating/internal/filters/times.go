@@ -5,9 +5,9 @@ import (
 	"math"
 	"time"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/py/pytime"
 	"goplay/templating/internal/py"
-	"goplay/templating/internal/pytime"
 )
 
 func strftime(_ Context, input Value, args Args) (Value, error) {

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 	"goplay/templating/internal/py"
 )
 

@@ -7,9 +7,9 @@ import (
 	"net/url"
 	"strings"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/py/pyurl"
 	"goplay/templating/internal/py"
-	"goplay/templating/internal/pyurl"
 )
 
 func urlEncode(_ Context, input Value, args Args) (Value, error) {

@@ -6,7 +6,7 @@ import (
 	"math/big"
 	"strings"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 	"goplay/templating/internal/py"
 )
 

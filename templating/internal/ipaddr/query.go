@@ -10,7 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 	"goplay/templating/internal/py"
 )
 

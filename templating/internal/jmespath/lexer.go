@@ -8,7 +8,7 @@ import (
 	"sync"
 	"unicode"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 // Kinds of token. An operator's kind is its own text.

@@ -7,7 +7,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 // query is a compiled expression.

@@ -3,7 +3,7 @@ package jmespath
 import (
 	"slices"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 	"goplay/templating/internal/py"
 )
 

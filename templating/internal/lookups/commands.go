@@ -7,7 +7,7 @@ import (
 	"os/exec"
 	"strings"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 	"goplay/templating/internal/py"
 )
 

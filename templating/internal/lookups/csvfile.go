@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"strings"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 func csvFile(c Context, term string, options *value.Dict) ([]Value, error) {

@@ -7,10 +7,10 @@ import (
 	"io/fs"
 	"strings"
 
-	"goplay/internal/action"
-	"goplay/internal/diag"
-	"goplay/internal/searchpath"
-	"goplay/internal/value"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
+	"goplay/internal/format/searchpath"
+	"goplay/internal/sdk/action"
 	"goplay/templating/internal/py"
 	"goplay/templating/internal/pypath"
 )

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"goplay/internal/pyregex"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/py/pyregex"
 	"goplay/templating/internal/py"
 )
 

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/py/pyrandom"
 	"goplay/templating/internal/py"
-	"goplay/templating/internal/pyrandom"
 )
 
 func list(_ Context, terms []Value, _ *value.Dict) ([]Value, error) { return terms, nil }

@@ -11,11 +11,11 @@ import (
 	"strings"
 	"syscall"
 
-	"goplay/internal/searchpath"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/format/searchpath"
+	"goplay/internal/py/pyrandom"
 	"goplay/templating/internal/passwords"
 	"goplay/templating/internal/py"
-	"goplay/templating/internal/pyrandom"
 )
 
 // storedPassword is a password file's one line: the password, and what keeps its hash the same from run to run.

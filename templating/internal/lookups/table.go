@@ -4,7 +4,7 @@ package lookups
 import (
 	"sync"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 	"goplay/templating/internal/plugin"
 )
 

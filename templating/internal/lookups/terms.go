@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"slices"
 
-	"goplay/internal/kv"
-	"goplay/internal/searchpath"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/format/kv"
+	"goplay/internal/format/searchpath"
+	"goplay/internal/py/pycodec"
 	"goplay/templating/internal/py"
-	"goplay/templating/internal/pycodec"
 )
 
 // termLookup looks up one term.

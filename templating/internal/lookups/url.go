@@ -15,8 +15,8 @@ import (
 	"strings"
 	"time"
 
-	"goplay/internal/searchpath"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/format/searchpath"
 	"goplay/templating/internal/py"
 )
 

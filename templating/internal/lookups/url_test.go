@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 func TestDownload(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"os"
 	"strings"
 
-	"goplay/internal/pyregex"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/py/pyregex"
 	"goplay/templating/internal/py"
 )
 

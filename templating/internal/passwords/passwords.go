@@ -22,7 +22,7 @@ import (
 	"github.com/GehirnInc/crypt/sha256_crypt"
 	"github.com/GehirnInc/crypt/sha512_crypt"
 
-	"goplay/templating/internal/pyrandom"
+	"goplay/internal/py/pyrandom"
 )
 
 // Options tune a hash. Each zero value means the scheme's default, and no Salt means a random one.

@@ -2,9 +2,9 @@
 package plugin
 
 import (
-	"goplay/internal/action"
-	"goplay/internal/settings"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/format/settings"
+	"goplay/internal/sdk/action"
 	"goplay/templating/internal/py"
 )
 

@@ -1,8 +1,8 @@
 package plugin
 
 import (
-	"goplay/internal/pyregex"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/py/pyregex"
 	"goplay/templating/internal/py"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 // GetAttr is Jinja's v.name: the attribute, or else the item, or else an undefined value.

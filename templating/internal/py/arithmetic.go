@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 func unsupported(op string, a, b value.Value) error {

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/text/encoding/ianaindex"
 	"golang.org/x/text/encoding/unicode"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 // codec finds an encoding by one of Python's names.

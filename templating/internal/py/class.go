@@ -1,6 +1,6 @@
 package py
 
-import "goplay/internal/value"
+import "goplay/internal/base/value"
 
 // Class is a value's `__class__`, whose `__name__` older playbooks read in place of `type_debug`.
 type Class string

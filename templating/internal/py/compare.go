@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 // Equal is Python's ==, which fails on an undefined value.

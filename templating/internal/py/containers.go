@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 // on adapts a method that knows its receiver's type.

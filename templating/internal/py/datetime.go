@@ -5,8 +5,8 @@ import (
 	"math"
 	"time"
 
-	"goplay/internal/value"
-	"goplay/templating/internal/pytime"
+	"goplay/internal/base/value"
+	"goplay/internal/py/pytime"
 )
 
 func momentOf(v value.Value) (moment time.Time, zoned, ok bool) {

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 // Error is one of Python's exceptions.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 // Format is Python's format(v, spec).

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 // layout is what % and format have in common: how one value is to be written.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 // AsInt returns an int, or a bool as one.

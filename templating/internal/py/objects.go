@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 // Callable is an object that templates can call.

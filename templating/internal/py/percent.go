@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 // percentArgs hands out the values of one % operation.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 // IsIterable reports whether Iterate takes v.

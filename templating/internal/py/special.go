@@ -5,7 +5,7 @@ import (
 	"math/big"
 	"slices"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 // specialMethod finds the few double-underscore methods that templates call, for want of an operator.

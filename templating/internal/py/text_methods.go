@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/text/cases"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 type textFunction func(text string, args Args) (value.Value, error)

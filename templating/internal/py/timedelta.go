@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 const (

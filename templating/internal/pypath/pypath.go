@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/searchpath"
+	"goplay/internal/format/searchpath"
 )
 
 // Base is os.path.basename: empty after a trailing slash.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 // MaxNesting bounds the depth of a tree, and with it the stack that evaluating it needs.

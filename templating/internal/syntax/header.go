@@ -3,8 +3,8 @@ package syntax
 import (
 	"strings"
 
-	"goplay/internal/pyliteral"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/py/pyliteral"
 )
 
 const headerMark = "#jinja2:"

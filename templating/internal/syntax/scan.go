@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 	"goplay/templating/internal/py"
 )
 

@@ -1,6 +1,6 @@
 package syntax
 
-import "goplay/internal/value"
+import "goplay/internal/base/value"
 
 // Node is an expression or a statement.
 type Node interface{ Offset() int }

@@ -5,7 +5,7 @@ import (
 	"net/netip"
 	"strings"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 	"goplay/templating/internal/ipaddr"
 	"goplay/templating/internal/py"
 )

@@ -7,8 +7,8 @@ import (
 	"os"
 	"syscall"
 
-	"goplay/internal/value"
-	"goplay/internal/vault"
+	"goplay/internal/base/value"
+	"goplay/internal/format/vault"
 	"goplay/templating/internal/py"
 )
 

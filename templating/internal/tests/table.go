@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 	"goplay/templating/internal/plugin"
 	"goplay/templating/internal/py"
 )

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/pyregex"
-	"goplay/internal/value"
+	"goplay/internal/base/value"
+	"goplay/internal/py/pyregex"
+	"goplay/internal/py/pyurl"
 	"goplay/templating/internal/plugin"
 	"goplay/templating/internal/py"
-	"goplay/templating/internal/pyurl"
 	"goplay/templating/internal/versions"
 )
 

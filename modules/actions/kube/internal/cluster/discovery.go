@@ -12,8 +12,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"goplay/internal/clock"
-	"goplay/internal/value"
+	"goplay/internal/base/clock"
+	"goplay/internal/base/value"
 	"goplay/modules/actions/kube/internal/object"
 )
 

@@ -10,9 +10,9 @@ import (
 	"path"
 	"strings"
 
-	"goplay/internal/diag"
-	"goplay/internal/value"
-	"goplay/internal/yaml"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
+	"goplay/internal/format/yaml"
 	"goplay/modules/actions/kube/internal/object"
 )
 

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"strings"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 	"goplay/modules/actions/kube/internal/object"
 )
 

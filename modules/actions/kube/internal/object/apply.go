@@ -3,7 +3,7 @@ package object
 import (
 	"fmt"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"

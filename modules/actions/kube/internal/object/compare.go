@@ -3,7 +3,7 @@ package object
 import (
 	"slices"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 // Difference returns the parts of two objects that aren't the same in both. As in Ansible, the order of a list whose

@@ -5,7 +5,7 @@ import (
 	"encoding/hex"
 	"strings"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 func canonical(v value.Value) (string, error) {

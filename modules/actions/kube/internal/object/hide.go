@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 // Hide returns o without fields such as spec.containers[0].env or metadata.annotations[example.com/key].

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 // mergeKey returns the field that identifies the items of a list, or "". The API has keys for more lists and kinds, but

@@ -1,7 +1,7 @@
 // Package object works on Kubernetes objects as data, without a server.
 package object
 
-import "goplay/internal/value"
+import "goplay/internal/base/value"
 
 // Dig returns what lies under a chain of keys, or nil.
 func Dig(d *value.Dict, keys ...string) value.Value {

@@ -3,8 +3,8 @@ package object
 import (
 	"testing"
 
-	"goplay/internal/value"
-	"goplay/internal/yaml"
+	"goplay/internal/base/value"
+	"goplay/internal/format/yaml"
 )
 
 func parse(t *testing.T, text string) *value.Dict {

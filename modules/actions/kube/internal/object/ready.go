@@ -3,7 +3,7 @@ package object
 import (
 	"cmp"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 // Ready reports whether a workload has rolled out. Any other object is ready once it exists.

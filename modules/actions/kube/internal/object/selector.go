@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"goplay/internal/value"
+	"goplay/internal/base/value"
 )
 
 var requirement = sync.OnceValue(func() *regexp.Regexp {

@@ -1,0 +1,145 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"goplay/engine"
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
+	"goplay/internal/format/datafile"
+	"goplay/internal/format/settings"
+	"goplay/internal/format/vault"
+	"goplay/inventory"
+)
+
+// The exit codes of doctor, apart from those of an error.
+const (
+	exitNeedsBridge = 10
+	exitUnsupported = 11
+)
+
+const placesShown = 3
+
+type doctorFlags struct{ json, all, nativeOnly bool }
+
+func doctorCommand() *cobra.Command {
+	var f doctorFlags
+	cmd := &cobra.Command{
+		Use:   "doctor [PATH]",
+		Short: "Say whether a repository or a playbook will run, without running any of it",
+		Args:  cobra.MaximumNArgs(1),
+		RunE:  f.run,
+	}
+	cmd.Flags().BoolVar(&f.json, "json", false, "print the findings as JSON")
+	cmd.Flags().BoolVar(&f.all, "all", false, "list every place, and what is native too")
+	cmd.Flags().BoolVar(&f.nativeOnly, "native-only", false, "exit with 10 if anything needs Python")
+	return cmd
+}
+
+func (f *doctorFlags) run(cmd *cobra.Command, args []string) error {
+	path := settings.AbsolutePath(append(args, ".")[0])
+	info, err := os.Stat(path)
+	if err == nil && info.IsDir() {
+		err = os.Chdir(path) // for the repository's own ansible.cfg
+	}
+	if err != nil {
+		return err
+	}
+	a, err := newApp(cmd)
+	if err != nil {
+		return err
+	}
+	findings, err := a.survey(nil, path)
+	if err != nil {
+		return err
+	}
+	if f.json {
+		err = printFindingsAsJSON(a, findings)
+	} else {
+		a.console.Print(describeFindings(findings, f.all))
+	}
+	switch {
+	case err != nil || len(findings) == 0:
+		return err
+	case findings[0].Kind == engine.Unsupported:
+		return exitStatus(exitUnsupported)
+	case findings[0].Kind == "bridge" && f.nativeOnly:
+		return exitStatus(exitNeedsBridge)
+	}
+	return nil
+}
+
+// survey reads paths with no inventory and no vault password, since either could mean running a script.
+func (a *app) survey(extraVars []string, paths ...string) ([]engine.Finding, error) {
+	s := *a.settings
+	s.Inventory, s.Limit, s.FactCaching = []string{"localhost,"}, "", ""
+	loader := datafile.NewLoader(&vault.Keyring{}, nil)
+	hosts, err := inventory.Load(inventory.Options{Settings: &s, Loader: loader, Warn: func(string) {}})
+	if err != nil {
+		return nil, err
+	}
+	e, err := engine.New(engine.Options{Settings: &s, Loader: loader, Inventory: hosts, ExtraVars: extraVars})
+	if err != nil {
+		return nil, err
+	}
+	defer e.Close()
+	return e.Survey(paths...)
+}
+
+var findingHeadings = map[string]string{
+	"unsupported": "Unsupported", "bridge": "Needs the Python bridge", "undecided": "Could not be decided",
+	"removed": "Removed syntax, which goplay accepts", "version": "What it says about Ansible's version (see --ansible-version)", "native": "Native",
+}
+
+func describeFindings(findings []engine.Finding, all bool) string {
+	var out strings.Builder
+	uses, heading := map[string]int{}, ""
+	for _, finding := range findings {
+		kind := string(finding.Kind)
+		if uses[kind] += len(finding.Places); kind == "native" && !all {
+			continue
+		}
+		if heading != findingHeadings[kind] {
+			heading = findingHeadings[kind]
+			fmt.Fprintf(&out, "%s:\n", heading)
+		}
+		fmt.Fprintf(&out, "  %s\n", strings.TrimSpace(finding.Subject+"  "+finding.Note))
+		for i, pos := range finding.Places {
+			if i == placesShown && !all {
+				fmt.Fprintf(&out, "    and %d more\n", len(finding.Places)-i)
+				break
+			}
+			fmt.Fprintf(&out, "    %s\n", nearby(pos))
+		}
+	}
+	fmt.Fprintf(&out, "%d uses are native, %d need the bridge, %d are unsupported and %d are undecided.",
+		uses["native"], uses["bridge"], uses["unsupported"], uses["undecided"])
+	return out.String()
+}
+
+// nearby shortens a position that is under the current folder.
+func nearby(pos diag.Pos) diag.Pos {
+	if short, err := filepath.Rel(settings.AbsolutePath("."), pos.File); err == nil && filepath.IsLocal(short) {
+		pos.File = short
+	}
+	return pos
+}
+
+func printFindingsAsJSON(a *app, findings []engine.Finding) error {
+	list := value.NewList()
+	for _, finding := range findings {
+		places := value.NewList()
+		for _, pos := range finding.Places {
+			places.Items = append(places.Items, value.DictOf("file", nearby(pos).File, "line", pos.Line, "column", pos.Column))
+		}
+		list.Items = append(list.Items, value.DictOf("kind", string(finding.Kind), "subject", finding.Subject, "note", finding.Note, "places", places))
+	}
+	text, err := value.JSON(value.DictOf("version", 1, "findings", list), value.JSONOptions{Indent: "  "})
+	a.console.Print(text)
+	return err
+}

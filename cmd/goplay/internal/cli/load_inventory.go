@@ -1,0 +1,32 @@
+package cli
+
+import (
+	"goplay/engine"
+	"goplay/internal/base/value"
+	"goplay/internal/format/datafile"
+	"goplay/inventory"
+	"goplay/templating"
+)
+
+// loadInventory reads the vault passwords, and then the inventory.
+func (a *app) loadInventory(vaults *vaultFlags, extraVars []string) (*datafile.Loader, *inventory.Inventory, error) {
+	s := a.settings
+	keyring, err := vaults.keyring(a)
+	if err != nil {
+		return nil, nil, err
+	}
+	loader := datafile.NewLoader(keyring, a.console.WarnAt)
+	loader.RefuseDuplicateKeys, loader.IgnoreDuplicateKeys = s.DuplicateDictKey == "error", s.DuplicateDictKey == "ignore"
+	cachedFacts, err := engine.CachedFacts(s, a.console.Warn)
+	if err != nil {
+		return nil, nil, err
+	}
+	a.openBridge(loader)
+	hosts, err := inventory.Load(inventory.Options{
+		Settings: s, Loader: loader, Warn: a.console.Warn, Verbose: a.console.Verbose, Plugins: a.bridge,
+		Templates:   templating.New(templating.Options{Settings: s, Loader: loader, Warn: a.console.Warning, Plugins: engine.TemplatePlugins(a.bridge)}),
+		CachedFacts: cachedFacts,
+		ExtraVars:   func() (*value.Dict, error) { return loader.ExtraVars(extraVars, s.HashBehaviour == "merge") },
+	})
+	return loader, hosts, err
+}

@@ -1,0 +1,136 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+
+	"goplay/internal/base/diag"
+)
+
+// Report is a finished plan. Its JSON form is documented, and changes only with Version.
+type Report struct {
+	Version int       `json:"version"`
+	Changes []*Change `json:"changes"`
+	Tasks   []*Task   `json:"tasks"`
+	Summary Summary   `json:"summary"`
+}
+
+// Effect is the net change of one thing.
+type Effect struct {
+	// Kind is file, folder, link, user, group, package, service, or the name of a module.
+	Kind   string `json:"kind"`
+	Name   string `json:"name"`
+	Action string `json:"action"`
+	Before Facts  `json:"before,omitzero"`
+	After  Facts  `json:"after,omitzero"`
+	Diff   string `json:"diff,omitempty"`
+	// Note tells of what the other fields don't show, and Caveat of what an earlier or later task may make of it.
+	Note   string `json:"note,omitempty"`
+	Caveat string `json:"caveat,omitempty"`
+}
+
+// Facts describe a file or an account.
+type Facts struct {
+	Type   string `json:"type,omitempty"`
+	Mode   string `json:"mode,omitempty"`
+	Owner  string `json:"owner,omitempty"`
+	Group  string `json:"group,omitempty"`
+	Target string `json:"target,omitempty"`
+	SHA256 string `json:"sha256,omitempty"`
+	// Entry is the line in /etc/passwd or /etc/group, without its password.
+	Entry string `json:"entry,omitempty"`
+}
+
+// Change is an Effect, with the hosts that share it.
+type Change struct {
+	Effect
+	Hosts []string `json:"hosts"`
+}
+
+// IsFile reports whether it is about a path.
+func (e *Effect) IsFile() bool { return cmp.Or(e.After.Type, e.Before.Type) != "" }
+
+func (e *Effect) section() string {
+	if e.IsFile() {
+		return ""
+	}
+	return e.Kind
+}
+
+// Task is one task, with its outcome on each host.
+type Task struct {
+	Name    string             `json:"name"`
+	Place   string             `json:"place"`
+	Handler bool               `json:"handler,omitempty"`
+	Hosts   map[string]Outcome `json:"hosts"`
+}
+
+// Place names a file and a line, as seen from the current folder if it is below that.
+func Place(pos diag.Pos) string {
+	place := cmp.Or(pos.File, "a template")
+	if pos.Line > 0 {
+		place = fmt.Sprintf("%s:%d", place, pos.Line)
+	}
+	if here, err := filepath.Abs("."); err == nil {
+		if relative, err := filepath.Rel(here, place); err == nil && filepath.IsLocal(relative) {
+			return relative
+		}
+	}
+	return place
+}
+
+// Summary counts a plan. Each number is a sum over hosts.
+type Summary struct {
+	Hosts int            `json:"hosts"`
+	Files int            `json:"files"`
+	Other int            `json:"other_changes"`
+	Tasks map[Status]int `json:"tasks"`
+	// CommandsRun counts the commands that were really run, because of `check_mode: false`.
+	CommandsRun int      `json:"commands_run"`
+	Stopped     []Stop   `json:"stopped,omitempty"`
+	Lookups     []Lookup `json:"lookups,omitempty"`
+}
+
+// Stop names the task after which nothing could be decided for a host.
+type Stop struct {
+	Host string `json:"host"`
+	Task string `json:"task"`
+}
+
+func (r *Report) count() {
+	s, hosts := &r.Summary, map[string]bool{}
+	s.Tasks = map[Status]int{}
+	for _, change := range r.Changes {
+		if change.IsFile() {
+			s.Files += len(change.Hosts)
+		} else {
+			s.Other += len(change.Hosts)
+		}
+	}
+	for _, task := range r.Tasks {
+		for host, outcome := range task.Hosts {
+			hosts[host] = true
+			s.Tasks[outcome.Status]++
+			s.CommandsRun += len(outcome.Commands)
+		}
+	}
+	s.Hosts = len(hosts)
+}
+
+// The codes of --detailed-exitcode. No run ends with them, nor does a shell or a signal.
+const (
+	ExitChanges = 10
+	ExitUnknown = 11
+)
+
+// ExitCode says whether the hosts differ from the playbook, or may.
+func (r *Report) ExitCode() int {
+	switch s := r.Summary; {
+	case len(r.Changes) > 0:
+		return ExitChanges
+	case s.Tasks[Undecided]+s.Tasks[WouldRun]+len(s.Stopped) > 0:
+		return ExitUnknown
+	}
+	return 0
+}

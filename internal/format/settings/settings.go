@@ -1,0 +1,132 @@
+// Package settings reads Ansible's configuration: flags, ANSIBLE_* variables and ansible.cfg.
+package settings
+
+import "goplay/internal/base/dialect"
+
+// Settings holds the value of each setting that has an effect. Paths are absolute.
+type Settings struct {
+	Dialect    *dialect.Dialect
+	ConfigFile string // "" if none was found
+	Verbosity  int
+	Home       string
+	// Warnings and Deprecations are what loading had to say.
+	Warnings, Deprecations []string
+
+	// Running.
+	Forks                              int
+	Check, Diff                        bool
+	Tags, SkipTags                     []string
+	Strategy                           string
+	ForceHandlers, AnyErrorsFatal      bool
+	TaskTimeout, PollInterval          int
+	NoLog, NoTargetSyslog              bool
+	ErrorOnMissingHandler              bool
+	InvalidTaskAttributeFailed         bool
+	RetryFilesEnabled                  bool
+	RetryFilesSavePath                 string
+	AsyncDir                           string
+	MaxDiffSize                        int
+	FactsModules                       []string
+	Gathering                          string
+	GatherSubset                       []string
+	GatherTimeout                      int
+	FactPath                           string
+	FactCaching, FactCachingConnection string
+	FactCachingPrefix                  string
+	FactCachingTimeout                 int
+
+	// Variables and templates.
+	HashBehaviour        string
+	InjectFactsAsVars    bool
+	PrivateRoleVars      bool
+	PlaybookVarsRoot     string
+	VariablePrecedence   []string
+	YAMLExtensions       []string
+	ErrorOnUndefinedVars bool
+	Jinja2Native         bool
+	Jinja2Extensions     []string
+	AnsibleManaged       string
+	AllowUnsafeLookups   bool
+	NullRepresentation   string
+	DuplicateDictKey     string
+	StringTypeFilters    []string
+
+	AllowBrokenConditionals, AllowEmbeddedTemplates bool
+
+	// Search paths.
+	PlaybookDir                 string
+	RolesPath, CollectionsPaths []string
+	CollectionsScanSysPath      bool
+	ModulePath, ModuleUtilsPath []string
+	// PluginPaths is keyed by kind: action, filter, test, lookup, callback, inventory, vars, strategy, connection.
+	PluginPaths map[string][]string
+
+	// The Python bridge. PluginTimeout is in seconds, and 0 is no limit.
+	NativeOnly    bool
+	PluginTimeout int
+
+	// Inventory.
+	Inventory           []string
+	Limit               string
+	HostPatternMismatch string
+	TransformGroupChars string
+
+	InventoryPlugins, VarsPlugins                       []string
+	InventoryIgnoreExtensions, InventoryIgnorePatterns  []string
+	InventoryYAMLExtensions                             []string
+	InventoryUnparsedFails, InventoryAnyUnparsedFails   bool
+	InventoryUnparsedWarning, InventoryScriptShowStderr bool
+	InventoryExport, InventoryUseExtraVars              bool
+
+	// Vault.
+	AskVaultPass, VaultIDMatch             bool
+	VaultIdentities                        []string
+	VaultIdentity, VaultPasswordFile       string
+	VaultEncryptIdentity, VaultEncryptSalt string
+	Editor, Pager                          string
+
+	// Galaxy.
+	GalaxyServer, GalaxyTokenPath, GalaxyKeyring string
+	GalaxyServers                                []string
+	GalaxyTimeout                                int
+	GalaxyIgnoreCerts, GalaxyDisableGPG          bool
+	GalaxyPathWarning                            bool
+
+	// Ad hoc commands.
+	ModuleName, ModuleArgs string
+	AdhocCallbacks         bool
+
+	// Connections. Variables and keywords override these.
+	Transport, RemoteUser, RemotePassword, PrivateKeyFile string
+	RemotePort, Timeout                                   int
+	HostKeyChecking                                       bool
+	SSHArgs, SSHCommonArgs, SSHExtraArgs, SSHExecutable   string
+	SSHRetries                                            int
+	RemoteTmp, Executable                                 string
+	Become                                                bool
+	BecomeMethod, BecomeUser, BecomePassword              string
+	BecomeExe, BecomeFlags                                string
+	AskPass, AskBecomePass, BecomeAllowSameUser           bool
+	ConnectionPasswordFile, BecomePasswordFile            string
+	SSHPasswordPrompt, SSHPKCS11Provider                  string
+	SSHUseTTY                                             bool
+	PythonInterpreter                                     string
+	PythonFallback                                        []string
+
+	// Output.
+	StdoutCallback                           string
+	CallbacksEnabled                         []string
+	ResultFormat                             string
+	DisplaySkippedHosts, DisplayOKHosts      bool
+	DisplayFailedStderr, DisplayArgsToStdout bool
+	ShowCustomStats, CheckModeMarkers        bool
+	ShowPerHostStart, ShowTaskPathOnFailure  bool
+	ForceColor, NoColor                      bool
+	DeprecationWarnings, LocalhostWarning    bool
+	DiffContext                              int
+	LogPath                                  string
+	VerboseToStderr                          bool
+
+	file     *configFile
+	resolved map[string]resolved // by Ansible's name
+}

@@ -1,0 +1,44 @@
+package yaml
+
+import (
+	"strings"
+	"testing"
+
+	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
+)
+
+func TestPositions(t *testing.T) {
+	v, err := Parse([]byte("\ufeffa:\r\n  - x\r\n  - b: 'y'\r\n"), Options{File: "f", Trusted: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	inner := v.(*value.Dict).Value("a").(*value.List).Items[1].(*value.Dict)
+	if got := inner.KeyPos("b").String() + " " + value.PosOf(inner.Value("b")).String(); got != "f:3:5 f:3:8" {
+		t.Errorf("positions are %s", got)
+	}
+}
+
+func TestErrors(t *testing.T) {
+	bomb := "a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n"
+	for i := '1'; i <= '9'; i++ {
+		bomb += "a" + string(i) + ": &a" + string(i) + " [" + strings.Repeat("*a"+string(i-1)+", ", 10) + "]\n"
+	}
+	for text, want := range map[string]string{
+		"a: {{ b }}\n":    "f:1:5 unhashable",
+		"a: 1\n b: 2\n":   "f:2:3 mapping values are not allowed",
+		"a: 1\n---\nb: 2": "f:2:1 single document",
+		"a: &x [*x]":      "f:1:8 inside the value",
+		"a: !nope 1":      "f:1:4 '!nope'",
+		"a: 1\nb: \xe9\n": "f:2:4 UTF-8",
+		"a: 2020-13-01":   "f:1:4 not a valid",
+		bomb:              "f:6:45 aliases expand",
+	} {
+		_, err := Parse([]byte(text), Options{File: "f"})
+		pos, _ := diag.Locate(err)
+		wantPos, wantText, _ := strings.Cut(want, " ")
+		if err == nil || pos.String() != wantPos || !strings.Contains(err.Error(), wantText) {
+			t.Errorf("%q: got %v at %s, want %s", text, err, pos, want)
+		}
+	}
+}

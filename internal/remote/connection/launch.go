@@ -1,0 +1,169 @@
+package connection
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"goplay/internal/remote/agent"
+	"goplay/internal/remote/agentbin"
+	"goplay/internal/remote/protocol"
+	"goplay/internal/remote/transport"
+	"goplay/internal/sdk/module"
+)
+
+// maxUploads is more than there are folders to try, and stops a host that keeps asking.
+const maxUploads = 8
+
+// launch is one attempt to start an agent.
+type launch struct {
+	*console
+	role  role
+	local bool
+	// repairing passes over the cache, whose copy would not run.
+	repairing bool
+	link      transport.Traits
+	// first is the request that went ahead of the greeting, until it is known to have been thrown away.
+	first *protocol.Call
+}
+
+// startAgent returns a running agent. waiting may supply a request to send along, saving a round trip.
+func (m *machine) startAgent(ctx context.Context, r role, waiting func() *protocol.Call) (*runningAgent, error) {
+	for repairing, redialled := false, false; ; {
+		link, err := m.connect(ctx)
+		if err != nil {
+			return nil, err
+		}
+		l := &launch{
+			console: newConsole(r.become, m.needsTerminal(r.become)), role: r, local: m.destination.kind == kindLocal,
+			repairing: repairing, link: link.Traits(),
+		}
+		m.pool.note(3, fmt.Sprintf("<%s> EXEC %s", cmp.Or(m.destination.address, "127.0.0.1"), l.commandLine()))
+		leave, err := m.pool.launching.Enter(ctx)
+		if err != nil {
+			return nil, err
+		}
+		client, err := l.run(ctx, link, m.destination.timeout, waiting)
+		leave()
+		exit, exited := errors.AsType[*exitError](err)
+		switch {
+		case err == nil:
+			return &runningAgent{client: client, console: l.console, link: link, lastUsed: time.Now()}, nil
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case errors.Is(err, transport.ErrNotStarted) && !redialled:
+			redialled = true
+		case errors.Is(err, errNeedsTerminal):
+			m.terminals.Store(r.become.method, true)
+		case exited && exit.started && !repairing:
+			repairing = true
+		case exited && !exit.started && !r.become.active() && !l.local:
+			return nil, unreachable(fmt.Errorf("%s could not run a shell on %s (exit code %d): %s",
+				m.destination.kind, m.destination.address, exit.code, strings.TrimSpace(exit.stdout+exit.stderr)))
+		default:
+			return nil, err
+		}
+	}
+}
+
+// commandLine holds no secret: a password is only ever typed at its prompt.
+func (l *launch) commandLine() string {
+	shell := l.role.shell + " -c "
+	line := l.become.wrap(shell+module.ShellQuote(l.startScript()), l.token)
+	if l.terminal { // sudo copies this terminal's settings to the one that it makes
+		return shell + module.ShellQuote(rawMode+"; "+line)
+	}
+	return line
+}
+
+func (l *launch) run(ctx context.Context, link transport.Link, timeout time.Duration, waiting func() *protocol.Call) (*protocol.Client, error) {
+	if err := l.start(ctx, link, transport.Command{Line: l.commandLine(), Eager: true, Dir: l.role.folder}); err != nil {
+		return nil, startFailure(err)
+	}
+	stop := context.AfterFunc(ctx, func() { l.hangUp(ctx.Err()) })
+	defer stop()
+	if link.Traits().Latency > 0 && !l.terminal && l.become.leavesInputAlone() {
+		if l.first = waiting(); l.first != nil {
+			_, _ = l.process.Write(l.first.Early()) // if it is gone, its output ends
+		}
+	}
+	err := l.awaitStart(timeout)
+	if err == nil {
+		err = l.awaitGreeting()
+	}
+	if err != nil {
+		l.process.Close()
+		// Without an exit code, the agent may have run the request and its greeting been lost.
+		if _, exited := errors.AsType[*exitError](err); l.first != nil && !exited && isUnreachable(err) {
+			l.first.MarkLost(err)
+		}
+		return nil, err
+	}
+	return protocol.NewClient(l.input, l.process, l.link.SilenceLimit, l.first), nil
+}
+
+func (l *launch) awaitGreeting() error {
+	words, ok := l.next()
+	if description, missing := strings.CutPrefix(words, saysMissing); missing {
+		l.first = nil
+		var err error
+		if words, ok, err = l.install(strings.Fields(description)); err != nil {
+			return err
+		}
+	}
+	switch {
+	case !ok:
+		return l.failure()
+	case words == saysNowhere:
+		return fmt.Errorf("goplay's agent could not be stored on the host: none of $HOME, /var/tmp, /tmp and /dev/shm is writable, "+
+			"executable and has room. Set ansible_remote_tmp to a folder that is. %s", strings.TrimSpace(l.stderr.String()))
+	case words != agent.Greeting:
+		return fmt.Errorf("the agent says %q, where this goplay expects %q: it comes from another build", words, agent.Greeting)
+	}
+	return nil
+}
+
+// install sends the agent to a host that lacks it, and returns the marker that follows.
+func (l *launch) install(host []string) (words string, ok bool, err error) {
+	if len(host) < 2 {
+		return "", false, fmt.Errorf("the host's `uname` did not say what it is: %s", l.stderr.String())
+	}
+	program, err := agentbin.For(host[0], host[1])
+	if err != nil {
+		return "", false, err
+	}
+	gzipped, load := len(host) > 2 && !l.link.Fast, program.Plain
+	if gzipped {
+		load = program.Gzipped
+	}
+	content, err := load()
+	if err != nil {
+		return "", false, err
+	}
+	if words, ok = l.upload(l.installScript(program, len(content), gzipped), content); words != saysNowhere {
+		return words, ok, nil
+	}
+	if content, err = program.Gzipped(); err != nil {
+		return "", false, err
+	}
+	words, ok = l.upload(l.memoryScript(len(content)), content)
+	return words, ok, nil
+}
+
+// upload has the host's shell run script, and sends content each time that it asks. A failed write shows as the end of
+// the output.
+func (l *launch) upload(script string, content []byte) (words string, ok bool) {
+	// In a multibyte locale, `read` may take newlines for the rest of a character in the request that went ahead.
+	_, _ = io.WriteString(l.process, "\n\n\n\n\n\n"+l.token+" "+script+"\n")
+	for range maxUploads {
+		if words, ok = l.next(); words != saysSend {
+			break
+		}
+		_, _ = l.process.Write(content)
+	}
+	return words, ok
+}

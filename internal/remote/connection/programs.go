@@ -1,0 +1,136 @@
+package connection
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"goplay/internal/base/value"
+	"goplay/internal/format/settings"
+	"goplay/internal/remote/transport"
+)
+
+// words is a list that can be compared. No argument or variable can hold a zero byte.
+type words string
+
+func joined(list ...[]string) words { return words(strings.Join(slices.Concat(list...), "\x00")) }
+
+func (w words) list() []string {
+	if w == "" {
+		return nil
+	}
+	return strings.Split(string(w), "\x00")
+}
+
+// programOptions describe a connection that is made by running a program: see transport.Program.
+type programOptions struct {
+	prefix, terminalPrefix, env words
+}
+
+func resolveProgram(d *destination, inventoryName, remoteUser string, o *options, s *settings.Settings) {
+	switch d.kind {
+	case "docker":
+		d.user = o.text(remoteUser, "ansible_docker_user", "ansible_user")
+		extra, _ := s.Option("", "docker_connection", "extra_cli_args")
+		folder, _ := s.Option("ANSIBLE_DOCKER_WORKING_DIR", "docker_connection", "working_dir")
+		privileged, _ := s.Option("ANSIBLE_DOCKER_PRIVILEGED", "docker_connection", "privileged")
+		on, _ := value.AsBool(privileged)
+		flags := flagIf("--workdir", o.text(folder, "ansible_docker_working_dir"))
+		if o.flag(on, "ansible_docker_privileged") {
+			flags = append(flags, "--privileged")
+		}
+		d.program = containerExec(d, append([]string{"docker"}, o.arguments(extra, "ansible_docker_extra_args")...), flags, o.dict("ansible_docker_extra_env"))
+	case "podman":
+		d.user = o.text(remoteUser, "ansible_user")
+		executable, _ := s.Option("ANSIBLE_PODMAN_EXECUTABLE", "defaults", "podman_executable")
+		extra, _ := s.Option("ANSIBLE_PODMAN_EXTRA_ARGS", "defaults", "podman_extra_args")
+		program := append([]string{cmp.Or(o.text(executable, "ansible_podman_executable"), "podman")}, o.arguments(extra, "ansible_podman_extra_args")...)
+		d.program = containerExec(d, program, flagIf("--workdir", o.text("", "ansible_podman_working_directory")), o.dict("ansible_podman_extra_env"))
+	case "kubectl":
+		d.address = cmp.Or(o.text(os.Getenv("K8S_AUTH_POD"), "ansible_kubectl_pod"), o.text(inventoryName, "ansible_host"))
+		d.program = kubectlExec(d.address, o)
+	case "chroot":
+		executable, _ := s.Option("ANSIBLE_CHROOT_EXE", "chroot_connection", "exe")
+		d.program.prefix = joined([]string{cmp.Or(o.text(executable, "ansible_chroot_exe"), "chroot"), d.address})
+	}
+	if strings.HasPrefix(d.address, "-") {
+		o.fail(fmt.Errorf("%s would take the name %q for an option", d.kind, d.address))
+	}
+}
+
+func (o *options) arguments(fallback, name string) []string {
+	list, err := splitArguments(name, o.text(fallback, name))
+	if err != nil {
+		o.fail(err)
+	}
+	return list
+}
+
+func flagIf(flag, text string) []string {
+	if text == "" {
+		return nil
+	}
+	return []string{flag + "=" + text}
+}
+
+func containerExec(d *destination, program, flags []string, env *value.Dict) programOptions {
+	flags = append(flags, flagIf("--user", d.user)...)
+	for name, text := range env.Named() {
+		flags = append(flags, "--env="+name+"="+value.Str(text))
+	}
+	return programOptions{
+		prefix:         joined(program, []string{"exec", "-i"}, flags, []string{d.address}),
+		terminalPrefix: joined(program, []string{"exec", "-i", "-t", "--detach-keys="}, flags, []string{d.address}),
+	}
+}
+
+func kubectlExec(pod string, o *options) programOptions {
+	flag := func(flag, variable string, names ...string) []string {
+		return flagIf(flag, o.text(os.Getenv("K8S_AUTH_"+variable), names...))
+	}
+	program := slices.Concat([]string{"kubectl"},
+		flag("--kubeconfig", "KUBECONFIG", "ansible_kubectl_config", "ansible_kubectl_kubeconfig"),
+		flag("--context", "CONTEXT", "ansible_kubectl_context"),
+		flag("--namespace", "NAMESPACE", "ansible_kubectl_namespace"),
+		flag("--server", "HOST", "ansible_kubectl_server", "ansible_kubectl_host"),
+		flag("--client-certificate", "CERT_FILE", "ansible_kubectl_client_cert", "ansible_kubectl_cert_file"),
+		flag("--client-key", "KEY_FILE", "ansible_kubectl_client_key", "ansible_kubectl_key_file"),
+		flag("--certificate-authority", "SSL_CA_CERT", "ansible_kubectl_ca_cert", "ansible_kubectl_ssl_ca_cert"),
+		o.arguments(os.Getenv("K8S_AUTH_EXTRA_ARGS"), "ansible_kubectl_extra_args"))
+	verifies, known := value.AsBool(os.Getenv("K8S_AUTH_VERIFY_SSL"))
+	if !o.flag(verifies || !known || os.Getenv("K8S_AUTH_VERIFY_SSL") == "", "ansible_kubectl_validate_certs", "ansible_kubectl_verify_ssl") {
+		program = append(program, "--insecure-skip-tls-verify=true")
+	}
+	if o.text(os.Getenv("K8S_AUTH_TOKEN")+os.Getenv("K8S_AUTH_API_KEY")+os.Getenv("K8S_AUTH_PASSWORD"),
+		"ansible_kubectl_api_key", "ansible_kubectl_token", "ansible_kubectl_password") != "" {
+		o.fail(fmt.Errorf("a token or a password would show in kubectl's arguments: put it in a kubeconfig, and set ansible_kubectl_kubeconfig"))
+	}
+	target := slices.Concat(flag("--container", "CONTAINER", "ansible_kubectl_container"), []string{pod, "--"})
+	var env []string
+	for name, text := range o.dict("ansible_kubectl_local_env_vars").Named() {
+		env = append(env, name+"="+value.Str(text))
+	}
+	return programOptions{
+		prefix:         joined(program, []string{"exec", "-i"}, target),
+		terminalPrefix: joined(program, []string{"exec", "-i", "-t"}, target),
+		env:            joined(env),
+	}
+}
+
+func (d *destination) programLink() (transport.Link, error) {
+	link := &transport.Program{Prefix: d.program.prefix.list(), TerminalPrefix: d.program.terminalPrefix.list(), Env: d.program.env.list()}
+	if d.kind == kindLocal {
+		return link, nil
+	}
+	link.Timeout, link.Remote = d.timeout, d.kind == "kubectl"
+	if _, err := exec.LookPath(link.Prefix[0]); err != nil {
+		return nil, fmt.Errorf("%s command not found in PATH", link.Prefix[0])
+	}
+	if info, err := os.Stat(d.address); d.kind == "chroot" && (err != nil || !info.IsDir()) {
+		return nil, fmt.Errorf("%s is not a directory", d.address)
+	}
+	return link, nil
+}

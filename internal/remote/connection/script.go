@@ -1,0 +1,120 @@
+package connection
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"goplay/internal/remote/agent"
+	"goplay/internal/remote/agentbin"
+	"goplay/internal/sdk/module"
+)
+
+// The shell scripts that start the agent. Each is one line, for csh's sake, and in the first every variable is in
+// braces, which is what keeps the login shell of `sudo -i` from expanding it.
+
+// The markers that the scripts print.
+const (
+	saysMissing = "missing" // followed by the system, the machine, and gzip's path if it has one
+	saysSend    = "send"
+	saysNowhere = "nowhere"
+)
+
+const defaultRemoteTmp = "~/.ansible/tmp"
+
+// cacheFolders lists, as shell words, where the agent may be kept. The script checks the owner of each folder, and of
+// the home. The temporary folders are sticky, so nobody can replace there what they don't own.
+func (r *role) cacheFolders() string {
+	folders := []string{`"/var/tmp/goplay-${u}"`, `"/tmp/goplay-${u}"`, `"/dev/shm/goplay-${u}"`}
+	const home = `"${h}/.goplay"`
+	moved := r.remoteTmp != defaultRemoteTmp && r.remoteTmp != ""
+	if moved {
+		folders = append(folders, expandingWord(r.remoteTmp)+`"/goplay-${u}"`)
+	}
+	if moved || r.become.borrowed() { // a service's home is often its data folder
+		return strings.Join(append(folders, home), " ")
+	}
+	return strings.Join(slices.Insert(folders, 0, home), " ")
+}
+
+// expandingWord quotes a path, but for its ~ and its $VARIABLES.
+func expandingWord(path string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		path = "$HOME/" + rest
+	}
+	quoted := strings.ReplaceAll(path, "'", `'"'"'`)
+	return "'" + os.Expand(quoted, func(name string) string {
+		if strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_0123456789") != "" {
+			return "$" + name
+		}
+		return `'"${` + name + `}"'`
+	}) + "'"
+}
+
+func (l *launch) serveArguments() string {
+	return fmt.Sprintf("%s %s %d", agent.ServeCommand, l.token, l.link.SilenceLimit.Milliseconds())
+}
+
+// startScript becomes the cached agent, without starting any other process. If there is none, it describes the host
+// and runs the lines that it is sent, passing over a request that was written ahead.
+func (l *launch) startScript() string {
+	steps := []string{l.announce(saysStarted)}
+	if l.terminal {
+		steps = slices.Insert(steps, 0, rawMode)
+	}
+	if self, err := os.Executable(); err == nil && l.local && !l.repairing {
+		steps = append(steps, fmt.Sprintf("[ -x %[1]s ] && exec %[1]s %[2]s", module.ShellQuote(self), l.serveArguments()))
+	}
+	steps = append(steps, `u=${USER:-$(id -u)}`, `h=/dev/null`, `[ -O "${HOME}" ] && h=${HOME}`, "set -- "+l.role.cacheFolders())
+	var names []string
+	for _, program := range agentbin.All() {
+		names = append(names, agent.CachedName(program.Hash, program.Size))
+	}
+	if !l.repairing && len(names) > 0 {
+		steps = append(steps, `for d do for a in `+strings.Join(names, " ")+`; do `+
+			`[ -O "${d}/${a}" ] && [ -O "${d}" ] && [ ! -h "${d}" ] && exec "${d}/${a}" `+l.serveArguments()+`; done; done`)
+	}
+	return strings.Join(append(steps,
+		l.announce(saysMissing+` $(uname -sm) $(command -v gzip)`),
+		`while read -r l; do case ${l} in `+l.token+`*) eval "${l#* }";; esac; done`), "; ")
+}
+
+// rawMode makes a terminal pass every byte as it is.
+const rawMode = "stty raw -echo -iexten"
+
+// installScript takes the program from standard input into the first folder that is the user's own and can hold and
+// run it. The name appears only once the content is whole. It appends, as ext4 writes a truncated file out at once, and
+// the first task that syncs anything would wait for that.
+func (l *launch) installScript(program *agentbin.Program, sentSize int, gzipped bool) string {
+	return fmt.Sprintf(`trap 'rm -f "$f"; exit 1' HUP PIPE TERM; for d do f=$d/%[1]s$$; a=$d/%[2]s; `+
+		`if (umask 077; mkdir -p "$d" && [ -O "$d" ] && [ ! -h "$d" ] && : >"$f" && chmod 700 "$d" "$f" && "$f") </dev/null >/dev/null 2>&1; `+
+		`then %[3]s; %[4]s && mv -f "$f" "$a" && exec "$a" %[5]s %[6]s; fi; `+
+		`rm -f "$f" 2>/dev/null; done; %[7]s`,
+		agent.UploadPrefix, agent.CachedName(program.Hash, program.Size), l.announce(saysSend), l.receiveScript(sentSize, gzipped),
+		l.serveArguments(), agent.JustInstalled, l.announce(saysNowhere))
+}
+
+// receiveScript appends the upload to $f. If that fails, it reads the rest, so that another folder can be tried.
+func (l *launch) receiveScript(size int, gzipped bool) string {
+	const drained = `head -c %d | { %s || { cat >/dev/null; false; }; }`
+	whole := fmt.Sprintf(`[ $(wc -c <"$f") = %d ]`, size)
+	switch {
+	case gzipped:
+		return fmt.Sprintf(drained, size, `gzip -dc >>"$f"`)
+	case l.repairing || l.terminal:
+		return fmt.Sprintf(drained, size, `cat >>"$f" && `+whole)
+	}
+	// dd costs a third as much. It leaves an unknown rest unread when it fails, so the launch ends, and a repair follows.
+	return fmt.Sprintf(`{ dd bs=32k iflag=fullblock,count_bytes count=%d >>"$f" 2>/dev/null && %s || { rm -f "$f"; exit 1; }; }`, size, whole)
+}
+
+// memoryScript runs the program from memory, on a host where no folder will do but where Ansible would work, because
+// it has Python.
+func (l *launch) memoryScript(gzippedSize int) string {
+	python := fmt.Sprintf(`import ctypes,os,sys,zlib;f=ctypes.CDLL(None).memfd_create(b"goplay-agent",1);`+
+		`os.write(f,zlib.decompress(getattr(sys.stdin,"buffer",sys.stdin).read(%d),31));`+
+		`os.execv("/proc/self/fd/%%d"%%f,["goplay-agent"]+sys.argv[1:])`, gzippedSize)
+	return fmt.Sprintf(`for p in python3 python /usr/libexec/platform-python; do command -v $p >/dev/null && %s && exec $p -E -c '%s' %s; done; %s`,
+		l.announce(saysSend), python, l.serveArguments(), l.announce(saysNowhere))
+}
