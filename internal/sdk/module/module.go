@@ -34,6 +34,9 @@ type Spec struct {
 	CheckMode bool
 	// FreeForm says that text which is not k=v is allowed, and arrives as `_raw_params`.
 	FreeForm bool
+	// Uninterruptible says that stopping halfway would damage the host, as with a package manager or an account tool.
+	// Once started, the module runs to its end, whatever becomes of the task, the connection or the controller.
+	Uninterruptible bool
 }
 
 // Rules constrain parameters together.
