@@ -5,8 +5,11 @@ run:
 
 linters:
   default: standard
-  enable: [errorlint]
+  enable: [errorlint, nolintlint]
   settings:
+    nolintlint:
+      require-explanation: true
+      require-specific: true
     staticcheck:
       # ST1005 wants lower-case errors, but playbooks match on Ansible's wording.
       # QF1008 would drop the names of embedded structs, which say where a field comes from.

@@ -10,7 +10,6 @@ import (
 	"goplay/templating/internal/syntax"
 )
 
-//nolint:staticcheck // Ansible's words
 var errUnsafeCondition = errors.New("Conditional is marked as unsafe, and cannot be evaluated.")
 
 // Condition evaluates v as `when` does. All the items of a list must hold.

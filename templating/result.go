@@ -166,7 +166,7 @@ func (r *render) storable(v value.Value) (_ value.Value, err error) {
 			if _, isDelta := leaf.(py.TimeDelta); isDelta && r.style != nativeValue {
 				return value.Str(leaf)
 			} else if object, ok := leaf.(value.Object); ok && object.TypeName() != "type" {
-				err = fmt.Errorf("Type '%s' is unsupported for variable storage.", object.TypeName()) //nolint:staticcheck // Ansible's words
+				err = fmt.Errorf("Type '%s' is unsupported for variable storage.", object.TypeName())
 			}
 			return leaf
 		})

@@ -142,7 +142,7 @@ func (c *criteria) matchesContent(h host.Host, path string) (bool, error) {
 	}
 	file, err := h.Open(path)
 	if err != nil {
-		return false, nil //nolint:nilerr // as in Ansible, a file that can't be read doesn't match
+		return false, nil // as in Ansible, a file that can't be read doesn't match
 	}
 	defer file.Close()
 	reader := bufio.NewReader(encoding.NewDecoder().Reader(file))

@@ -36,9 +36,9 @@ func New(seed value.Value) (*Random, error) {
 	case *big.Int:
 		key.Abs(seed)
 	case float64:
-		key.SetUint64(uint64(floatHash(seed))) //nolint:gosec // Python reads the hash as unsigned
+		key.SetUint64(uint64(floatHash(seed))) // Python reads the hash as unsigned
 	default:
-		return nil, fmt.Errorf("The only supported seed types are: None,\nint, float, str, bytes, and bytearray.") //nolint:staticcheck // Python's words
+		return nil, fmt.Errorf("The only supported seed types are: None,\nint, float, str, bytes, and bytearray.")
 	}
 	return &Random{newTwister(key).next}, nil
 }

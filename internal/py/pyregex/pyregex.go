@@ -69,7 +69,7 @@ var (
 func Compile(pattern string, flags Flags) (*Regexp, error) {
 	key := cacheKey{pattern, flags}
 	if cached, ok := cache.Load(key); ok {
-		return cached.(*Regexp), nil //nolint:forcetypeassert // the only type stored
+		return cached.(*Regexp), nil
 	}
 	translated, err := translate(pattern, flags)
 	if err != nil {

@@ -148,7 +148,7 @@ type Endpoint struct {
 }
 
 // ErrNoModule is what RunModule wraps for a name that no module has.
-var ErrNoModule = errors.New("Could not find a module") //nolint:staticcheck // Ansible's wording
+var ErrNoModule = errors.New("Could not find a module")
 
 // UnreachableError says that the machine could not be reached, or was lost.
 type UnreachableError struct{ Cause error }

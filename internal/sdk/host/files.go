@@ -32,7 +32,6 @@ func pathError(operation, path string, err error) error {
 func (*localFiles) Stat(path string) (*FileInfo, error)  { return statWith(unix.Stat, path) }
 func (*localFiles) Lstat(path string) (*FileInfo, error) { return statWith(unix.Lstat, path) }
 
-//nolint:unconvert // the fields' types differ between systems
 func statWith(stat func(string, *unix.Stat_t) error, path string) (*FileInfo, error) {
 	var s unix.Stat_t
 	err := stat(path, &s)

@@ -25,7 +25,7 @@ func (b *binder) convertParam(p *Param, values *value.Dict, within []string) err
 		items := make([]value.Value, len(list.Items))
 		for i, item := range list.Items {
 			if items[i], err = b.convert(p.Elements, item); err != nil {
-				return fmt.Errorf("Elements value for option '%s'%s is of type %s and we were unable to convert to %s: %w", //nolint:staticcheck // Ansible's wording
+				return fmt.Errorf("Elements value for option '%s'%s is of type %s and we were unable to convert to %s: %w",
 					p.Name, inOption(within, ""), b.typeName(item), p.Elements, err)
 			}
 		}

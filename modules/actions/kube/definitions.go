@@ -113,7 +113,7 @@ func (t *task) documents(ctx context.Context) (documents []value.Value, err erro
 	case src != "":
 		text, err := t.readSource(ctx, src)
 		if err != nil {
-			return nil, fmt.Errorf("Failed to load resource definition: %w", err) //nolint:staticcheck // Ansible's wording
+			return nil, fmt.Errorf("Failed to load resource definition: %w", err)
 		}
 		return yaml.ParseAll(text, yaml.Options{File: redacted(src)})
 	}
@@ -121,7 +121,7 @@ func (t *task) documents(ctx context.Context) (documents []value.Value, err erro
 		parsed := []value.Value{item}
 		if text, isText := item.(string); isText {
 			if parsed, err = yaml.ParseAll([]byte(text), yaml.Options{File: "definition"}); err != nil {
-				return nil, fmt.Errorf("Failed to load resource definition: %w", err) //nolint:staticcheck // Ansible's wording
+				return nil, fmt.Errorf("Failed to load resource definition: %w", err)
 			}
 		}
 		for _, document := range parsed {
@@ -168,7 +168,7 @@ func (t *task) renderTemplates() (documents []value.Value, err error) {
 		}
 		parsed, err := yaml.ParseAll([]byte(text), yaml.Options{File: path + " (as rendered)"})
 		if err != nil {
-			return nil, fmt.Errorf("Failed to load resource definition: %w", err) //nolint:staticcheck // Ansible's wording
+			return nil, fmt.Errorf("Failed to load resource definition: %w", err)
 		}
 		documents = append(documents, parsed...)
 	}

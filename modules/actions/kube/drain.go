@@ -100,7 +100,7 @@ func (t *task) drain(ctx context.Context, node string) (removed int, err error) 
 			)})
 		}
 		if err != nil && cluster.Code(err) != http.StatusNotFound {
-			return 0, fmt.Errorf("Failed to delete pod %s/%s due to: %w", object.Namespace(pod), object.Name(pod), err) //nolint:staticcheck // Ansible's wording
+			return 0, fmt.Errorf("Failed to delete pod %s/%s due to: %w", object.Namespace(pod), object.Name(pod), err)
 		}
 	}
 	if options.Value("wait_timeout") == nil {

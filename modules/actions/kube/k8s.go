@@ -139,7 +139,7 @@ func (t *task) report(ctx context.Context, at place, w written) (*value.Dict, er
 	return result, failure
 }
 
-var errTimedOut = errors.New("Timed out waiting on resource") //nolint:staticcheck // Ansible's wording
+var errTimedOut = errors.New("Timed out waiting on resource")
 
 func timedOut(at place) error { return fmt.Errorf(`"%s" "%s": %w`, at.Kind, at.name, errTimedOut) }
 
@@ -161,5 +161,5 @@ func (t *task) compare(result, old, current *value.Dict) {
 }
 
 func namespaceRequired(doing string, at place) error {
-	return fmt.Errorf("Failed to %s: Namespace is required for %s.%s", doing, at.APIVersion, at.Kind) //nolint:staticcheck // Ansible's wording
+	return fmt.Errorf("Failed to %s: Namespace is required for %s.%s", doing, at.APIVersion, at.Kind)
 }

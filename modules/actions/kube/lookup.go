@@ -57,7 +57,6 @@ func (t *task) lookUp(ctx context.Context) (value.Value, error) {
 		return value.NewList(names), err
 	}
 	if !t.hasDefinition() && t.Args.String("kind") == "" {
-		//nolint:staticcheck // Ansible's wording
 		return nil, errors.New("Error: no Kind specified. Use the 'kind' parameter, or provide an object YAML configuration using the 'resource_definition' parameter.")
 	}
 	wanted, err := t.definitions(ctx)
@@ -73,7 +72,7 @@ func (t *task) lookUp(ctx context.Context) (value.Value, error) {
 	}
 	found, err := t.find(ctx, at, t.Args.Strings("label_selector"), t.Args.Strings("field_selector"))
 	if err != nil {
-		return nil, fmt.Errorf("Failed to retrieve %s: %w", at, err) //nolint:staticcheck // as Ansible's others
+		return nil, fmt.Errorf("Failed to retrieve %s: %w", at, err)
 	}
 	return value.ListOf(found), nil
 }

@@ -77,7 +77,7 @@ func (t *task) scale(ctx context.Context, at place, before *value.Dict) (*value.
 	if at.Kind == "Job" {
 		field, path = "parallelism", at.path()
 	} else if !slices.Contains(at.Subresources, "scale") {
-		return t.unscaled(at), fmt.Errorf("Failed to retrieve the available count for object kind=%s name=%s namespace=%s.", at.Kind, at.name, at.namespace) //nolint:staticcheck // Ansible's wording
+		return t.unscaled(at), fmt.Errorf("Failed to retrieve the available count for object kind=%s name=%s namespace=%s.", at.Kind, at.name, at.namespace)
 	}
 	count, after := object.Count(before.Dict("spec"), field), before
 	result := t.unscaled(at)
@@ -128,7 +128,7 @@ func (t *task) afterScaling(ctx context.Context, at place, result *value.Dict) (
 	}
 	last, done, seconds, err := t.await(ctx, at, t.patience(), object.Ready)
 	if result.Set("duration", seconds); !done && err == nil {
-		err = errors.New("Resource scaling timed out") //nolint:staticcheck // Ansible's wording
+		err = errors.New("Resource scaling timed out")
 		t.Warnf("%s was not ready after %d seconds", at, seconds)
 	}
 	return last, err

@@ -107,7 +107,7 @@ func failed(doing string, at place, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("Failed to %s: %s: %w", doing, at, err) //nolint:staticcheck // Ansible's wording
+	return fmt.Errorf("Failed to %s: %s: %w", doing, at, err)
 }
 
 // place is where an object is or, without a name, where its kind is.
@@ -128,7 +128,7 @@ func (p place) String() string {
 func (t *task) locate(ctx context.Context, apiVersion, kind, namespace, name string) (place, error) {
 	resource, err := t.client.Find(ctx, apiVersion, kind)
 	if _, unknown := errors.AsType[*cluster.UnknownKindError](err); err != nil && !unknown {
-		err = fmt.Errorf("Failed to look up %s: %w", place{&cluster.Resource{Kind: kind}, namespace, name}, err) //nolint:staticcheck // as Ansible's others
+		err = fmt.Errorf("Failed to look up %s: %w", place{&cluster.Resource{Kind: kind}, namespace, name}, err)
 	}
 	return place{resource, namespace, name}, err
 }

@@ -68,7 +68,7 @@ func (t *task) write(ctx context.Context, at place, wanted *value.Dict) (w writt
 			return w, namespaceRequired(doing, at)
 		}
 		if w.method == "apply" && at.name == "" {
-			return w, fmt.Errorf("Failed to apply object: name is required to apply %s.%s", at.APIVersion, at.Kind) //nolint:staticcheck // Ansible's wording
+			return w, fmt.Errorf("Failed to apply object: name is required to apply %s.%s", at.APIVersion, at.Kind)
 		}
 		w.after, err = t.submit(ctx, at, w, wanted)
 		if attempt > 1 && w.method == "create" && at.name != "" && cluster.Code(err) == http.StatusConflict {

@@ -163,7 +163,7 @@ func (c *compiler) block(n *syntax.Block) statement {
 		}
 		chosen := env.blocks[n.Name][0]
 		if chosen.required {
-			return f.fault(n.Offset(), fmt.Errorf("Required block '%s' not found", n.Name)) //nolint:staticcheck // Jinja's words
+			return f.fault(n.Offset(), fmt.Errorf("Required block '%s' not found", n.Name))
 		}
 		return f.fault(n.Offset(), f.run.nested(boundBlock{f.run, env, chosen}.render))
 	}

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"golang.org/x/crypto/blowfish" //nolint:staticcheck // bcrypt is defined in terms of it
+	"golang.org/x/crypto/blowfish"
 )
 
 // bcrypt is written out because golang.org/x/crypto/bcrypt can't be given a salt, and a stable hash needs one.

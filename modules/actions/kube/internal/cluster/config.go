@@ -53,7 +53,7 @@ func resolve(ctx context.Context, m Machine, o *Options) (*config, error) {
 	complete := o.Host != "" && (o.Token != "" || o.Username != "" && o.Password != "" || o.CertFile != "" && o.KeyFile != "")
 	if !complete {
 		if err := c.load(ctx, m, o); err != nil {
-			return nil, fmt.Errorf("Could not create API client: %w", err) //nolint:staticcheck // Ansible's wording
+			return nil, fmt.Errorf("Could not create API client: %w", err)
 		}
 	}
 	if err := c.override(ctx, m, o); err != nil {

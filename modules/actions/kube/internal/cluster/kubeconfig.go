@@ -31,7 +31,7 @@ func ParseKubeconfig(file string, text []byte) (*Kubeconfig, error) {
 		if fault, ok := errors.AsType[*diag.Error](err); ok && fault.Pos.Line > 0 {
 			file = fmt.Sprintf("%s, line %d,", file, fault.Pos.Line)
 		}
-		return nil, fmt.Errorf("Invalid kube-config file. %s is not a valid YAML mapping", file) //nolint:staticcheck // Ansible's wording
+		return nil, fmt.Errorf("Invalid kube-config file. %s is not a valid YAML mapping", file)
 	}
 	return &Kubeconfig{Content: content, Folder: path.Dir(file)}, nil
 }
@@ -53,7 +53,7 @@ func readKubeconfigs(ctx context.Context, m Machine, paths string) ([]*Kubeconfi
 		files = append(files, parsed)
 	}
 	if files == nil {
-		return nil, fmt.Errorf("Invalid kube-config file. No configuration found. There is no %s", paths) //nolint:staticcheck // Ansible's wording
+		return nil, fmt.Errorf("Invalid kube-config file. No configuration found. There is no %s", paths)
 	}
 	return files, nil
 }
@@ -67,7 +67,6 @@ func entry(files []*Kubeconfig, kind, name string) (Kubeconfig, error) {
 			}
 		}
 	}
-	//nolint:staticcheck // Ansible's wording
 	return Kubeconfig{}, fmt.Errorf("Invalid kube-config file. Expected object with name %s in kube-config/%ss list", name, kind)
 }
 
@@ -76,7 +75,7 @@ func (c *config) useContext(ctx context.Context, m Machine, files []*Kubeconfig,
 		name = cmp.Or(name, file.Content.Text("current-context"))
 	}
 	if name == "" {
-		return errors.New("Invalid kube-config file. Expected key current-context in kube-config") //nolint:staticcheck // Ansible's wording
+		return errors.New("Invalid kube-config file. Expected key current-context in kube-config")
 	}
 	chosen, err := entry(files, "context", name)
 	if err != nil {

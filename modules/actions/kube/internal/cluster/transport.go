@@ -44,7 +44,7 @@ func transportFor(m Machine, r route) (transport *http.Transport, release func()
 }
 
 func newTransport(dial func(ctx context.Context, network, address string) (net.Conn, error), r route) (*http.Transport, error) {
-	secure := &tls.Config{ServerName: r.serverName, InsecureSkipVerify: r.insecure} //nolint:gosec // only when the user asks
+	secure := &tls.Config{ServerName: r.serverName, InsecureSkipVerify: r.insecure}
 	if r.ca != "" && !r.insecure {
 		secure.RootCAs = x509.NewCertPool()
 		if !secure.RootCAs.AppendCertsFromPEM([]byte(r.ca)) {
