@@ -9,7 +9,7 @@ import (
 	"goplay/internal/base/diag"
 	"goplay/internal/base/value"
 	"goplay/internal/py/pyliteral"
-	"goplay/internal/sdk/module"
+	"goplay/internal/py/shlex"
 )
 
 // iniParser reads one INI inventory.
@@ -174,26 +174,8 @@ func (p *iniParser) childLine(line string) error {
 	return p.link(p.group, child)
 }
 
-// withoutComment cuts a host's line at the first # outside quotes, even in the middle of a word.
-func withoutComment(line string) string {
-	var quote byte
-	for i := 0; i < len(line); i++ {
-		switch c := line[i]; {
-		case c == '\\' && quote != '\'':
-			i++
-		case c == quote:
-			quote = 0
-		case quote == 0 && (c == '"' || c == '\''):
-			quote = c
-		case quote == 0 && c == '#':
-			return line[:i]
-		}
-	}
-	return line
-}
-
 func (p *iniParser) hostLine(line string) error {
-	words, err := module.ShellSplit(withoutComment(line))
+	words, err := shlex.SplitWithComments(line)
 	if err != nil || len(words) == 0 {
 		return p.fail("Error parsing host definition '%s': %v", line, err)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"goplay/internal/base/value"
 	"goplay/internal/bridge/onhost"
+	"goplay/internal/py/shlex"
 	"goplay/internal/sdk/module"
 )
 
@@ -157,7 +158,7 @@ func (b *Bridge) arguments(p *program, request *module.Request, variable Variabl
 	}
 	var pairs strings.Builder
 	for name, v := range args.Named() {
-		pairs.WriteString(name + "=" + module.ShellQuote(value.Str(v)) + " ")
+		pairs.WriteString(name + "=" + shlex.Quote(value.Str(v)) + " ")
 	}
 	return pairs.String(), nil
 }

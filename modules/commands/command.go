@@ -9,9 +9,10 @@ import (
 	"time"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
+	"goplay/internal/py/shlex"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
-	"goplay/modules/internal/hostfs"
 )
 
 func commandModule() *module.Module {
@@ -109,17 +110,17 @@ func commandLine(call *module.Call, result *value.Dict) (argv []string, err erro
 		result.Set("cmd", line)
 		return []string{cmp.Or(shell, "/bin/sh"), "-c", line}, nil
 	case line != "":
-		if argv, err = module.ShellSplit(line); err != nil {
+		if argv, err = shlex.Split(line); err != nil {
 			return nil, module.Failf(value.DictOf("rc", 1), "%v", err)
 		}
 	}
 	result.Set("cmd", argv)
 	if usesShell {
-		return []string{cmp.Or(shell, "/bin/sh"), "-c", module.ShellJoin(argv)}, nil
+		return []string{cmp.Or(shell, "/bin/sh"), "-c", shlex.Join(argv)}, nil
 	}
 	if call.Args.Bool("expand_argument_vars") {
 		for i, word := range argv {
-			argv[i] = module.ExpandPath(call.Host, word)
+			argv[i] = pypath.Expand(module.Environment(call.Host), word)
 		}
 	}
 	return argv, nil
@@ -131,7 +132,7 @@ func reasonToSkip(call *module.Call, folder string) (path, state string) {
 		if !filepath.IsAbs(pattern) && folder != "" {
 			pattern = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]").Replace(folder) + "/" + pattern
 		}
-		return len(hostfs.Glob(call.Host, pattern)) > 0
+		return len(pypath.Glob(call.Host, pattern)) > 0
 	}
 	if creates := call.Args.String("creates"); creates != "" && matches(creates) {
 		return creates, "exists"
@@ -166,7 +167,7 @@ func execute(ctx context.Context, call *module.Call, command host.Command, resul
 	started := time.Now()
 	output, err := call.Host.Run(ctx, streamed(call, command))
 	if _, unstarted := errors.AsType[*host.StartError](err); unstarted {
-		return value.DictOf("cmd", module.ShellJoin(command.Argv)), startFailure(call, err)
+		return value.DictOf("cmd", shlex.Join(command.Argv)), startFailure(call, err)
 	}
 	if call.Args.Bool("strip_empty_ends") {
 		output.Stdout, output.Stderr = strings.TrimRight(output.Stdout, "\r\n"), strings.TrimRight(output.Stderr, "\r\n")

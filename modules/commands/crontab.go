@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/fileattr"
@@ -34,7 +35,7 @@ func readCrontab(ctx context.Context, h host.Host, user, file string) (*crontab,
 	}
 	table := &crontab{user: user, command: []string{program}}
 	if file != "" {
-		table.file = hostfs.Join("/etc/cron.d", file)
+		table.file = pypath.Join("/etc/cron.d", file)
 		content, err := h.ReadFile(table.file)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
@@ -140,7 +141,7 @@ func (c *crontab) diff(after, afterHeader string) *value.Dict {
 }
 
 func (c *crontab) backUp(h host.Host) (string, error) {
-	path := hostfs.Join(cmp.Or(h.Getenv("TMPDIR"), "/tmp"), "crontab"+strings.ToLower(rand.Text()[:8]))
+	path := pypath.Join(cmp.Or(h.Getenv("TMPDIR"), "/tmp"), "crontab"+strings.ToLower(rand.Text()[:8]))
 	private := host.WriteOptions{Prepare: func(temporary string) error { return h.Chmod(temporary, 0o600) }}
 	return path, h.WriteFile(path, strings.NewReader(c.original), private)
 }
@@ -155,7 +156,7 @@ func (c *crontab) save(ctx context.Context, call *module.Call) error {
 		return err
 	}
 	// cron ignores a file that others can write to, so a new one doesn't follow the umask.
-	attributes, path := &fileattr.Attributes{}, hostfs.RealPath(h, c.file)
+	attributes, path := &fileattr.Attributes{}, pypath.Real(h, c.file)
 	if !hostfs.Exists(h, path) {
 		attributes.Mode = 0o644
 	}

@@ -9,7 +9,9 @@ import (
 	"time"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
 	"goplay/internal/py/pyregex"
+	"goplay/internal/py/shlex"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/hostfs"
@@ -45,7 +47,7 @@ func runExpect(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	if err != nil {
 		return nil, err
 	}
-	argv, err := module.ShellSplit(line)
+	argv, err := shlex.Split(line)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +57,7 @@ func runExpect(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	if err := checkFolder(call.Host, folder); err != nil {
 		return nil, module.Failf(nil, "Unable to change directory before execution: %v", err)
 	}
-	exists := func(path string) bool { return hostfs.Exists(call.Host, hostfs.Join(folder, path)) }
+	exists := func(path string) bool { return hostfs.Exists(call.Host, pypath.Join(folder, path)) }
 	if creates := args.String("creates"); creates != "" && exists(creates) {
 		return value.DictOf("cmd", line, "stdout", "skipped, since "+creates+" exists", "changed", false, "rc", 0), nil
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/shlex"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 )
@@ -53,7 +54,7 @@ func runMake(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	for _, name := range []string{"target", "targets", "params", "chdir", "file", "jobs"} {
 		result.Set(name, call.Args.Raw(name))
 	}
-	return result.Set("command", module.ShellJoin(argv)), nil
+	return result.Set("command", shlex.Join(argv)), nil
 }
 
 func makeCommand(call *module.Call) (argv []string, err error) {

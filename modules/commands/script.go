@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/shlex"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/hostfs"
@@ -48,14 +49,14 @@ func runScript(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	if err != nil {
 		return nil, err
 	}
-	line := module.ShellQuote(file) + args.String("arguments")
+	line := shlex.Quote(file) + args.String("arguments")
 	if executable := args.String("executable"); executable != "" {
 		line = executable + " " + line
 	} else if !h.Access(file, hostfs.Executable) {
 		line = interpreterOf(h, file) + " " + line // the temporary folder is mounted noexec
 	}
 	if folder := args.String("chdir"); folder != "" {
-		line = "cd " + module.ShellQuote(folder) + " && " + line
+		line = "cd " + shlex.Quote(folder) + " && " + line
 	}
 	onTerminal := args.Bool("terminal")
 	output, err := h.Run(ctx, streamed(call, host.Command{Argv: []string{"/bin/sh", "-c", line}, Terminal: onTerminal, Echo: onTerminal}))
@@ -96,5 +97,5 @@ func interpreterOf(h host.Host, script string) string {
 	if !found {
 		return "/bin/sh"
 	}
-	return module.ShellJoin(strings.SplitN(strings.TrimSpace(line), " ", 2))
+	return shlex.Join(strings.SplitN(strings.TrimSpace(line), " ", 2))
 }

@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"goplay/internal/base/value"
-	"goplay/modules/internal/hostfs"
+	"goplay/internal/py/fnmatch"
 	"goplay/modules/internal/inspect"
 )
 
@@ -106,7 +106,7 @@ func (s *survey) blockDevice(name string, links deviceLinks, controllers func() 
 
 	controller := ""
 	for part := range strings.SplitSeq(s.Link(dir), "/") {
-		if hostfs.Match("????:??:??.?", part) {
+		if fnmatch.Match("????:??:??.?", part) {
 			controller, _ = inspect.After(controllers(), part)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
-	"goplay/modules/internal/hostfs"
+	"goplay/internal/py/pypath"
 	"goplay/modules/internal/inspect"
 )
 
@@ -75,7 +75,7 @@ func (s *survey) usage(point string) *value.Dict {
 
 func (s *survey) uuidOf(device string, uuids map[string][]string) string {
 	if strings.HasPrefix(device, "/dev/") {
-		if found := uuids[path.Base(hostfs.RealPath(s.Host, device))]; len(found) > 0 {
+		if found := uuids[path.Base(pypath.Real(s.Host, device))]; len(found) > 0 {
 			return found[0]
 		}
 	}

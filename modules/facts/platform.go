@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
-	"goplay/modules/internal/hostfs"
+	"goplay/internal/py/fnmatch"
 	"goplay/modules/internal/inspect"
 	"goplay/modules/internal/osinfo"
 )
@@ -24,7 +24,7 @@ func platformFacts(s *survey) *value.Dict {
 	bits := s.userspaceBits()
 	facts.Set("fqdn", fqdn).Set("hostname", hostname).Set("nodename", u.Node).Set("domain", domain)
 	facts.Set("userspace_bits", bits).Set("architecture", u.Machine)
-	if intel32 := hostfs.Match("i[3-6]86", u.Machine); intel32 || u.Machine == "x86_64" {
+	if intel32 := fnmatch.Match("i[3-6]86", u.Machine); intel32 || u.Machine == "x86_64" {
 		if intel32 {
 			facts.Set("architecture", "i386")
 		}

@@ -11,7 +11,7 @@ import (
 	"sync"
 
 	"goplay/internal/base/value"
-	"goplay/modules/internal/hostfs"
+	"goplay/internal/py/pypath"
 )
 
 // pythonBuild is what the facts tell about one interpreter.
@@ -70,7 +70,7 @@ func (s *survey) python() *pythonBuild {
 	}
 	build, _ := pythonBuilds.LoadOrStore(pythonIdentity{info.Device, info.Inode, info.Changed.UnixNano()},
 		sync.OnceValue(func() *pythonBuild {
-			if version := s.compiledInVersion(hostfs.RealPath(s.Host, interpreter)); version != "" {
+			if version := s.compiledInVersion(pypath.Real(s.Host, interpreter)); version != "" {
 				return parsePythonVersion(version, "cpython")
 			}
 			out, _ := s.output(interpreter, "-E", "-c",

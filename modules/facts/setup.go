@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/fnmatch"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
-	"goplay/modules/internal/hostfs"
 	"goplay/modules/internal/inspect"
 	"goplay/modules/internal/osinfo"
 )
@@ -102,7 +102,7 @@ func filtered(facts *value.Dict, patterns []string) *value.Dict {
 	kept := value.NewDict(0)
 	for name, fact := range facts.Named() {
 		for _, pattern := range patterns {
-			if pattern == "" || hostfs.Match(pattern, name) || hostfs.Match("ansible_"+pattern, name) {
+			if pattern == "" || fnmatch.Match(pattern, name) || fnmatch.Match("ansible_"+pattern, name) {
 				kept.Set(name, fact)
 			}
 		}

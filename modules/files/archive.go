@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/fileattr"
 	"goplay/modules/internal/hostfs"
@@ -42,7 +43,7 @@ type packing struct {
 func expandPaths(call *module.Call, param string) (paths []string, anyPattern bool) {
 	for _, path := range call.Args.Strings(param) {
 		if strings.ContainsAny(path, "*?") {
-			paths, anyPattern = append(paths, hostfs.Glob(call.Host, path)...), true
+			paths, anyPattern = append(paths, pypath.Glob(call.Host, path)...), true
 		} else {
 			paths = append(paths, path)
 		}
@@ -117,7 +118,7 @@ func (p *packing) chooseDest(sources []string) error {
 		p.dest = sources[0] + "." + p.format
 	}
 	for _, source := range sources {
-		if p.Args.Bool("remove") && strings.HasPrefix(hostfs.Abs(p.dest)+"/", strings.TrimSuffix(hostfs.Abs(source), "/")+"/") {
+		if p.Args.Bool("remove") && strings.HasPrefix(pypath.Abs(p.dest)+"/", strings.TrimSuffix(pypath.Abs(source), "/")+"/") {
 			return fileattr.Failf("Error, created archive can not be contained in source paths when remove=true").With("path", strings.Join(sources, ", "))
 		}
 	}
@@ -126,7 +127,7 @@ func (p *packing) chooseDest(sources []string) error {
 
 func (p *packing) collect(source string) {
 	add := func(path string) {
-		if hostfs.Abs(path) != hostfs.Abs(p.dest) && !p.leavesOut(path) {
+		if pypath.Abs(path) != pypath.Abs(p.dest) && !p.leavesOut(path) {
 			p.paths = append(p.paths, path)
 		}
 	}
@@ -136,7 +137,7 @@ func (p *packing) collect(source string) {
 	}
 	_ = hostfs.Walk(p.Host, source, func(folder string, folders, files []string) error {
 		for _, name := range append(folders, files...) {
-			add(hostfs.Join(folder, name))
+			add(pypath.Join(folder, name))
 		}
 		return nil
 	})
@@ -154,7 +155,7 @@ func (p *packing) pack(ctx context.Context, sources []string) (changed bool, err
 	defer reader.Close()
 	go func() { writer.CloseWithError(p.write(writer)) }()
 	same := fileattr.Failf("the archive is unchanged")
-	err = fileattr.From(p.Args).WriteWith(ctx, p.Call, hostfs.RealPath(p.Host, p.dest), reader, func(temporary string) error {
+	err = fileattr.From(p.Args).WriteWith(ctx, p.Call, pypath.Real(p.Host, p.dest), reader, func(temporary string) error {
 		if old != nil {
 			if fresh, _ := p.fingerprints(temporary); maps.Equal(old, fresh) {
 				return same

@@ -18,6 +18,7 @@ import (
 	"github.com/ulikunitz/xz"
 	"golang.org/x/sys/unix"
 
+	"goplay/internal/py/fnmatch"
 	"goplay/internal/sdk/host"
 	"goplay/modules/internal/fileattr"
 	"goplay/modules/internal/hostfs"
@@ -59,7 +60,7 @@ func (p *packing) leavesOut(name string) bool {
 	if p.format != "zip" {
 		name = p.memberName(name)
 	}
-	return p.several && slices.ContainsFunc(p.Args.Strings("exclusion_patterns"), func(pattern string) bool { return hostfs.Match(pattern, name) })
+	return p.several && slices.ContainsFunc(p.Args.Strings("exclusion_patterns"), func(pattern string) bool { return fnmatch.Match(pattern, name) })
 }
 
 func (p *packing) writeZip(to io.Writer) error {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/fileattr"
 	"goplay/modules/internal/hostfs"
@@ -42,10 +43,10 @@ func runAssemble(ctx context.Context, call *module.Call) (*value.Dict, error) {
 		return nil, err
 	}
 	content, err := upload.Assemble(names, call.Args.Values, func(name string) ([]byte, bool, error) {
-		if !hostfs.IsFile(h, hostfs.Join(src, name)) {
+		if !hostfs.IsFile(h, pypath.Join(src, name)) {
 			return nil, false, nil
 		}
-		fragment, err := h.ReadFile(hostfs.Join(src, name))
+		fragment, err := h.ReadFile(pypath.Join(src, name))
 		return fragment, true, err
 	})
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/fileattr"
@@ -87,8 +88,8 @@ func withFolder(dest string) string {
 func (c *copier) place(ctx context.Context, from *source, dest string, attributes *fileattr.Attributes) (*value.Dict, error) {
 	h := c.Host
 	if dest = withFolder(dest); strings.HasSuffix(dest, "/") {
-		dest = hostfs.Join(dest, from.name)
-		if folder := hostfs.Dir(dest); !hostfs.Exists(h, folder) {
+		dest = pypath.Join(dest, from.name)
+		if folder := pypath.Dir(dest); !hostfs.Exists(h, folder) {
 			if c.Check {
 				return value.DictOf("msg", "dest directory "+folder+" would be created", "changed", true, "src", from.path), nil
 			}
@@ -98,16 +99,16 @@ func (c *copier) place(ctx context.Context, from *source, dest string, attribute
 		}
 	}
 	if hostfs.IsDir(h, dest) {
-		dest = hostfs.Join(dest, from.name)
+		dest = pypath.Join(dest, from.name)
 	}
 	exists := hostfs.Exists(h, dest)
 	if exists && c.follow && hostfs.IsLink(h, dest) {
-		dest = hostfs.RealPath(h, dest)
+		dest = pypath.Real(h, dest)
 	}
 	if exists && !c.Args.Bool("force") {
 		return value.DictOf("msg", "file already exists", "src", from.path, "dest", dest, "changed", false), nil
 	}
-	if err := c.checkFolder(hostfs.Dir(dest)); err != nil {
+	if err := c.checkFolder(pypath.Dir(dest)); err != nil {
 		return nil, err
 	}
 	result := value.DictOf("dest", dest, "src", from.path, "md5sum", nil, "checksum", from.checksum, "changed", false)
@@ -155,7 +156,7 @@ func (c *copier) checkFolder(folder string) error {
 func (c *copier) makeFolders(ctx context.Context, folder string) error {
 	attributes := c.attributes.WithMode(c.Args.Raw("directory_mode"))
 	var missing []string
-	for ; folder != "" && !hostfs.Exists(c.Host, folder); folder = hostfs.Dir(folder) {
+	for ; folder != "" && !hostfs.Exists(c.Host, folder); folder = pypath.Dir(folder) {
 		missing = append(missing, folder)
 	}
 	if err := hostfs.MkdirAll(c.Host, missing[0]); err != nil {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/modules/internal/fileattr"
 	"goplay/modules/internal/hostfs"
@@ -31,7 +32,7 @@ func (c *copier) copyWithinHost(ctx context.Context) (*value.Dict, error) {
 	if !info.IsRegular() {
 		return nil, fileattr.Failf("Cannot copy invalid source '%s': not a file", src)
 	}
-	from := &source{path: src, name: hostfs.Base(src), size: info.Size, open: func() (io.ReadCloser, error) { return h.Open(src) }}
+	from := &source{path: src, name: pypath.Base(src), size: info.Size, open: func() (io.ReadCloser, error) { return h.Open(src) }}
 	if from.checksum, err = hostfs.Digest(h, src, "sha1"); err != nil {
 		return nil, err
 	}
@@ -44,9 +45,9 @@ func (c *copier) copyWithinHost(ctx context.Context) (*value.Dict, error) {
 
 func (c *copier) copyFolder(ctx context.Context, src, dest string) (*value.Dict, error) {
 	h := c.Host
-	into := hostfs.Join(dest, hostfs.Base(src))
+	into := pypath.Join(dest, pypath.Base(src))
 	m := &mirror{copier: c, changed: !hostfs.Exists(h, into)}
-	if folder := hostfs.Dir(dest); strings.HasSuffix(dest, "/") && !hostfs.Exists(h, folder) {
+	if folder := pypath.Dir(dest); strings.HasSuffix(dest, "/") && !hostfs.Exists(h, folder) {
 		if c.Check {
 			return value.DictOf("msg", "dest directory "+folder+" would be created", "changed", true, "src", src), nil
 		}
@@ -64,10 +65,10 @@ func (c *copier) copyFolder(ctx context.Context, src, dest string) (*value.Dict,
 	if hostfs.Exists(h, dest) && !hostfs.IsDir(h, dest) {
 		return nil, fileattr.Failf("failed to copy: %s to %s: the destination is not a folder", src, dest)
 	}
-	if err := c.checkFolder(hostfs.Dir(dest)); err != nil {
+	if err := c.checkFolder(pypath.Dir(dest)); err != nil {
 		return nil, err
 	}
-	if strings.HasPrefix(hostfs.RealPath(h, into), hostfs.RealPath(h, src)+"/") {
+	if strings.HasPrefix(pypath.Real(h, into), pypath.Real(h, src)+"/") {
 		return nil, fileattr.Failf("failed to copy: %s to %s: the destination is inside the source", src, dest)
 	}
 	var err error
@@ -103,11 +104,11 @@ func (m *mirror) merge(src, dest string, followLinks bool) error {
 	}
 	names, err := h.ReadDir(src)
 	for _, name := range names {
-		from, to := hostfs.Join(src, name), hostfs.Join(dest, name)
+		from, to := pypath.Join(src, name), pypath.Join(dest, name)
 		switch {
 		case !hostfs.Lexists(h, to):
 			err = m.add(from, to, followLinks)
-		case hostfs.IsDir(h, from) && hostfs.IsDir(h, to) && hostfs.RealPath(h, from) != hostfs.RealPath(h, to):
+		case hostfs.IsDir(h, from) && hostfs.IsDir(h, to) && pypath.Real(h, from) != pypath.Real(h, to):
 			err = m.merge(from, to, followLinks)
 		case hostfs.IsFile(h, from) && hostfs.IsFile(h, to) && !sameContent(h, from, to):
 			err = m.update(from, to)
@@ -148,7 +149,7 @@ func (m *mirror) update(from, to string) error {
 		}
 		return replaceWithLink(h, to, func(temporary string) error { return h.Symlink(target, temporary) })
 	}
-	return copyContentAndMode(h, from, hostfs.RealPath(h, to))
+	return copyContentAndMode(h, from, pypath.Real(h, to))
 }
 
 // clone makes a new folder with everything in src, keeping modes and times.
@@ -163,7 +164,7 @@ func (m *mirror) clone(src, dest string, followLinks bool) error {
 		return err
 	}
 	for _, name := range names {
-		if err := m.cloneEntry(hostfs.Join(src, name), hostfs.Join(dest, name), followLinks); err != nil {
+		if err := m.cloneEntry(pypath.Join(src, name), pypath.Join(dest, name), followLinks); err != nil {
 			return err
 		}
 	}
@@ -196,7 +197,7 @@ func (m *mirror) own(ctx context.Context, root string) error {
 	}
 	return hostfs.Walk(m.Host, root, func(folder string, folders, files []string) error {
 		for _, name := range append(append(folders, files...), "") {
-			changed, err := owners.Apply(ctx, m.Call, hostfs.Join(folder, name), nil)
+			changed, err := owners.Apply(ctx, m.Call, pypath.Join(folder, name), nil)
 			if m.changed = m.changed || changed; err != nil {
 				return err
 			}

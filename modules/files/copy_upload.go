@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/fileattr"
@@ -48,7 +49,7 @@ func (c *copier) judge(path string, from *source) verdict {
 
 func (c *copier) followed(path string) string {
 	if c.follow && hostfs.IsLink(c.Host, path) {
-		return hostfs.RealPath(c.Host, path)
+		return pypath.Real(c.Host, path)
 	}
 	return path
 }
@@ -64,7 +65,7 @@ func (c *copier) receiveFile(ctx context.Context, sent *value.Dict) (*value.Dict
 		if sent.True(upload.Inline) {
 			return nil, errors.New("can not use content with a dir as dest")
 		}
-		path = hostfs.Join(dest, from.name)
+		path = pypath.Join(dest, from.name)
 	}
 	if info, err := c.destInfo(path); from.checksum == "" && err == nil && info.Size == from.size && c.Args.Bool("force") {
 		return value.DictOf(upload.WantChecksum, true), nil
@@ -100,7 +101,7 @@ func (c *copier) receive(ctx context.Context, from *source, need verdict, dest, 
 		return value.DictOf("diff", diffs, "checksum", from.checksum), err
 	}
 	// Ansible names its own upload, which is gone by then. Nobody may take the user's source for that.
-	result.Set("src", module.ExpandUser(c.Host, "~/.ansible/tmp/.source")+filepath.Ext(path))
+	result.Set("src", pypath.ExpandUser(module.Environment(c.Host), "~/.ansible/tmp/.source")+filepath.Ext(path))
 	return value.DictOf("diff", diffs).Update(result), nil
 }
 
@@ -214,7 +215,7 @@ func (c *copier) makeEntry(ctx context.Context, entry upload.Entry, dest string)
 		task.attributes = c.attributes.WithMode(nil)
 	}
 	task.force, task.follow = true, c.follow
-	if folder := hostfs.Dir(task.path); !c.Check && !hostfs.Exists(c.Host, folder) {
+	if folder := pypath.Dir(task.path); !c.Check && !hostfs.Exists(c.Host, folder) {
 		if err := c.makeFolders(ctx, folder); err != nil {
 			return nil, err
 		}

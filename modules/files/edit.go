@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
 	"goplay/internal/py/pyregex"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/charset"
@@ -63,7 +64,7 @@ func (f *textFile) ensureCreatable(complaint string) error {
 	if !f.Args.Bool("create") {
 		return fileattr.Failf(complaint, f.path).With("rc", 257)
 	}
-	if folder := hostfs.Dir(f.path); !f.Check {
+	if folder := pypath.Dir(f.path); !f.Check {
 		if err := hostfs.MkdirAll(f.Host, folder); err != nil {
 			return fmt.Errorf("Error creating %s (%s)", folder, hostfs.DescribeBytes(err))
 		}
@@ -84,7 +85,7 @@ func (f *textFile) save(ctx context.Context, text string) (backup string, err er
 			return "", err
 		}
 	}
-	return backup, fileattr.Write(ctx, f.Call, hostfs.RealPath(f.Host, f.path), strings.NewReader(text))
+	return backup, fileattr.Write(ctx, f.Call, pypath.Real(f.Host, f.path), strings.NewReader(text))
 }
 
 // applyAttributes adds to the result's `changed` and `msg`.

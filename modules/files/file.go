@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/fileattr"
@@ -54,9 +55,9 @@ func runFile(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	state, src := args.String("state"), args.String("src")
 	if state != "link" && state != "absent" && hostfs.IsDir(call.Host, t.path) {
 		if name := args.String("_original_basename"); name != "" {
-			t.path = hostfs.Join(t.path, name)
-		} else if name := hostfs.Base(src); name != "" {
-			t.path = hostfs.Join(t.path, name)
+			t.path = pypath.Join(t.path, name)
+		} else if name := pypath.Base(src); name != "" {
+			t.path = pypath.Join(t.path, name)
 		}
 	}
 	if state == "" {
@@ -162,7 +163,7 @@ func (t *fileTask) adjust(ctx context.Context, path string, diff *value.Dict) (b
 // subject is the file that gets the attributes: the path, or what it points to.
 func (t *fileTask) subject() string {
 	if t.follow && hostfs.IsLink(t.Host, t.path) {
-		return hostfs.RealPath(t.Host, t.path)
+		return pypath.Real(t.Host, t.path)
 	}
 	return t.path
 }
@@ -206,10 +207,10 @@ func folderContent(h host.Host, root string) *value.Dict {
 	var allFolders, allFiles []string
 	_ = hostfs.Walk(h, root, func(folder string, folders, files []string) error {
 		for _, name := range folders {
-			allFolders = append(allFolders, hostfs.Join(folder, name))
+			allFolders = append(allFolders, pypath.Join(folder, name))
 		}
 		for _, name := range files {
-			allFiles = append(allFiles, hostfs.Join(folder, name))
+			allFiles = append(allFiles, pypath.Join(folder, name))
 		}
 		return nil
 	})
@@ -275,7 +276,7 @@ func (t *fileTask) makeEachFolder(ctx context.Context, diff *value.Dict) (change
 		current = "/"
 	}
 	for part := range strings.SplitSeq(strings.Trim(t.path, "/"), "/") {
-		if current = hostfs.Join(current, part); hostfs.Exists(t.Host, current) {
+		if current = pypath.Join(current, part); hostfs.Exists(t.Host, current) {
 			continue
 		}
 		err := t.Host.Mkdir(current, 0o777)
@@ -300,7 +301,7 @@ func (t *fileTask) adjustBelow(ctx context.Context, root string, entered map[str
 	}
 	err = hostfs.Walk(t.Host, root, func(folder string, folders, files []string) error {
 		for _, name := range append(folders, files...) {
-			path := hostfs.Join(folder, name)
+			path := pypath.Join(folder, name)
 			isLink := hostfs.IsLink(t.Host, path)
 			if err := note(t.adjust(ctx, path, nil)); err != nil {
 				return err
@@ -308,7 +309,7 @@ func (t *fileTask) adjustBelow(ctx context.Context, root string, entered map[str
 			if !isLink || !t.follow || !hostfs.Exists(t.Host, path) {
 				continue
 			}
-			target := hostfs.RealPath(t.Host, path)
+			target := pypath.Real(t.Host, path)
 			if entered[target] {
 				return fileattr.Failf("Could not recursively set attributes on %s. Original error was: 'the link %s leads in a circle'", t.path, path)
 			}

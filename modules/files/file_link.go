@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/modules/internal/fileattr"
 	"goplay/modules/internal/hostfs"
@@ -17,11 +18,11 @@ func (t *fileTask) symlink(ctx context.Context, src string) (*value.Dict, error)
 	if src == "" && t.follow && hostfs.Exists(h, t.path) {
 		src = current
 	}
-	base := hostfs.Dir(t.path)
+	base := pypath.Dir(t.path)
 	if state == "directory" {
 		base = t.path
 	}
-	target := hostfs.Join(base, src)
+	target := pypath.Join(base, src)
 	if src != "" && !t.force && !hostfs.Exists(h, target) {
 		return nil, t.failf(`src file does not exist, use "force=yes" if you really want to create the link: %s`, target).With("src", src)
 	}
@@ -109,7 +110,7 @@ func (t *fileTask) hardLink(ctx context.Context, src string) (*value.Dict, error
 	if changed && !t.Check {
 		original := src
 		if t.follow && t.Dialect.HardLinkFollows {
-			original = hostfs.RealPath(h, src)
+			original = pypath.Real(h, src)
 		}
 		if err := t.makeLink(state, func(path string) error { return h.Link(original, path) }); err != nil {
 			return nil, err
@@ -141,7 +142,7 @@ func (t *fileTask) makeLink(state string, link func(path string) error) error {
 
 // replaceWithLink leaves no moment without the path, unless it is a folder.
 func replaceWithLink(h host.Host, path string, link func(temporary string) error) error {
-	temporary := hostfs.Join(hostfs.Dir(path), ".goplay-"+rand.Text()+".tmp")
+	temporary := pypath.Join(pypath.Dir(path), ".goplay-"+rand.Text()+".tmp")
 	err := link(temporary)
 	if info, _ := h.Lstat(path); err == nil && info != nil && info.IsDir() {
 		err = h.Remove(path)

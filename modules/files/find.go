@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/fileattr"
@@ -99,7 +100,7 @@ func (f *finder) search(folder string, depth int) error {
 	}
 	var files, folders []string
 	for _, name := range names {
-		if path := hostfs.Join(folder, name); hostfs.IsDir(h, path) {
+		if path := pypath.Join(folder, name); hostfs.IsDir(h, path) {
 			folders = append(folders, path)
 		} else {
 			files = append(files, path)
@@ -134,7 +135,7 @@ func (f *finder) search(folder string, depth int) error {
 }
 
 func (f *finder) consider(path string) error {
-	name := hostfs.Base(path)
+	name := pypath.Base(path)
 	if strings.HasPrefix(name, ".") && !f.Args.Bool("hidden") {
 		return nil
 	}

@@ -12,12 +12,12 @@ import (
 	"unicode/utf8"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/fnmatch"
 	"goplay/internal/py/pyregex"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/charset"
 	"goplay/modules/internal/fileattr"
-	"goplay/modules/internal/hostfs"
 )
 
 // criteria are what find asks of a file.
@@ -82,7 +82,7 @@ func (c *criteria) matchesName(name string) (bool, error) {
 		for _, item := range c.args.List(param) {
 			pattern := value.Str(item)
 			if !c.args.Bool("use_regex") {
-				if hostfs.Match(pattern, name) {
+				if fnmatch.Match(pattern, name) {
 					return true, nil
 				}
 				continue

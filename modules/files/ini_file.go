@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/fileattr"
 	"goplay/modules/internal/hostfs"
@@ -61,7 +62,7 @@ func runIniFile(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	result := value.DictOf("changed", changed, "diff", fileattr.ContentDiff(call, file.path, before, after), "msg", message, "path", file.path)
 	target := file.path
 	if args.Bool("follow") {
-		target = hostfs.RealPath(call.Host, target)
+		target = pypath.Real(call.Host, target)
 	}
 	if changed && !call.Check {
 		if err := fileattr.BackupIfAsked(call, file.path, result); err != nil {

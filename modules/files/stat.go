@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/fileattr"
@@ -80,7 +81,7 @@ func statFields(call *module.Call, path string, info *host.FileInfo) (*value.Dic
 		Set("readable", readable).Set("writeable", h.Access(path, hostfs.Writable)).Set("executable", h.Access(path, hostfs.Executable))
 	if info.IsLink() {
 		target, _ := h.Readlink(path)
-		stat.Set("lnk_source", hostfs.RealPath(h, path)).Set("lnk_target", target)
+		stat.Set("lnk_source", pypath.Real(h, path)).Set("lnk_target", target)
 	}
 	owner, group := fileattr.OwnerNames(h, info)
 	if owner != "" {

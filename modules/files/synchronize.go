@@ -8,9 +8,10 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
+	"goplay/internal/py/shlex"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
-	"goplay/modules/internal/hostfs"
 )
 
 func synchronizeModule() *module.Module {
@@ -86,9 +87,9 @@ func runSynchronize(ctx context.Context, call *module.Call) (*value.Dict, error)
 func commandLine(argv []string) string {
 	words := make([]string, len(argv))
 	for i, word := range argv {
-		words[i] = module.ShellQuote(word)
+		words[i] = shlex.Quote(word)
 		if option, setting, found := strings.Cut(word, "="); found && strings.HasPrefix(option, "--") {
-			words[i] = module.ShellQuote(option) + "=" + module.ShellQuote(setting)
+			words[i] = shlex.Quote(option) + "=" + shlex.Quote(setting)
 		}
 	}
 	return strings.Join(words, " ")
@@ -134,7 +135,7 @@ func rsyncCommand(call *module.Call) ([]string, error) {
 	add(args.String("rsync_path") != "", "--rsync-path="+args.String("rsync_path"))
 	for _, option := range args.Strings("rsync_opts") {
 		// Ansible joins the options into one line, so that one item may hold several, or quotes.
-		words, err := module.ShellSplit(option)
+		words, err := shlex.Split(option)
 		if err != nil {
 			return nil, fmt.Errorf("rsync_opts: %w", err)
 		}
@@ -143,8 +144,8 @@ func rsyncCommand(call *module.Call) ([]string, error) {
 	add(args.Bool("partial"), "--partial")
 	add(len(args.List("link_dest")) > 0, "-H", "-vv")
 	for _, folder := range args.Strings("link_dest") {
-		if folder = hostfs.Abs(folder); strings.HasPrefix(hostfs.Abs(hostfs.Dir(dest)), folder) {
-			return nil, fmt.Errorf("Hardlinking into a subdirectory of the source would cause recursion. %s and %s", hostfs.Abs(hostfs.Dir(dest)), dest)
+		if folder = pypath.Abs(folder); strings.HasPrefix(pypath.Abs(pypath.Dir(dest)), folder) {
+			return nil, fmt.Errorf("Hardlinking into a subdirectory of the source would cause recursion. %s and %s", pypath.Abs(pypath.Dir(dest)), dest)
 		}
 		add(true, "--link-dest="+folder)
 	}
@@ -177,5 +178,5 @@ func remoteShell(call *module.Call) (string, error) {
 	if !args.Bool("verify_host") {
 		argv = append(argv, "-o", "StrictHostKeyChecking=no", "-o", "UserKnownHostsFile=/dev/null")
 	}
-	return strings.TrimSpace(module.ShellJoin(argv) + " " + args.String("_ssh_args")), err
+	return strings.TrimSpace(shlex.Join(argv) + " " + args.String("_ssh_args")), err
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/fileattr"
@@ -34,7 +35,7 @@ func runTempfile(_ context.Context, call *module.Call) (*value.Dict, error) {
 	}
 	var path string
 	for path == "" || hostfs.Lexists(h, path) {
-		path = hostfs.Abs(hostfs.Join(folder, call.Args.String("prefix")+randomName()+call.Args.String("suffix")))
+		path = pypath.Abs(pypath.Join(folder, call.Args.String("prefix")+randomName()+call.Args.String("suffix")))
 	}
 	var err error
 	if call.Args.String("state") == "directory" {

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/fnmatch"
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/fileattr"
@@ -67,13 +69,13 @@ func runUnarchive(ctx context.Context, call *module.Call) (*value.Dict, error) {
 		return nil, fmt.Errorf("dest '%s' must be an existing dir", dest)
 	}
 	if !path.IsAbs(dest) {
-		call.Warnf("Relative destination path '%s' was resolved to absolute path '%s'.", dest, hostfs.Abs(dest))
+		call.Warnf("Relative destination path '%s' was resolved to absolute path '%s'.", dest, pypath.Abs(dest))
 	}
 	src, err := obtainArchive(ctx, call)
 	if err != nil {
 		return nil, err
 	}
-	u := &unpacking{Call: call, src: hostfs.Abs(src), dest: dest, attributes: fileattr.From(call.Args)}
+	u := &unpacking{Call: call, src: pypath.Abs(src), dest: dest, attributes: fileattr.From(call.Args)}
 	found, err := u.survey(ctx)
 	if err != nil {
 		return nil, err
@@ -158,7 +160,7 @@ func (u *unpacking) survey(ctx context.Context) (*survey, error) {
 
 func (u *unpacking) excluded(member string) bool {
 	for _, pattern := range u.Args.Strings("exclude") {
-		if hostfs.Match(strings.TrimRight(pattern, "/"), member) {
+		if fnmatch.Match(strings.TrimRight(pattern, "/"), member) {
 			return true
 		}
 	}

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
-	"goplay/modules/internal/hostfs"
 )
 
 func (u *unpacking) surveyTar(ctx context.Context, gzipped bool) (*survey, error) {
@@ -56,7 +56,7 @@ func (u *unpacking) surveyTar(ctx context.Context, gzipped bool) (*survey, error
 }
 
 func (u *unpacking) tarCommand(tar, operation string, gzipped bool) []string {
-	argv := []string{tar, operation, "-C", hostfs.Abs(u.dest)}
+	argv := []string{tar, operation, "-C", pypath.Abs(u.dest)}
 	if gzipped {
 		argv = append(argv, "-z")
 	}

@@ -10,9 +10,10 @@ import (
 	"strings"
 	"time"
 
+	"goplay/internal/py/fnmatch"
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/modules/internal/fileattr"
-	"goplay/modules/internal/hostfs"
 )
 
 func (u *unpacking) surveyZip(file host.File) (*survey, error) {
@@ -28,7 +29,7 @@ func (u *unpacking) surveyZip(file host.File) (*survey, error) {
 	include, exclude := u.Args.Strings("include"), u.Args.Strings("exclude")
 	var diff strings.Builder
 	for _, member := range archive.File {
-		matches := func(pattern string) bool { return hostfs.Match(pattern, member.Name) }
+		matches := func(pattern string) bool { return fnmatch.Match(pattern, member.Name) }
 		if slices.ContainsFunc(exclude, matches) || len(include) > 0 && !slices.ContainsFunc(include, matches) {
 			continue
 		}
@@ -44,7 +45,7 @@ func (u *unpacking) surveyZip(file host.File) (*survey, error) {
 	if len(exclude) > 0 {
 		s.extract = append(append(s.extract, "-x"), exclude...)
 	}
-	s.extract = append(s.extract, "-d", hostfs.Abs(u.dest))
+	s.extract = append(s.extract, "-d", pypath.Abs(u.dest))
 	return s, nil
 }
 
@@ -57,7 +58,7 @@ func (u *unpacking) compareMember(member *zip.File) (changes string, newer bool)
 	case os.ModeSymlink:
 		kind = "L"
 	}
-	path := hostfs.Join(u.dest, strings.Trim(strings.ReplaceAll(member.Name, "../", ""), "/")) // where unzip puts it
+	path := pypath.Join(u.dest, strings.Trim(strings.ReplaceAll(member.Name, "../", ""), "/")) // where unzip puts it
 	info, err := u.Host.Lstat(path)
 	if err != nil {
 		return ">" + kind + "++++++.??", false

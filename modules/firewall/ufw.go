@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/shlex"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/inspect"
@@ -89,7 +90,7 @@ func runUFW(ctx context.Context, call *module.Call) (*value.Dict, error) {
 }
 
 func (u *ufwTask) noted(args []string, out host.Output) (string, error) {
-	u.commands = append(u.commands, module.ShellJoin(u.ufw.With(args...).Argv()))
+	u.commands = append(u.commands, shlex.Join(u.ufw.With(args...).Argv()))
 	if out.Code != 0 {
 		return "", module.Failf(value.DictOf("commands", u.commands), "%s", cmp.Or(out.Stderr, out.Stdout))
 	}

@@ -15,6 +15,7 @@ import (
 	"unicode"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/fileattr"
 	"goplay/modules/internal/hostfs"
@@ -166,7 +167,7 @@ func (d *download) listedChecksum(ctx context.Context, address string) (string, 
 }
 
 func (d *download) checkFolders() error {
-	h, folder := d.Host, cmp.Or(hostfs.Dir(d.dest), ".")
+	h, folder := d.Host, cmp.Or(pypath.Dir(d.dest), ".")
 	switch exists := hostfs.Exists(h, d.dest); {
 	case exists && !h.Access(d.dest, hostfs.Writable):
 		return fmt.Errorf("Destination %s is not writable", d.dest)
@@ -185,7 +186,7 @@ var errSame = &module.Failure{Message: "the file is unchanged"}
 
 func (d *download) save(ctx context.Context, response *web.Response) error {
 	if hostfs.IsDir(d.Host, d.dest) {
-		d.dest = hostfs.Join(d.dest, response.FileName())
+		d.dest = pypath.Join(d.dest, response.FileName())
 	}
 	d.result.Set("dest", d.dest).Set("src", nil)
 	old, _ := hostfs.Digest(d.Host, d.dest, "sha1")

@@ -7,6 +7,7 @@ import (
 	"path"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/hostfs"
 )
@@ -74,7 +75,7 @@ func (g *checkout) converge() error {
 	}
 	g.result.Set("before", nil)
 	var err error
-	switch cloned := g.dest != "" && hostfs.Exists(g.Host, hostfs.Join(g.gitDir(), "config")); {
+	switch cloned := g.dest != "" && hostfs.Exists(g.Host, pypath.Join(g.gitDir(), "config")); {
 	case !cloned && (g.Check || !g.Args.Bool("clone")):
 		g.result.Set("changed", true)
 		return g.predict(g.repo)

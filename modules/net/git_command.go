@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
+	"goplay/internal/py/shlex"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/hostfs"
@@ -29,7 +31,7 @@ func newCheckout(ctx context.Context, call *module.Call) (g *checkout, err error
 	args := call.Args
 	g = &checkout{
 		Call: call, ctx: ctx, program: args.String("executable"), result: value.DictOf("changed", false),
-		repo: module.ExpandUser(call.Host, args.String("repo")), remote: args.String("remote"), version: args.String("version"),
+		repo: pypath.ExpandUser(module.Environment(call.Host), args.String("repo")), remote: args.String("remote"), version: args.String("version"),
 		env: []string{"LC_ALL=C.UTF-8", "LANGUAGE=C"},
 	}
 	if g.program == "" {
@@ -41,7 +43,7 @@ func newCheckout(ctx context.Context, call *module.Call) (g *checkout, err error
 		g.repo = "file://" + g.repo
 	}
 	if args.String("dest") != "" {
-		g.dest = hostfs.Abs(args.String("dest"))
+		g.dest = pypath.Abs(args.String("dest"))
 	}
 	if strings.HasPrefix(g.version, "-") || strings.HasPrefix(g.remote, "-") {
 		return nil, errors.New("version and remote may not start with a dash")
@@ -74,7 +76,7 @@ func sshOptions(args module.Args) string {
 	add(args.Bool("accept_hostkey"), "-o StrictHostKeyChecking=no")
 	add(args.Bool("accept_newhostkey"), "-o StrictHostKeyChecking=accept-new")
 	add(true, "-o BatchMode=yes")
-	add(args.String("key_file") != "", "-i "+module.ShellQuote(args.String("key_file"))+" -o IdentitiesOnly=yes")
+	add(args.String("key_file") != "", "-i "+shlex.Quote(args.String("key_file"))+" -o IdentitiesOnly=yes")
 	return strings.Join(options, " ")
 }
 
@@ -167,10 +169,10 @@ func (g *checkout) gitDir() string {
 	if g.Args.Bool("bare") {
 		return g.dest
 	}
-	dir := hostfs.Join(g.dest, ".git")
+	dir := pypath.Join(g.dest, ".git")
 	if content, err := g.Host.ReadFile(dir); err == nil {
 		if target, found := strings.CutPrefix(strings.TrimSpace(string(content)), "gitdir: "); found {
-			return hostfs.Join(g.dest, target)
+			return pypath.Join(g.dest, target)
 		}
 	}
 	return dir
@@ -181,8 +183,8 @@ func (g *checkout) relocate() error {
 	if g.dest == "" || g.Args.String("separate_git_dir") == "" {
 		return nil
 	}
-	from, to := g.gitDir(), hostfs.RealPath(g.Host, g.Args.String("separate_git_dir"))
-	if !hostfs.Exists(g.Host, from) || hostfs.RealPath(g.Host, from) == to {
+	from, to := g.gitDir(), pypath.Real(g.Host, g.Args.String("separate_git_dir"))
+	if !hostfs.Exists(g.Host, from) || pypath.Real(g.Host, from) == to {
 		return nil
 	}
 	if hostfs.Exists(g.Host, to) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/hostfs"
@@ -45,7 +46,7 @@ func (g *checkout) clone() error {
 		args = append(args, "--branch", g.version)
 	}
 	if dir := g.Args.String("separate_git_dir"); dir != "" {
-		args = append(args, "--separate-git-dir="+hostfs.RealPath(g.Host, dir))
+		args = append(args, "--separate-git-dir="+pypath.Real(g.Host, dir))
 	}
 	if strings.HasPrefix(g.repo, "-") {
 		args = append(args, "--")
@@ -176,7 +177,7 @@ func (g *checkout) verify() error {
 }
 
 func (g *checkout) updateSubmodules() error {
-	if !g.Args.Bool("recursive") || !hostfs.Exists(g.Host, hostfs.Join(g.dest, ".gitmodules")) {
+	if !g.Args.Bool("recursive") || !hostfs.Exists(g.Host, pypath.Join(g.dest, ".gitmodules")) {
 		return nil
 	}
 	before, track := g.text("submodule", "status"), g.Args.Bool("track_submodules")
@@ -225,7 +226,7 @@ func (g *checkout) archive() error {
 	if err != nil || output.Code != 0 {
 		return module.Failf(value.DictOf("details", output.Stderr), "Failed to perform archive operation")
 	}
-	name = hostfs.Join(g.dest, name)
+	name = pypath.Join(g.dest, name)
 	old, _ := hostfs.Digest(g.Host, name, "sha256")
 	if sum, err := hostfs.Digest(g.Host, fresh, "sha256"); err != nil || sum == old {
 		return err

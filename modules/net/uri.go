@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/charset"
@@ -172,7 +173,7 @@ func takeBody(ctx context.Context, call *module.Call, response *web.Response, re
 		return nil
 	}
 	if hostfs.IsDir(call.Host, dest) {
-		dest = hostfs.Join(dest, response.FileName())
+		dest = pypath.Join(dest, response.FileName())
 	}
 	result.Set("path", dest)
 	if !success || response.Status == http.StatusNotModified {

@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/hostfs"
@@ -135,7 +136,7 @@ func formPart(h host.Host, name string, field value.Value) (textproto.MIMEHeader
 	guessed, _, _ := strings.Cut(mime.TypeByExtension(path.Ext(filename)), ";")
 	header.Set("Content-Type", cmp.Or(part.Text("mime_type"), guessed, "application/octet-stream"))
 	if filename != "" {
-		header.Set("Content-Disposition", disposition+`; filename="`+quote(hostfs.Base(filename))+`"`)
+		header.Set("Content-Disposition", disposition+`; filename="`+quote(pypath.Base(filename))+`"`)
 	}
 	if part.True("content") {
 		return header, value.Str(part.Value("content")), nil

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"goplay/internal/base/clock"
+	"goplay/internal/py/fnmatch"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
-	"goplay/modules/internal/hostfs"
 )
 
 // aptPolicy is what apt knows of a package. One with no versions is virtual.
@@ -80,7 +80,7 @@ func expandWildcards(ctx context.Context, h host.Host, status *dpkgStatus, specs
 		}
 		before := len(expanded)
 		for _, name := range known {
-			if strings.Contains(name, ":") == strings.Contains(spec.name, ":") && hostfs.Match(spec.name, name) {
+			if strings.Contains(name, ":") == strings.Contains(spec.name, ":") && fnmatch.Match(spec.name, name) {
 				expanded = append(expanded, aptSpec{text: name, name: name})
 			}
 		}

@@ -8,9 +8,9 @@ import (
 	"pault.ag/go/debian/dependency"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
-	"goplay/modules/internal/hostfs"
 )
 
 // installFiles installs .deb files with dpkg, after what they depend on with apt.
@@ -25,12 +25,12 @@ func (t *aptTask) installFiles(ctx context.Context) (*value.Dict, error) {
 	var files, names []string
 	var needed []aptSpec
 	for file := range strings.SplitSeq(list, ",") {
-		name, dependencies, err := t.inspectFile(ctx, hostfs.Abs(file))
+		name, dependencies, err := t.inspectFile(ctx, pypath.Abs(file))
 		if err != nil {
 			return nil, err
 		}
 		if name != "" {
-			files, names, needed = append(files, hostfs.Abs(file)), append(names, name), append(needed, dependencies...)
+			files, names, needed = append(files, pypath.Abs(file)), append(names, name), append(needed, dependencies...)
 		}
 	}
 	if len(files) == 0 {

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/fnmatch"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
-	"goplay/modules/internal/hostfs"
 )
 
 var errNoCandidate = errors.New("no available installation candidate")
@@ -31,7 +31,7 @@ func (s aptSpec) accepts(version string) bool {
 	if s.atLeast {
 		return compareDebVersions(version, s.version) >= 0
 	}
-	return s.version == "" || hostfs.Match(s.version, version)
+	return s.version == "" || fnmatch.Match(s.version, version)
 }
 
 // best is the version to install, or "". An exact version overrides apt's pins.

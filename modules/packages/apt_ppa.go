@@ -8,9 +8,9 @@ import (
 	"net/url"
 	"strings"
 
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
-	"goplay/modules/internal/hostfs"
 )
 
 const ppaKeyServer = "hkp://keyserver.ubuntu.com:80"
@@ -65,7 +65,7 @@ func (p *ppa) trust(ctx context.Context, call *module.Call) error {
 	if err != nil {
 		return err
 	}
-	path := hostfs.Join("/etc/apt/trusted.gpg.d", fileStem(p.owner+"-"+p.name)+".gpg")
+	path := pypath.Join("/etc/apt/trusted.gpg.d", fileStem(p.owner+"-"+p.name)+".gpg")
 	return call.Host.WriteFile(path, strings.NewReader(key), host.WriteOptions{Prepare: func(temporary string) error {
 		return call.Host.Chmod(temporary, 0o644)
 	}})

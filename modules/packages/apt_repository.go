@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/fileattr"
@@ -132,7 +133,7 @@ func sourcesDiff(sources *aptSources, before, after map[string]string) (diffs []
 func saveSources(ctx context.Context, call *module.Call, sources *aptSources) error {
 	for _, file := range sources.files {
 		var err error
-		attributes, path := &fileattr.Attributes{}, hostfs.RealPath(call.Host, file.path)
+		attributes, path := &fileattr.Attributes{}, pypath.Real(call.Host, file.path)
 		if file.extended {
 			attributes.Mode = call.Args.Raw("mode")
 		}
@@ -140,7 +141,7 @@ func saveSources(ctx context.Context, call *module.Call, sources *aptSources) er
 		case text == "":
 			err = call.Host.Remove(file.path)
 		case text != file.original:
-			if err = hostfs.MkdirAll(call.Host, hostfs.Dir(path)); err == nil {
+			if err = hostfs.MkdirAll(call.Host, pypath.Dir(path)); err == nil {
 				err = attributes.Write(ctx, call, path, strings.NewReader(text))
 			}
 			if err == nil {
@@ -159,7 +160,7 @@ func restoreSources(h host.Host, sources *aptSources) (err error) {
 		if !file.existed {
 			err = errors.Join(err, h.RemoveAll(file.path))
 		} else if now, _ := readIfPresent(h, file.path); now != file.original {
-			err = errors.Join(err, h.WriteFile(hostfs.RealPath(h, file.path), strings.NewReader(file.original), host.WriteOptions{}))
+			err = errors.Join(err, h.WriteFile(pypath.Real(h, file.path), strings.NewReader(file.original), host.WriteOptions{}))
 		}
 	}
 	return err

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"goplay/internal/py/pypath"
+	"goplay/internal/py/shlex"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/hostfs"
@@ -68,12 +70,12 @@ func loadAptSources(ctx context.Context, h host.Host) (*aptSources, error) {
 	if err != nil {
 		return nil, err
 	}
-	settings, err := module.ShellSplit(text)
+	settings, err := shlex.Split(text)
 	if err != nil || len(settings) != 2 {
 		return nil, module.Failf(nil, "apt-config did not say where the sources are: %q", text)
 	}
 	sources := &aptSources{folder: strings.TrimPrefix(settings[1], "parts=")}
-	for _, path := range append([]string{strings.TrimPrefix(settings[0], "list=")}, hostfs.Glob(h, hostfs.Join(sources.folder, "*.list"))...) {
+	for _, path := range append([]string{strings.TrimPrefix(settings[0], "list=")}, pypath.Glob(h, pypath.Join(sources.folder, "*.list"))...) {
 		if !hostfs.IsFile(h, path) {
 			continue
 		}
@@ -119,7 +121,7 @@ func (s *aptSources) add(source, name string) {
 	if found {
 		return
 	}
-	path := hostfs.Join(s.folder, name)
+	path := pypath.Join(s.folder, name)
 	i := slices.IndexFunc(s.files, func(file *sourceFile) bool { return file.path == path })
 	if i < 0 {
 		i, s.files = len(s.files), append(s.files, &sourceFile{path: path})

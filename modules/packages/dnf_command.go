@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
-	"goplay/modules/internal/hostfs"
 )
 
 // dnfGeneration tells apart the three programs whose command lines nearly agree.
@@ -39,8 +39,8 @@ func newDnfTask(call *module.Call, moduleName string) (*dnfTask, error) {
 	}
 	for _, program := range programs {
 		if path, found := call.Host.LookPath(program); found {
-			t := &dnfTask{Call: call, program: path, generation: dnf4, root: hostfs.Abs(call.Args.String("installroot"))}
-			switch hostfs.Base(hostfs.RealPath(call.Host, path)) {
+			t := &dnfTask{Call: call, program: path, generation: dnf4, root: pypath.Abs(call.Args.String("installroot"))}
+			switch pypath.Base(pypath.Real(call.Host, path)) {
 			case "dnf5":
 				t.generation = dnf5
 			case "yum":

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/modules/internal/hostfs"
+	"goplay/internal/py/pypath"
 )
 
 // dnfStep is one transaction.
@@ -100,7 +100,7 @@ func installsSideBySide(spec string) bool {
 }
 
 func (t *dnfTask) packageFile(ctx context.Context, spec string) (file string, p rpmPackage, err error) {
-	file = hostfs.Abs(spec)
+	file = pypath.Abs(spec)
 	if isURL(spec) {
 		if file, err = downloadFile(ctx, t.Host, spec, t.Args.Bool("validate_certs")); err != nil {
 			return "", p, err

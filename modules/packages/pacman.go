@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/shlex"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 )
@@ -66,7 +67,7 @@ func runPacman(ctx context.Context, call *module.Call) (*value.Dict, error) {
 
 // command splits the parameter named by extra, if any, into further options.
 func (t *pacmanTask) command(extra string, args ...string) (host.Command, error) {
-	options, err := module.ShellSplit(t.Args.String(extra))
+	options, err := shlex.Split(t.Args.String(extra))
 	if err != nil {
 		return host.Command{}, err
 	}

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
+	"goplay/internal/py/shlex"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/hostfs"
@@ -62,7 +64,7 @@ func runPip(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	}
 	environment := args.String("virtualenv")
 	if environment != "" && args.String("chdir") != "" {
-		environment = hostfs.Join(args.String("chdir"), environment)
+		environment = pypath.Join(args.String("chdir"), environment)
 	}
 	created := environment != "" && !hostfs.Exists(call.Host, path.Join(environment, "bin/activate"))
 	if created && call.Check {
@@ -137,7 +139,7 @@ func (t *pipTask) python() string {
 }
 
 func (t *pipTask) createEnvironment(ctx context.Context, folder string) error {
-	argv, err := module.ShellSplit(t.Args.String("virtualenv_command"))
+	argv, err := shlex.Split(t.Args.String("virtualenv_command"))
 	if err != nil || len(argv) == 0 {
 		return cmp.Or(err, errors.New("virtualenv_command is empty"))
 	}
@@ -172,7 +174,7 @@ func (t *pipTask) findPip(ctx context.Context, environment string) ([]string, er
 		candidates = []string{executable}
 	case environment != "":
 		for _, name := range []string{"pip3", "pip"} {
-			if program := path.Join(environment, "bin", name); t.Host.Access(hostfs.Join(t.command().Dir, program), hostfs.Executable) {
+			if program := path.Join(environment, "bin", name); t.Host.Access(pypath.Join(t.command().Dir, program), hostfs.Executable) {
 				return []string{program}, nil
 			}
 		}
@@ -215,7 +217,7 @@ func (t *pipTask) predict(ctx context.Context, requirements []string) (*value.Di
 
 func (t *pipTask) apply(ctx context.Context, requirements []string, environment string) (argv []string, changed bool, err error) {
 	args, state := t.Args, t.Args.String("state")
-	extra, err := module.ShellSplit(args.String("extra_args"))
+	extra, err := shlex.Split(args.String("extra_args"))
 	if err != nil {
 		return nil, false, err
 	}

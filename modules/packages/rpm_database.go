@@ -9,8 +9,8 @@ import (
 
 	rpmversion "github.com/knqyf263/go-rpm-version"
 
+	"goplay/internal/py/fnmatch"
 	"goplay/internal/sdk/host"
-	"goplay/modules/internal/hostfs"
 )
 
 const rpmQueryFormat = `%{NAME} %{EPOCH} %{VERSION} %{RELEASE} %{ARCH}\n`
@@ -42,7 +42,7 @@ func (p rpmPackage) answersTo(spec string) bool {
 		forms = append(forms, p.name+"-"+version)
 	}
 	return slices.ContainsFunc(forms, func(form string) bool {
-		return hostfs.Match(spec, form) || hostfs.Match(spec, form+"."+p.architecture)
+		return fnmatch.Match(spec, form) || fnmatch.Match(spec, form+"."+p.architecture)
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/hostfs"
 )
@@ -43,7 +44,7 @@ func runRPMKey(ctx context.Context, call *module.Call) (*value.Dict, error) {
 		if err := checkFingerprint(call.Args.Strings("fingerprint"), keys[0]); err != nil {
 			return nil, err
 		}
-		args = []string{"--import", hostfs.Abs(file)}
+		args = []string{"--import", pypath.Abs(file)}
 	}
 	command, err := tool(call.Host, "rpm", args...)
 	if err == nil && !call.Check {

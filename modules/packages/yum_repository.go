@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/fileattr"
 	"goplay/modules/internal/hostfs"
@@ -100,7 +101,7 @@ func runYumRepository(ctx context.Context, call *module.Call) (*value.Dict, erro
 	case !hostfs.IsDir(h, folder):
 		return nil, module.Failf(nil, "Repo directory '%s' does not exist.", folder)
 	}
-	path := hostfs.Join(folder, cmp.Or(args.String("file"), name)+".repo")
+	path := pypath.Join(folder, cmp.Or(args.String("file"), name)+".repo")
 	text, err := readIfPresent(h, path)
 	if err != nil {
 		return nil, err
@@ -120,12 +121,12 @@ func runYumRepository(ctx context.Context, call *module.Call) (*value.Dict, erro
 		if len(file) == 0 {
 			err = h.Remove(path)
 		} else {
-			err = attributes.Write(ctx, call, hostfs.RealPath(h, path), strings.NewReader(file.String()))
+			err = attributes.Write(ctx, call, pypath.Real(h, path), strings.NewReader(file.String()))
 		}
 	}
 	if err == nil && hostfs.IsFile(h, path) {
 		var adjusted bool
-		adjusted, err = attributes.Apply(ctx, call, hostfs.RealPath(h, path), nil)
+		adjusted, err = attributes.Apply(ctx, call, pypath.Real(h, path), nil)
 		changed = changed || adjusted
 	}
 	if err != nil {

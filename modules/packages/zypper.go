@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/shlex"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/hostfs"
@@ -150,7 +151,7 @@ func zypperCommand(call *module.Call, verb string, targets []string) (host.Comma
 	args, refreshing := call.Args, verb == "refresh"
 	installing := !refreshing && verb != "search" && verb != "remove"
 	versioned := slices.ContainsFunc(targets, func(target string) bool { return strings.ContainsAny(target, "<=>") })
-	global, err := module.ShellSplit(args.String("extra_args_precommand"))
+	global, err := shlex.Split(args.String("extra_args_precommand"))
 	if err != nil {
 		return host.Command{}, err
 	}

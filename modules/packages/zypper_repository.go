@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/fnmatch"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/hostfs"
 )
@@ -59,7 +60,7 @@ func (r zypperRepository) fields() *value.Dict {
 func sameAddress(wanted, have string) bool {
 	pattern := strings.NewReplacer("[", "[[]", "?", "[?]", "*", "[*]", "$releasever", "*", "${releasever}", "*", "$basearch", "*", "${basearch}", "*")
 	plain := strings.NewReplacer("file://", "dir:", "file:", "dir:", "dir://", "dir:")
-	return wanted != "" && hostfs.Match(pattern.Replace(plain.Replace(strings.TrimRight(wanted, "/"))), plain.Replace(strings.TrimRight(have, "/")))
+	return wanted != "" && fnmatch.Match(pattern.Replace(plain.Replace(strings.TrimRight(wanted, "/"))), plain.Replace(strings.TrimRight(have, "/")))
 }
 
 func (r zypperRepository) differsFrom(have zypperRepository) bool {

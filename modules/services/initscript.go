@@ -7,18 +7,19 @@ import (
 	"time"
 
 	"goplay/internal/base/clock"
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/hostfs"
 	"goplay/modules/internal/tool"
 )
 
-func initScript(name string) string { return hostfs.Join("/etc/init.d", name) }
+func initScript(name string) string { return pypath.Join("/etc/init.d", name) }
 
 // startsInRunlevel looks for the service's start link. The level may be "?", for any.
 func startsInRunlevel(h host.Host, name, level string) bool {
 	root := choose(hostfs.IsDir(h, "/etc/rc0.d"), "/etc", "/etc/init.d")
-	return len(hostfs.Glob(h, root+"/rc"+level+".d/S??"+name)) > 0
+	return len(pypath.Glob(h, root+"/rc"+level+".d/S??"+name)) > 0
 }
 
 // processMatches reports whether the pattern shows in the list of processes.

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
+	"goplay/internal/py/shlex"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/hostfs"
@@ -17,7 +19,7 @@ import (
 
 func findInitSystem(ctx context.Context, call *module.Call) (initSystem, error) {
 	name := call.Args.String("name")
-	arguments, err := module.ShellSplit(call.Args.String("arguments"))
+	arguments, err := shlex.Split(call.Args.String("arguments"))
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +89,7 @@ func (s scriptSystem) enabled() (bool, error) { return startsInRunlevel(s.Host, 
 func (s scriptSystem) setEnabled(wanted bool) error {
 	action := choose(wanted, "enable", "disable")
 	if update, found := tool.Find(s.ctx, s.Call, "update-rc.d"); found {
-		if wanted && len(hostfs.Glob(s.Host, "/etc/rc?.d/K??"+s.name)) == 0 {
+		if wanted && len(pypath.Glob(s.Host, "/etc/rc?.d/K??"+s.name)) == 0 {
 			if err := enablementError(update.Do(s.change(action), s.name, "defaults"), action, s.name); err != nil {
 				return err
 			}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/shlex"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/hostfs"
@@ -111,7 +112,7 @@ func (s *sysvService) setEnabled() (*host.Output, error) {
 }
 
 func (s *sysvService) setState(state string, running bool) (*host.Output, error) {
-	arguments, err := module.ShellSplit(s.Args.String("arguments"))
+	arguments, err := shlex.Split(s.Args.String("arguments"))
 	if err != nil {
 		return nil, err
 	}

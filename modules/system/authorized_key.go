@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/fileattr"
@@ -87,7 +88,7 @@ func runAuthorizedKey(ctx context.Context, call *module.Call) (*value.Dict, erro
 	}
 	file := args.String("path")
 	if file == "" {
-		file = hostfs.Join(user.Home, ".ssh/authorized_keys")
+		file = pypath.Join(user.Home, ".ssh/authorized_keys")
 	}
 	before, err := readIfExists(call.Host, file)
 	if err != nil {
@@ -100,7 +101,7 @@ func runAuthorizedKey(ctx context.Context, call *module.Call) (*value.Dict, erro
 	}
 	target := file
 	if args.Bool("follow") {
-		target = hostfs.RealPath(call.Host, file)
+		target = pypath.Real(call.Host, file)
 	}
 	if result.Set("changed", true); call.Diff {
 		result.Set("diff", value.DictOf("before_header", file, "after_header", target, "before", before, "after", after))

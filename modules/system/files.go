@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"strings"
 
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/modules/internal/hostfs"
 )
@@ -21,7 +22,7 @@ func readIfExists(h host.Host, file string) (string, error) {
 // writeThrough replaces a configuration file, or the file that it links to. Containers have some of these files
 // mounted over, and such a file can only be written in place.
 func writeThrough(h host.Host, file, content string) error {
-	if err := h.WriteFile(hostfs.RealPath(h, file), strings.NewReader(content), host.WriteOptions{Unsafe: true}); err != nil {
+	if err := h.WriteFile(pypath.Real(h, file), strings.NewReader(content), host.WriteOptions{Unsafe: true}); err != nil {
 		return errors.New(hostfs.Describe(err))
 	}
 	return nil

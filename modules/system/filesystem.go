@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/shlex"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/hostfs"
 	"goplay/modules/internal/tool"
@@ -139,7 +140,7 @@ func (v *volume) change(argv ...string) (string, error) {
 }
 
 func (v *volume) create(uuid string) error {
-	options, err := module.ShellSplit(v.Args.String("opts"))
+	options, err := shlex.Split(v.Args.String("opts"))
 	if err != nil {
 		return err
 	}

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/module"
-	"goplay/modules/internal/hostfs"
 	"goplay/modules/internal/inspect"
 	"goplay/modules/internal/tool"
 )
@@ -46,7 +46,7 @@ func (v *volume) measurement() (measurement, error) {
 }
 
 func (v *volume) mountPoint() string {
-	device := hostfs.RealPath(v.Host, v.device)
+	device := pypath.Real(v.Host, v.device)
 	for _, mount := range inspect.Mounts(v.Host) {
 		if isMountOf(v.Host, &mount, device) {
 			return mount.Point

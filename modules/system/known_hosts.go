@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/fnmatch"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/fileattr"
 	"goplay/modules/internal/hostfs"
@@ -60,7 +61,7 @@ func (k knownHost) covers(name string) bool {
 	covered := false
 	for pattern := range strings.SplitSeq(strings.ToLower(k.hosts), ",") {
 		pattern, negated := strings.CutPrefix(pattern, "!")
-		if hostfs.Match(strings.ReplaceAll(pattern, "[", "[[]"), name) {
+		if fnmatch.Match(strings.ReplaceAll(pattern, "[", "[[]"), name) {
 			if negated {
 				return false
 			}

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
+	"goplay/internal/py/shlex"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/hostfs"
 	"goplay/modules/internal/inspect"
@@ -64,7 +66,7 @@ func (k *kernelModule) setLoaded(modprobe tool.Tool) error {
 	if loaded, err := k.loaded(); err != nil || loaded == present {
 		return err
 	}
-	params, err := module.ShellSplit(k.Args.String("params"))
+	params, err := shlex.Split(k.Args.String("params"))
 	if err != nil {
 		return err
 	}
@@ -122,7 +124,7 @@ func (k *kernelModule) setPersistent(present bool) error {
 
 func (k *kernelModule) bootLines(dir string, concerns func(string) bool) []string {
 	var lines []string
-	for _, file := range hostfs.Glob(k.Host, dir+"/*") {
+	for _, file := range pypath.Glob(k.Host, dir+"/*") {
 		lines = append(lines, inspect.Files{Host: k.Host}.Lines(file)...)
 	}
 	return slices.DeleteFunc(lines, func(line string) bool { return !concerns(line) })
@@ -133,7 +135,7 @@ func (k *kernelModule) rewrite(dir string, concerns func(string) bool, create bo
 	if k.changed = true; k.Check {
 		return nil
 	}
-	for _, file := range hostfs.Glob(k.Host, dir+"/*") {
+	for _, file := range pypath.Glob(k.Host, dir+"/*") {
 		text, _ := k.Host.ReadFile(file) // a subfolder has no lines
 		edited := ""
 		for line := range strings.Lines(string(text)) {

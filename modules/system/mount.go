@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/hostfs"
@@ -88,7 +89,7 @@ func (m *mountTask) ephemeral() bool   { return m.Args.String("state") == "ephem
 
 // current returns what is mounted on the point, or nil.
 func (m *mountTask) current() *inspect.Mount {
-	point := hostfs.RealPath(m.Host, m.point)
+	point := pypath.Real(m.Host, m.point)
 	for _, mount := range slices.Backward(inspect.Mounts(m.Host)) {
 		if mount.Point == point {
 			return &mount
@@ -245,8 +246,8 @@ func isMountOf(h host.Host, mount *inspect.Mount, source string) bool {
 			source = "/dev/disk/" + dir + "/" + name
 		}
 	}
-	real := hostfs.RealPath(h, source)
-	if mount.Source == source || hostfs.RealPath(h, mount.Source) == real ||
+	real := pypath.Real(h, source)
+	if mount.Source == source || pypath.Real(h, mount.Source) == real ||
 		(inspect.Files{Host: h}).Text("/sys/dev/block/"+mount.Device+"/loop/backing_file") == real {
 		return true
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/hostfs"
@@ -23,7 +24,7 @@ func (u *userTask) ensureKey(user *host.User, result *value.Dict) error {
 	if !path.IsAbs(key) && !u.Check && !hostfs.Exists(u.Host, user.Home) {
 		return module.Failf(value.DictOf("name", u.name, "rc", 1), "User %s home directory does not exist", u.name)
 	}
-	key = hostfs.Join(user.Home, key)
+	key = pypath.Join(user.Home, key)
 	keygen, err := tool.Require(u.ctx, u.Call, "ssh-keygen")
 	if err != nil {
 		return err

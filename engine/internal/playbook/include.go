@@ -8,7 +8,7 @@ import (
 
 	"goplay/internal/base/diag"
 	"goplay/internal/base/value"
-	"goplay/internal/format/searchpath"
+	"goplay/internal/py/pypath"
 )
 
 // taskInclude reads import_tasks, include_tasks and the removed include.
@@ -182,7 +182,7 @@ func (c *Context) FindTaskFile(name string) string {
 
 // under resolves name against dir, unless it is absolute or in a home folder.
 func under(dir, name string) string {
-	if name = searchpath.ExpandUser(name); filepath.IsAbs(name) {
+	if name = pypath.ExpandUser(pypath.Local, name); filepath.IsAbs(name) {
 		return filepath.Clean(name)
 	}
 	return filepath.Join(dir, name)

@@ -9,7 +9,7 @@ import (
 	"goplay/internal/base/diag"
 	"goplay/internal/base/event"
 	"goplay/internal/base/value"
-	"goplay/internal/format/searchpath"
+	"goplay/internal/py/pypath"
 )
 
 var (
@@ -132,7 +132,7 @@ func (l *Loader) findRole(use roleUse, c *Context) (*Role, error) {
 	}
 	dirs = append(dirs, c.Play.Dir)
 	for _, dir := range dirs {
-		if role.Path = under(dir, searchpath.ExpandVars(use.name)); isDir(role.Path) {
+		if role.Path = under(dir, pypath.ExpandVars(pypath.Local, use.name)); isDir(role.Path) {
 			return role, nil
 		}
 	}

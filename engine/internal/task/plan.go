@@ -12,6 +12,7 @@ import (
 	"goplay/engine/plan"
 	"goplay/internal/base/event"
 	"goplay/internal/base/value"
+	"goplay/internal/py/shlex"
 	"goplay/internal/sdk/module"
 	"goplay/internal/sdk/overlay"
 )
@@ -167,7 +168,7 @@ func (e *execution) admit() error {
 // commandLine is the command as it was written, since a variable in it may hold a secret.
 func (e *execution) commandLine() string {
 	args := e.Task.Args
-	return cmp.Or(args.Text("_raw_params"), args.Text("cmd"), module.ShellJoin(value.Strings(args.Value("argv"))), e.call.Name)
+	return cmp.Or(args.Text("_raw_params"), args.Text("cmd"), shlex.Join(value.Strings(args.Value("argv"))), e.call.Name)
 }
 
 // preview runs a module against the overlay. Every module's request passes through here in a plan.

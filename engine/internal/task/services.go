@@ -10,6 +10,7 @@ import (
 	"goplay/internal/base/event"
 	"goplay/internal/base/value"
 	"goplay/internal/format/searchpath"
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/action"
 	"goplay/internal/sdk/module"
 	"goplay/templating"
@@ -55,7 +56,7 @@ func (s services) FindFile(subfolder, name string) (string, error) {
 		if !pos.Known() {
 			pos = s.e.Task.Pos
 		}
-		return "", diag.Errorf(pos, "%w", err).WithHint(diag.SuggestFile(searchpath.Join(dirs[0], subfolder, name)))
+		return "", diag.Errorf(pos, "%w", err).WithHint(diag.SuggestFile(pypath.Join(dirs[0], subfolder, name)))
 	}
 	return path, nil
 }

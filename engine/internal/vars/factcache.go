@@ -13,8 +13,8 @@ import (
 
 	"goplay/engine/internal/catalog"
 	"goplay/internal/base/value"
-	"goplay/internal/format/searchpath"
 	"goplay/internal/format/settings"
+	"goplay/internal/py/pypath"
 )
 
 // FactCache is Ansible's `jsonfile` cache: a file of JSON for each host. A nil one stores nothing.
@@ -46,7 +46,7 @@ func OpenFactCache(s *settings.Settings, warn func(string)) (*FactCache, error) 
 		return nil, errors.New("the 'jsonfile' cache requires the 'fact_caching_connection' setting, which names a writable folder")
 	}
 	cache := &FactCache{
-		dir: searchpath.ExpandUser(searchpath.ExpandVars(s.FactCachingConnection)), prefix: s.FactCachingPrefix,
+		dir: pypath.Expand(pypath.Local, s.FactCachingConnection), prefix: s.FactCachingPrefix,
 		maxAge: time.Duration(s.FactCachingTimeout) * time.Second, enveloped: s.Dialect.FactCacheIsEnveloped, warn: warn,
 	}
 	return cache, os.MkdirAll(cache.dir, 0o777)

@@ -16,6 +16,7 @@ import (
 
 	"goplay/internal/base/dialect"
 	"goplay/internal/base/value"
+	"goplay/internal/py/shlex"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 )
@@ -168,7 +169,7 @@ func contentOf(request *module.Request) ([]byte, error) {
 func discoverPython(machine *host.Machine, release *dialect.Dialect) (string, error) {
 	for _, name := range release.PythonCandidates {
 		if path, found := machine.LookPath(name); found {
-			return module.ShellQuote(path), nil
+			return shlex.Quote(path), nil
 		}
 	}
 	return "", errors.New("this module is written in Python, and the host has none. " +

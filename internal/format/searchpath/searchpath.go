@@ -4,9 +4,11 @@ package searchpath
 import (
 	"io/fs"
 	"os"
-	"os/user"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"goplay/internal/py/pypath"
 )
 
 // SubfolderKey is the key of a term by which a with_first_found loop says which subfolder its task searches.
@@ -49,8 +51,8 @@ func Find(dirs []string, subfolder, name string, settled func(path string) error
 	if !strings.HasPrefix(name, "~") && !filepath.IsAbs(name) {
 		candidates = Candidates(dirs, subfolder, name)
 		missing.Searched = candidates
-	} else if path, err := filepath.Abs(ExpandUser(ExpandVars(name))); err == nil {
-		candidates = []string{path}
+	} else {
+		candidates = []string{pypath.Abs(pypath.Expand(pypath.Local, name))}
 	}
 	for _, path := range candidates {
 		if err := settled(path); err != nil {
@@ -68,16 +70,14 @@ func Candidates(dirs []string, subfolder, name string) []string {
 	firstPart, _, _ := strings.Cut(name, "/")
 	candidates := make([]string, 0, 2*len(dirs))
 	for _, dir := range dirs {
-		if absolute, err := filepath.Abs(dir); err == nil {
-			dir = absolute
-		}
+		dir = pypath.Abs(dir)
 		if parent := filepath.Dir(dir); strings.HasSuffix(parent, "/tasks") && inRole(dir) {
-			candidates = append(candidates, Join(filepath.Dir(parent), subfolder, name), Join(parent, name))
+			candidates = append(candidates, pypath.Join(filepath.Dir(parent), subfolder, name), pypath.Join(parent, name))
 		}
 		if firstPart != subfolder {
-			candidates = append(candidates, Join(dir, subfolder, name))
+			candidates = append(candidates, pypath.Join(dir, subfolder, name))
 		}
-		candidates = append(candidates, Join(dir, name))
+		candidates = append(candidates, pypath.Join(dir, name))
 	}
 	return candidates
 }
@@ -99,67 +99,10 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// Join is Python's os.path.join: an absolute part starts over, and nothing is cleaned.
-func Join(path string, parts ...string) string {
-	for _, part := range parts {
-		switch {
-		case path == "" || strings.HasPrefix(part, "/"):
-			path = part
-		case strings.HasSuffix(path, "/"):
-			path += part
-		default:
-			path += "/" + part
-		}
-	}
-	return path
-}
-
-// ExpandUser is Python's os.path.expanduser. An unknown user's ~name stays as it is.
-func ExpandUser(path string) string {
-	if !strings.HasPrefix(path, "~") {
-		return path
-	}
-	name, _, _ := strings.Cut(path[1:], "/")
-	home, known := os.LookupEnv("HOME")
-	if name != "" || !known {
-		account, err := user.Current()
-		if name != "" {
-			account, err = user.Lookup(name)
-		}
-		if err != nil {
-			return path
-		}
-		home = account.HomeDir
-	}
-	if expanded := strings.TrimRight(home, "/") + path[1+len(name):]; expanded != "" {
-		return expanded
-	}
-	return "/"
-}
-
-// ExpandVars is Python's os.path.expandvars. Unlike os.ExpandEnv it leaves an unset variable as it is.
-func ExpandVars(text string) string {
-	var out strings.Builder
-	for {
-		before, rest, found := strings.Cut(text, "$")
-		out.WriteString(before)
-		if !found {
-			return out.String()
-		}
-		length := len(rest) - len(strings.TrimLeftFunc(rest, isNameCharacter))
-		name := rest[:length]
-		if end := strings.IndexByte(rest, '}'); strings.HasPrefix(rest, "{") && end > 0 {
-			name, length = rest[1:end], end+1
-		}
-		replacement, set := os.LookupEnv(name)
-		if !set {
-			replacement = "$" + rest[:length]
-		}
-		out.WriteString(replacement)
-		text = rest[length:]
-	}
-}
-
-func isNameCharacter(r rune) bool {
-	return r == '_' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z'
+// GlobFiles returns the regular files that a pattern matches, in their folder's own order.
+func GlobFiles(pattern string) []string {
+	return slices.DeleteFunc(pypath.Glob(pypath.Local, pattern), func(path string) bool {
+		info, err := os.Stat(path)
+		return err != nil || !info.Mode().IsRegular()
+	})
 }

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"goplay/internal/base/diag"
+	"goplay/internal/py/pypath"
 )
 
 // configFile is an ansible.cfg, read by the rules of Python's configparser.
@@ -42,7 +43,7 @@ func findConfigFile() (file *configFile, warnings []string, err error) {
 		}
 		candidates = append(candidates, named)
 	}
-	local := absolute("ansible.cfg")
+	local := pypath.Abs("ansible.cfg")
 	candidates = append(candidates, local, AbsolutePath("~/.ansible.cfg"), "/etc/ansible/ansible.cfg")
 	for i, candidate := range candidates {
 		content, err := os.ReadFile(candidate)

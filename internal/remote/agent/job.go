@@ -13,6 +13,7 @@ import (
 
 	"goplay/internal/base/dialect"
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
 	"goplay/internal/remote/protocol"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
@@ -35,7 +36,7 @@ func startJob(request *module.Request) *value.Dict {
 	}
 	machine := host.Local(host.Options{Env: request.Env})
 	defer machine.Close()
-	folder := module.ExpandPath(machine, request.AsyncDir)
+	folder := pypath.Expand(module.Environment(machine), request.AsyncDir)
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return value.DictOf("failed", true, "msg", fmt.Sprintf("could not create directory: %s - %v", folder, err))
 	}

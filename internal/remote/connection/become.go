@@ -9,7 +9,7 @@ import (
 
 	"goplay/internal/base/value"
 	"goplay/internal/format/settings"
-	"goplay/internal/sdk/module"
+	"goplay/internal/py/shlex"
 )
 
 const (
@@ -98,16 +98,16 @@ func sudoPrompt(token string) string { return "[sudo via goplay, key=" + token +
 
 // wrap gives the line that runs command as the other user.
 func (b *become) wrap(command, token string) string {
-	user := module.ShellQuote(b.user)
+	user := shlex.Quote(b.user)
 	switch b.method {
 	case methodSudo:
 		flags := cmp.Or(b.flags, "-H -S -n")
 		if b.password != "" {
-			flags = allowingPrompt(flags) + " -p " + module.ShellQuote(sudoPrompt(token))
+			flags = allowingPrompt(flags) + " -p " + shlex.Quote(sudoPrompt(token))
 		}
 		return b.executable + " " + flags + " -u " + user + " " + command
 	case methodSu:
-		return b.executable + " " + b.flags + " " + user + " -c " + module.ShellQuote(command)
+		return b.executable + " " + b.flags + " " + user + " -c " + shlex.Quote(command)
 	case methodDoas:
 		if b.password == "" {
 			return b.executable + " " + b.flags + " -n -u " + user + " " + command

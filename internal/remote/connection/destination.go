@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"goplay/internal/format/settings"
-	"goplay/internal/sdk/module"
+	"goplay/internal/py/shlex"
 )
 
 const (
@@ -132,7 +132,7 @@ func adaptParamiko(d *destination, o *options, s *settings.Settings) {
 	d.ssh.args = "-F none " + d.ssh.args
 	proxy, _ := s.Option("ANSIBLE_PARAMIKO_PROXY_COMMAND", "paramiko_connection", "proxy_command")
 	if proxy = o.text(proxy, "ansible_paramiko_proxy_command"); proxy != "" {
-		d.ssh.args = "-o " + module.ShellQuote("ProxyCommand="+proxy) + " " + d.ssh.args
+		d.ssh.args = "-o " + shlex.Quote("ProxyCommand="+proxy) + " " + d.ssh.args
 	}
 }
 
@@ -171,7 +171,7 @@ func (s *sshOptions) ownArguments() ([]string, error) {
 }
 
 func splitArguments(name, text string) ([]string, error) {
-	words, err := module.ShellSplit(text)
+	words, err := shlex.Split(text)
 	if err != nil {
 		return nil, fmt.Errorf("%s can't be split into arguments: %w", name, err)
 	}

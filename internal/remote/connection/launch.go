@@ -9,11 +9,11 @@ import (
 	"strings"
 	"time"
 
+	"goplay/internal/py/shlex"
 	"goplay/internal/remote/agent"
 	"goplay/internal/remote/agentbin"
 	"goplay/internal/remote/protocol"
 	"goplay/internal/remote/transport"
-	"goplay/internal/sdk/module"
 )
 
 // maxUploads is more than there are folders to try, and stops a host that keeps asking.
@@ -73,9 +73,9 @@ func (m *machine) startAgent(ctx context.Context, r role, waiting func() *protoc
 // commandLine holds no secret: a password is only ever typed at its prompt.
 func (l *launch) commandLine() string {
 	shell := l.role.shell + " -c "
-	line := l.become.wrap(shell+module.ShellQuote(l.startScript()), l.token)
+	line := l.become.wrap(shell+shlex.Quote(l.startScript()), l.token)
 	if l.terminal { // sudo copies this terminal's settings to the one that it makes
-		return shell + module.ShellQuote(rawMode+"; "+line)
+		return shell + shlex.Quote(rawMode+"; "+line)
 	}
 	return line
 }

@@ -8,9 +8,9 @@ import (
 	"io"
 	"strings"
 
+	"goplay/internal/py/shlex"
 	"goplay/internal/remote/transport"
 	"goplay/internal/sdk/host"
-	"goplay/internal/sdk/module"
 )
 
 // Raw runs a command line in the login shell, or in executable, without the agent. Over SSH it has a terminal, as in
@@ -70,9 +70,9 @@ type rawRun struct {
 
 func (r *rawRun) run(ctx context.Context, m *machine, as role, line, executable string) (int, error) {
 	if r.become.active() {
-		line = r.become.wrap(cmp.Or(executable, as.shell)+" -c "+module.ShellQuote(r.announce(saysStarted)+"; "+line), r.token)
+		line = r.become.wrap(cmp.Or(executable, as.shell)+" -c "+shlex.Quote(r.announce(saysStarted)+"; "+line), r.token)
 	} else if executable != "" {
-		line = executable + " -c " + module.ShellQuote(line)
+		line = executable + " -c " + shlex.Quote(line)
 	}
 	link, err := m.connect(ctx)
 	if err != nil {

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"goplay/internal/py/shlex"
 	"goplay/internal/remote/agent"
 	"goplay/internal/remote/agentbin"
-	"goplay/internal/sdk/module"
 )
 
 // The shell scripts that start the agent. Each is one line, for csh's sake, and in the first every variable is in
@@ -64,7 +64,7 @@ func (l *launch) startScript() string {
 		steps = slices.Insert(steps, 0, rawMode)
 	}
 	if self, err := os.Executable(); err == nil && l.local && !l.repairing {
-		steps = append(steps, fmt.Sprintf("[ -x %[1]s ] && exec %[1]s %[2]s", module.ShellQuote(self), l.serveArguments()))
+		steps = append(steps, fmt.Sprintf("[ -x %[1]s ] && exec %[1]s %[2]s", shlex.Quote(self), l.serveArguments()))
 	}
 	steps = append(steps, `u=${USER:-$(id -u)}`, `h=/dev/null`, `[ -O "${HOME}" ] && h=${HOME}`, "set -- "+l.role.cacheFolders())
 	var names []string

@@ -10,10 +10,11 @@ import (
 	"goplay/internal/base/diag"
 	"goplay/internal/base/dialect"
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
 )
 
 // Bind checks args against spec and converts them, as the default dialect does. name is the module as messages
-// call it, and getenv expands paths. With an error, Args hold what was bound so far.
+// call it, and getenv serves FromEnv. With an error, Args hold what was bound so far.
 func Bind(spec *Spec, name string, args *value.Dict, getenv func(string) string) (bound Args, warnings []string, err error) {
 	d, err := dialect.Parse("")
 	if err != nil {
@@ -22,7 +23,7 @@ func Bind(spec *Spec, name string, args *value.Dict, getenv func(string) string)
 	if getenv == nil {
 		getenv = os.Getenv
 	}
-	b := binder{name: name, dialect: d, getenv: getenv, expand: func(path string) string { return expandPath(path, getenv, nil) }}
+	b := binder{name: name, dialect: d, getenv: getenv, expand: func(path string) string { return pypath.Expand(pypath.Local, path) }}
 	bound, err = b.bind(spec, args)
 	return bound, b.warnings, err
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/shlex"
 	"goplay/internal/sdk/host"
 )
 
@@ -35,7 +36,7 @@ func (f *Failure) With(name string, v any) *Failure {
 func CommandFailed(argv []string, output host.Output) error {
 	return &Failure{
 		Message: strings.TrimRight(output.Stderr, " \t\r\n"),
-		Details: value.DictOf("cmd", ShellJoin(argv), "rc", output.Code, "stdout", output.Stdout, "stderr", output.Stderr),
+		Details: value.DictOf("cmd", shlex.Join(argv), "rc", output.Code, "stdout", output.Stdout, "stderr", output.Stderr),
 	}
 }
 

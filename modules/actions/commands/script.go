@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/shlex"
 	"goplay/internal/sdk/action"
 	"goplay/internal/sdk/module"
 )
@@ -101,7 +102,7 @@ func cutFirstWord(line string) (word, rest string, err error) {
 			continue
 		}
 		var words []string
-		if words, err = module.ShellSplit(line[:end]); err == nil {
+		if words, err = shlex.Split(line[:end]); err == nil {
 			return words[0], line[end:], nil
 		}
 	}

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
-	"goplay/internal/format/searchpath"
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/action"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
@@ -104,7 +104,7 @@ func becomes(call *action.Call) bool {
 
 func localPath(call *action.Call, src, dest string) (string, error) {
 	wantsFolder := strings.HasSuffix(dest, "/")
-	root := searchpath.ExpandUser(searchpath.ExpandVars(dest))
+	root := pypath.Expand(pypath.Local, dest)
 	if !filepath.IsAbs(root) {
 		playbookDir, _, err := call.Templates().Variable("playbook_dir")
 		if err != nil {
@@ -120,7 +120,7 @@ func localPath(call *action.Call, src, dest string) (string, error) {
 			}
 			return filepath.Clean(root), nil
 		}
-		inside = hostfs.Base(src)
+		inside = pypath.Base(src)
 	}
 	path := filepath.Join(root, inside)
 	if !filepath.IsLocal(inside) {
@@ -143,7 +143,7 @@ func download(ctx context.Context, call *action.Call, controller host.Host, src,
 	defer reader.Close()
 	go func() { writer.CloseWithError(connection.Download(ctx, src, io.MultiWriter(writer, sha1sum, md5sum))) }()
 	result := value.DictOf("dest", value.Unsafe(dest), "remote_md5sum", nil, "remote_checksum", value.Unsafe(remoteSum))
-	err = controller.WriteFile(hostfs.RealPath(controller, dest), reader, host.WriteOptions{Unsafe: true, Prepare: func(string) error {
+	err = controller.WriteFile(pypath.Real(controller, dest), reader, host.WriteOptions{Unsafe: true, Prepare: func(string) error {
 		result.Set("md5sum", hostfs.Hex(md5sum)).Set("checksum", hostfs.Hex(sha1sum))
 		if hostfs.Hex(sha1sum) != remoteSum && flag(call.Args, "validate_checksum", true) {
 			result.Set("file", value.Unsafe(src))

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/shlex"
 	"goplay/internal/sdk/action"
-	"goplay/internal/sdk/module"
 	"goplay/modules"
 )
 
@@ -120,20 +120,20 @@ func reach(call *action.Call, far action.Endpoint, remote string) error {
 		unlessGiven("private_key", far.PrivateKeyFile)
 		unlessGiven("_local_rsync_password", far.Password)
 		if flag(args, "use_ssh_args", false) {
-			args.Set("_ssh_args", module.ShellJoin(far.SSHArgs))
+			args.Set("_ssh_args", shlex.Join(far.SSHArgs))
 		}
 	case "docker", "podman":
 		shell := far.Kind + " exec -i"
 		if user := cmp.Or(far.BecomeAccount, far.User); user != "" {
 			shell += " -u " + user
 		}
-		args.Set("rsync_opts", slices.Concat(value.Strings(args.Value("rsync_opts")), []string{"--blocking-io", "--rsh=" + module.ShellQuote(shell)}))
+		args.Set("rsync_opts", slices.Concat(value.Strings(args.Value("rsync_opts")), []string{"--blocking-io", "--rsh=" + shlex.Quote(shell)}))
 	default:
 		return fmt.Errorf("synchronize uses rsync to function. rsync needs to connect to the remote host via ssh, docker client or a direct "+
 			"filesystem copy. This remote host is being accessed via %s instead so it cannot work.", far.Kind)
 	}
 	if far.BecomeMethod == "sudo" && call.DelegateTo == "" && far.Kind != "docker" && far.Kind != "podman" {
-		unlessGiven("rsync_path", "sudo -u "+module.ShellQuote(far.BecomeAccount)+" rsync")
+		unlessGiven("rsync_path", "sudo -u "+shlex.Quote(far.BecomeAccount)+" rsync")
 	}
 	if path := text(args, remote); !strings.HasPrefix(path, "rsync://") {
 		args.Set(remote, address+":"+path)

@@ -11,7 +11,7 @@ import (
 
 	"goplay/internal/base/diag"
 	"goplay/internal/base/value"
-	"goplay/internal/format/searchpath"
+	"goplay/internal/py/pypath"
 	"goplay/internal/py/pyregex"
 	"goplay/internal/sdk/action"
 	"goplay/internal/sdk/module"
@@ -118,10 +118,10 @@ func (r *varsReader) readFile(path string) error {
 }
 
 func (r *varsReader) readFolder(name string) error {
-	dir := searchpath.Join(filepath.Dir(r.Pos.File), name)
+	dir := pypath.Join(filepath.Dir(r.Pos.File), name)
 	if role, inRole := r.RawVariable("role_path"); inRole {
-		if dir = searchpath.Join(value.Str(role), "vars", name); strings.HasPrefix(name+"/", "vars/") {
-			dir = searchpath.Join(value.Str(role), name)
+		if dir = pypath.Join(value.Str(role), "vars", name); strings.HasPrefix(name+"/", "vars/") {
+			dir = pypath.Join(value.Str(role), name)
 		}
 	}
 	if err := r.Settled(dir); err != nil {
@@ -158,7 +158,7 @@ func filesUnder(dir string, depth int, above []fs.FileInfo) (paths []string, err
 	}
 	entries, err := os.ReadDir(dir)
 	for i := 0; err == nil && i < len(entries); i++ {
-		path := searchpath.Join(dir, entries[i].Name())
+		path := pypath.Join(dir, entries[i].Name())
 		if info, unreadable := os.Stat(path); unreadable != nil || !info.IsDir() {
 			paths = append(paths, path)
 		} else if depth != 1 {

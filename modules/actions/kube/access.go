@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/module"
 	"goplay/modules/actions/kube/internal/cluster"
 )
@@ -95,7 +96,7 @@ func (t *task) chooseKubeconfig(ctx context.Context, options *cluster.Options) e
 			options.KubeconfigPaths = given
 			break
 		}
-		path, content, err := t.readInput(ctx, cluster.ExpandHome(t.target, given))
+		path, content, err := t.readInput(ctx, pypath.ExpandUser(t.target, given))
 		if err == nil {
 			options.Kubeconfig, err = cluster.ParseKubeconfig(path, content)
 		}

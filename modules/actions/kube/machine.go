@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pwd"
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/action"
 	"goplay/internal/sdk/module"
 	"goplay/modules"
@@ -54,6 +56,16 @@ func targetOf(ctx context.Context, call *action.Call, request *module.Request) (
 }
 
 func (m *machine) Identity() string { return m.identity }
+
+func (m *machine) Environ() []string { return m.env }
+
+// User knows only the controller's users.
+func (m *machine) User(nameOrID string) (*pwd.User, error) {
+	if !m.controller {
+		return nil, nil
+	}
+	return pypath.Local.User(nameOrID)
+}
 
 func (m *machine) Getenv(name string) string {
 	for _, entry := range slices.Backward(m.env) {

@@ -10,6 +10,7 @@ import (
 
 	"goplay/internal/base/clock"
 	"goplay/internal/base/value"
+	"goplay/internal/py/shlex"
 	"goplay/internal/sdk/action"
 	"goplay/internal/sdk/module"
 )
@@ -96,7 +97,7 @@ func (r reboot) command(ctx context.Context) (string, error) {
 			return "", err
 		}
 		minutes := strconv.Itoa(max(0, r.args.Int("pre_reboot_delay")) / 60)
-		switch message := module.ShellQuote(r.args.String("msg")); distribution {
+		switch message := shlex.Quote(r.args.String("msg")); distribution {
 		case "Alpine":
 			program = "reboot"
 		case "Void":
@@ -109,7 +110,7 @@ func (r reboot) command(ctx context.Context) (string, error) {
 		return program + " " + arguments, nil
 	}
 	for _, dir := range r.args.Strings("search_paths") {
-		candidate := module.ShellQuote(path.Join(dir, program))
+		candidate := shlex.Quote(path.Join(dir, program))
 		if code, _, _, err := r.connection.Raw(ctx, "test -e "+candidate, ""); err != nil || code == 0 {
 			return candidate + " " + arguments, err
 		}

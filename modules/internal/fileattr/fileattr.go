@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/hostfs"
@@ -256,7 +257,7 @@ func (t *target) setFlags(ctx context.Context, wanted string) error {
 	}
 	t.differs("attributes", current, operator+wanted)
 	return t.change(func() error {
-		output, err := h.Run(ctx, host.Command{Argv: []string{chattr, operator + wanted, hostfs.Abs(t.path)}})
+		output, err := h.Run(ctx, host.Command{Argv: []string{chattr, operator + wanted, pypath.Abs(t.path)}})
 		if err == nil && (output.Code != 0 || output.Stderr != "") {
 			return t.failf("chattr failed").With("details", "Error while setting attributes: "+output.Stdout+output.Stderr)
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"syscall"
 
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/modules/internal/hostfs"
 )
@@ -35,7 +36,7 @@ func policyLabel(ctx context.Context, h host.Host, path string) []string {
 	if !found {
 		return nil
 	}
-	output, err := h.Query(ctx, host.Command{Argv: []string{program, "-n", hostfs.Abs(path)}})
+	output, err := h.Query(ctx, host.Command{Argv: []string{program, "-n", pypath.Abs(path)}})
 	if err != nil || output.Code != 0 || !strings.Contains(output.Stdout, ":") {
 		return nil
 	}

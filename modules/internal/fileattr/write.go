@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
+	"goplay/internal/py/shlex"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/hostfs"
@@ -64,7 +66,7 @@ func writeFailure(dest string, err error) error {
 	}
 	if _, ok := errors.AsType[*host.FolderError](err); ok {
 		return Failf("The destination directory (%s) is not writable by the current user. Error was: %s",
-			hostfs.Dir(dest), hostfs.DescribeBytes(err))
+			pypath.Dir(dest), hostfs.DescribeBytes(err))
 	}
 	if rename, ok := errors.AsType[*os.LinkError](err); ok {
 		return Failf("Unable to make %s into to %s, failed final rename from %s: %s",
@@ -92,7 +94,7 @@ func (a *Attributes) validated(ctx context.Context, call *module.Call, dest stri
 	if _, err := owned.Apply(ctx, call, candidate, nil); err != nil {
 		return nil, err
 	}
-	argv, err := module.ShellSplit(template)
+	argv, err := shlex.Split(template)
 	if err != nil {
 		return nil, Failf("validate is not a command: %v", err)
 	}
@@ -102,7 +104,7 @@ func (a *Attributes) validated(ctx context.Context, call *module.Call, dest stri
 	}
 	output, err := h.Query(ctx, host.Command{Argv: argv})
 	if err != nil {
-		return nil, Failf("%s", hostfs.DescribeBytes(err)).With("rc", 2).With("cmd", module.ShellJoin(argv)).
+		return nil, Failf("%s", hostfs.DescribeBytes(err)).With("rc", 2).With("cmd", shlex.Join(argv)).
 			With("stdout", "").With("stderr", "")
 	}
 	if output.Code != 0 {
@@ -147,7 +149,7 @@ func Clone(h host.Host, from, to string) error {
 	defer file.Close()
 	return h.WriteFile(to, file, host.WriteOptions{Prepare: func(temporary string) error {
 		_ = h.Lchown(temporary, info.UID, info.GID)
-		attributes, _ := h.Xattrs(hostfs.RealPath(h, from))
+		attributes, _ := h.Xattrs(pypath.Real(h, from))
 		for name, content := range attributes {
 			_ = h.SetXattr(temporary, name, content)
 		}

@@ -4,8 +4,8 @@ import (
 	"path"
 	"strings"
 
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
-	"goplay/modules/internal/hostfs"
 	"goplay/modules/internal/inspect"
 )
 
@@ -39,7 +39,7 @@ func redHatPackageManager(files inspect.Files) string {
 		return "atomic_container"
 	}
 	for _, program := range []string{"/usr/bin/dnf", "/usr/bin/microdnf"} {
-		if hostfs.RealPath(files.Host, program) == "/usr/bin/dnf5" {
+		if pypath.Real(files.Host, program) == "/usr/bin/dnf5" {
 			return "dnf5"
 		} else if files.Exists(program) {
 			return "dnf"

@@ -11,6 +11,7 @@ import (
 	"github.com/icholy/digest"
 	"github.com/jdx/go-netrc"
 
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/module"
 )
 
@@ -33,7 +34,7 @@ func (c *client) chooseCredentials(target *url.URL) {
 	if c.NoNetrc {
 		return
 	}
-	content, _ := c.host.ReadFile(cmp.Or(c.host.Getenv("NETRC"), module.ExpandUser(c.host, "~/.netrc")))
+	content, _ := c.host.ReadFile(cmp.Or(c.host.Getenv("NETRC"), pypath.ExpandUser(module.Environment(c.host), "~/.netrc")))
 	if logins, err := netrc.ParseString(string(content)); err == nil {
 		login := cmp.Or(logins.Machine(target.Hostname()), logins.Machine("default"))
 		if login != nil && login.Get("login") != "" && login.Get("password") != "" {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/jlaffaye/ftp"
 
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/modules/internal/hostfs"
 )
@@ -68,7 +69,7 @@ func (c ftpContent) Read(buffer []byte) (int, error) {
 // FileName is the name under which an answer is saved into a folder. It never leads out of that folder.
 func (r *Response) FileName() string {
 	_, params, _ := mime.ParseMediaType(r.Header.Get("Content-Disposition"))
-	if name := hostfs.Base(params["filename"]); name != "" && name != "." && name != ".." {
+	if name := pypath.Base(params["filename"]); name != "" && name != "." && name != ".." {
 		return name
 	}
 	return FileName(r.URL)
@@ -77,7 +78,7 @@ func (r *Response) FileName() string {
 // FileName is the last part of a URL's path.
 func FileName(address string) string {
 	if parsed, err := url.Parse(address); err == nil {
-		if name := hostfs.Base(parsed.EscapedPath()); name != "" && name != "." && name != ".." {
+		if name := pypath.Base(parsed.EscapedPath()); name != "" && name != "." && name != ".." {
 			return name
 		}
 	}

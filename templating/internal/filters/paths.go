@@ -2,15 +2,10 @@ package filters
 
 import (
 	"cmp"
-	"path/filepath"
-	"slices"
-	"strings"
-	"unicode/utf8"
 
 	"goplay/internal/base/value"
-	"goplay/internal/format/searchpath"
+	"goplay/internal/py/pypath"
 	"goplay/templating/internal/py"
-	"goplay/templating/internal/pypath"
 )
 
 // onPath makes a filter without arguments from a function of a path.
@@ -50,11 +45,13 @@ func pathsOf(input Value, args Args) ([]string, error) {
 	return paths, args.Bind()
 }
 
-func fileGlob(pattern string) []string { return pypath.GlobFiles(pattern) }
+func expandUser(path string) string { return pypath.ExpandUser(pypath.Local, path) }
+func expandVars(path string) string { return pypath.ExpandVars(pypath.Local, path) }
+func realPath(path string) string   { return pypath.Real(pypath.Local, path) }
 
 func splitExtension(path string) value.Tuple {
-	extension := filepath.Ext(strings.TrimLeft(pypath.Base(path), "."))
-	return value.Tuple{strings.TrimSuffix(path, extension), extension}
+	root, extension := pypath.SplitExt(path)
+	return value.Tuple{root, extension}
 }
 
 func pathJoin(_ Context, input Value, args Args) (Value, error) {
@@ -65,7 +62,7 @@ func pathJoin(_ Context, input Value, args Args) (Value, error) {
 		return nil, py.TypeErrorf("|path_join expects string or sequence, got <class '%s'> instead.", value.TypeName(input))
 	}
 	paths, err := pathsOf(input, args)
-	return searchpath.Join("", paths...), err
+	return pypath.Join("", paths...), err
 }
 
 func commonPath(_ Context, input Value, args Args) (Value, error) {
@@ -73,65 +70,27 @@ func commonPath(_ Context, input Value, args Args) (Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	var common []string
-	for i, path := range paths {
-		if filepath.IsAbs(path) != filepath.IsAbs(paths[0]) {
-			return nil, py.ValueErrorf("Can't mix absolute and relative paths")
-		}
-		names := slices.DeleteFunc(strings.Split(path, "/"), func(name string) bool { return name == "" || name == "." })
-		shared := 0
-		for shared < len(names) && (i == 0 || shared < len(common) && common[shared] == names[shared]) {
-			shared++
-		}
-		common = names[:shared]
+	common, err := pypath.Common(paths)
+	if err != nil {
+		return nil, py.ValueErrorf("%s", err)
 	}
-	if filepath.IsAbs(paths[0]) {
-		return "/" + strings.Join(common, "/"), nil
-	}
-	return strings.Join(common, "/"), nil
+	return common, nil
 }
 
 func relativePath(_ Context, input Value, args Args) (Value, error) {
 	start := "."
 	path, err := bindText(input, args, "start?", &start)
-	if err != nil || path == "" {
-		return nil, cmp.Or(err, py.ValueErrorf("no path specified"))
-	}
-	if start, err = filepath.Abs(start); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	if path, err = filepath.Abs(path); err != nil {
-		return nil, err
+	relative, err := pypath.Rel(path, start)
+	if err != nil {
+		return nil, py.ValueErrorf("%s", err)
 	}
-	return filepath.Rel(start, path)
-}
-
-// windowsDrive returns the length of the C: or \\host\share that starts a path.
-func windowsDrive(path string) int {
-	path = strings.ReplaceAll(path, "/", `\`)
-	if _, size := utf8.DecodeRuneInString(path); !strings.HasPrefix(path, `\`) && strings.HasPrefix(path[size:], ":") {
-		return size + 1
-	} else if !strings.HasPrefix(path, `\\`) {
-		return 0
-	}
-	count := 4
-	if strings.HasPrefix(strings.ToUpper(path), `\\?\UNC\`) {
-		count = 6
-	}
-	parts := strings.Split(path, `\`)
-	return len(strings.Join(parts[:min(count, len(parts))], `\`))
+	return relative, nil
 }
 
 func windowsSplitDrive(path string) value.Tuple {
-	return value.Tuple{path[:windowsDrive(path)], path[windowsDrive(path):]}
-}
-
-func windowsBase(path string) string {
-	return path[max(windowsDrive(path), strings.LastIndexAny(path, `\/`)+1):]
-}
-
-func windowsDir(path string) string {
-	drive := windowsDrive(path)
-	head := path[drive : len(path)-len(windowsBase(path))]
-	return path[:drive] + cmp.Or(strings.TrimRight(head, `\/`), head)
+	drive, rest := pypath.WindowsSplitDrive(path)
+	return value.Tuple{drive, rest}
 }

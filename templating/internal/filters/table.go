@@ -6,9 +6,9 @@ import (
 
 	"goplay/internal/base/value"
 	"goplay/internal/format/searchpath"
+	"goplay/internal/py/pypath"
 	"goplay/templating/internal/plugin"
 	"goplay/templating/internal/py"
-	"goplay/templating/internal/pypath"
 )
 
 type (
@@ -73,19 +73,19 @@ func ansibleFilters() map[string]filter {
 		"b64decode": base64Decode, "b64encode": base64Encode, "basename": onPath(pypath.Base), "bool": toBool,
 		"checksum": digestWith("sha1"), "combinations": combinations, "combine": combine, "comment": comment,
 		"commonpath": commonPath, "dict2items": dictToItems, "difference": onSets(difference), "dirname": onPath(pypath.Dir),
-		"expanduser": onPath(searchpath.ExpandUser), "expandvars": onPath(searchpath.ExpandVars),
-		"fileglob": onPath(fileGlob), "flatten": flatten, "from_json": fromJSON, "from_yaml": fromYAML,
+		"expanduser": onPath(expandUser), "expandvars": onPath(expandVars),
+		"fileglob": onPath(searchpath.GlobFiles), "flatten": flatten, "from_json": fromJSON, "from_yaml": fromYAML,
 		"from_yaml_all": fromYAMLAll, "hash": digest, "human_readable": humanReadable, "human_to_bytes": humanToBytes,
 		"intersect": onSets(intersection), "items2dict": itemsToDict, "log": logarithm, "md5": digestWith("md5"),
 		"normpath": onPath(pypath.Normalize), "password_hash": passwordHash, "path_join": pathJoin,
 		"permutations": permutations, "pow": power, "product": product, "quote": quote, "random": random,
-		"realpath": onPath(pypath.Real), "regex_escape": regexEscape, "regex_findall": regexFindAll,
+		"realpath": onPath(realPath), "regex_escape": regexEscape, "regex_findall": regexFindAll,
 		"regex_replace": regexReplace, "regex_search": regexSearch, "rekey_on_member": rekeyOnMember,
 		"relpath": relativePath, "root": root, "sha1": digestWith("sha1"), "shuffle": shuffle, "split": split,
 		"splitext": onPath(splitExtension), "strftime": strftime, "subelements": subelements,
 		"symmetric_difference": onSets(symmetricDifference), "to_datetime": toDateTime, "to_uuid": toUUID,
 		"union": onSets(union), "unique": unique, "unvault": unvault, "urldecode": urlDecode, "urlsplit": urlSplit,
-		"vault": encrypt, "win_basename": onPath(windowsBase), "win_dirname": onPath(windowsDir),
+		"vault": encrypt, "win_basename": onPath(pypath.WindowsBase), "win_dirname": onPath(pypath.WindowsDir),
 		"win_splitdrive": onPath(windowsSplitDrive), "zip": zip, "zip_longest": zipLongest,
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/shlex"
 	"goplay/templating/internal/py"
 )
 
@@ -158,13 +159,7 @@ func quote(_ Context, input Value, args Args) (Value, error) {
 		input = ""
 	}
 	text, err := bindAsText(input, args)
-	needsQuotes := func(r rune) bool {
-		return r >= utf8.RuneSelf || !isWordCharacter(r) && !strings.ContainsRune("@%+=:,./-", r)
-	}
-	if text != "" && !strings.ContainsFunc(text, needsQuotes) {
-		return text, err
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'"'"'`) + "'", err
+	return shlex.Quote(text), err
 }
 
 func comment(_ Context, input Value, args Args) (Value, error) {

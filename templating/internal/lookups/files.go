@@ -10,9 +10,9 @@ import (
 	"goplay/internal/base/diag"
 	"goplay/internal/base/value"
 	"goplay/internal/format/searchpath"
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/action"
 	"goplay/templating/internal/py"
-	"goplay/templating/internal/pypath"
 )
 
 func file(c Context, name string, options *value.Dict) ([]Value, error) {
@@ -78,10 +78,10 @@ func fileGlob(c Context, pattern string, _ *value.Dict) ([]Value, error) {
 		c.Warn(fmt.Sprintf("Unable to find '%s' in expected paths (use -vvvvv to see paths)", dir))
 	}
 	for _, folder := range folders {
-		whole := searchpath.Join(folder, pypath.Base(pattern))
+		whole := pypath.Join(folder, pypath.Base(pattern))
 		if err := c.Settled(whole); err != nil {
 			return nil, err
-		} else if paths := pypath.GlobFiles(whole); len(paths) > 0 {
+		} else if paths := searchpath.GlobFiles(whole); len(paths) > 0 {
 			return value.ListOf(paths).Items, nil
 		}
 	}
@@ -145,7 +145,7 @@ func (s *candidates) addFiles(files Value, options *value.Dict) {
 	}
 	for _, path := range paths {
 		for _, name := range splitNames(files, ",;") {
-			s.names = append(s.names, searchpath.Join(path, name))
+			s.names = append(s.names, pypath.Join(path, name))
 		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"syscall"
 
 	"goplay/internal/base/value"
-	"goplay/internal/format/searchpath"
+	"goplay/internal/py/pypath"
 	"goplay/internal/py/pyrandom"
 	"goplay/templating/internal/passwords"
 	"goplay/templating/internal/py"
@@ -51,7 +51,7 @@ func password(c Context, term string, options *value.Dict) ([]Value, error) {
 			return nil, errors.New("Unrecognized value after key=value parameters given to password lookup")
 		}
 	}
-	path = searchpath.Join(playbookDir(c), searchpath.ExpandUser(searchpath.ExpandVars(path)))
+	path = pypath.Join(playbookDir(c), pypath.Expand(pypath.Local, path))
 	var p storedPassword
 	if path == os.DevNull {
 		if err = c.Permit("password", false); err == nil {

@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"goplay/internal/base/value"
-	"goplay/internal/format/searchpath"
+	"goplay/internal/py/pypath"
 	"goplay/templating/internal/py"
 )
 
@@ -143,7 +143,7 @@ func httpClient(options *value.Dict) (*http.Client, error) {
 }
 
 func authorizeFromNetrc(request *http.Request) {
-	content, _ := os.ReadFile(cmp.Or(os.Getenv("NETRC"), searchpath.ExpandUser("~/.netrc"))) // most people have none
+	content, _ := os.ReadFile(cmp.Or(os.Getenv("NETRC"), pypath.ExpandUser(pypath.Local, "~/.netrc"))) // most people have none
 	words := strings.Fields(string(content))
 	entries := map[string]map[string]string{"": {}}
 	entry := entries[""]

@@ -18,7 +18,7 @@ import (
 	"goplay/internal/base/diag"
 	"goplay/internal/base/value"
 	"goplay/internal/format/vault"
-	"goplay/internal/sdk/module"
+	"goplay/internal/py/shlex"
 )
 
 // vaultTool is the state of one of the vault commands.
@@ -291,7 +291,7 @@ func (t *vaultTool) page(text string) (shown bool) {
 }
 
 func (t *vaultTool) runEditor(edit vault.Edit) (err error) {
-	if edit.Editor, err = module.ShellSplit(t.settings.Editor); err != nil || len(edit.Editor) == 0 {
+	if edit.Editor, err = shlex.Split(t.settings.Editor); err != nil || len(edit.Editor) == 0 {
 		return fmt.Errorf("the editor %q is not a command", t.settings.Editor)
 	}
 	edit.Salt = t.settings.VaultEncryptSalt

@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"goplay/internal/py/shlex"
 	"goplay/internal/remote/transport"
-	"goplay/internal/sdk/module"
 )
 
 const verificationFailed = "Host key verification failed."
@@ -158,7 +158,7 @@ func (l *login) keyHasChanged(recorded hostEntry, key ssh.PublicKey) error {
 		"The host %s sent the %s key %s, and %s:%d holds another.\n"+
 		"Somebody may be intercepting the connection. If you expected the change, forget the old key with:\n  ssh-keygen -f %s -R %s\n",
 		l.knownAs(), key.Type(), ssh.FingerprintSHA256(key), recorded.path, recorded.line,
-		module.ShellQuote(recorded.path), module.ShellQuote(l.knownAs())))
+		shlex.Quote(recorded.path), shlex.Quote(l.knownAs())))
 }
 
 func (l *login) meetNewHost(key ssh.PublicKey) error {

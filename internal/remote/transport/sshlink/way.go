@@ -15,9 +15,9 @@ import (
 	"time"
 
 	"goplay/internal/base/clock"
+	"goplay/internal/py/shlex"
 	"goplay/internal/remote/transport"
 	"goplay/internal/remote/transport/sshconfig"
-	"goplay/internal/sdk/module"
 )
 
 // way leads to a host's SSH port: directly, through a bastion, or through a command.
@@ -132,7 +132,7 @@ func jumpArguments(config *sshconfig.Config, jumps string) (args []string, err e
 // forwardingArguments recognises `ssh -W %h:%p BASTION`, the older spelling of ProxyJump, so that it too shares one
 // connection.
 func forwardingArguments(command string, r *route) (args []string, ok bool) {
-	words, err := module.ShellSplit(command)
+	words, err := shlex.Split(command)
 	at := slices.Index(words, "-W")
 	if err != nil || at < 1 || at+1 == len(words) || words[0] != "ssh" || strings.ContainsAny(command, "$`;&|<>*?#") {
 		return nil, false

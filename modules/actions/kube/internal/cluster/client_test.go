@@ -9,6 +9,8 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+
+	"goplay/internal/py/pwd"
 )
 
 // These tests script the answers that a real server can't be made to give on demand.
@@ -16,6 +18,8 @@ import (
 type emptyMachine struct{}
 
 func (emptyMachine) Identity() string                                 { return "empty" }
+func (emptyMachine) Environ() []string                                { return nil }
+func (emptyMachine) User(string) (*pwd.User, error)                   { return nil, nil }
 func (emptyMachine) Getenv(string) string                             { return "" }
 func (emptyMachine) ReadFile(context.Context, string) ([]byte, error) { return nil, fs.ErrNotExist }
 func (emptyMachine) Output(context.Context, []string, []string) ([]byte, error) {

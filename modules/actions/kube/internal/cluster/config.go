@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"net"
 	"strings"
+
+	"goplay/internal/py/pypath"
 )
 
 // Options are what a task says about its cluster. Each overrides the kubeconfig.
@@ -119,7 +121,7 @@ func (c *config) override(ctx context.Context, m Machine, o *Options) error {
 		if file.path == "" {
 			continue
 		}
-		content, err := m.ReadFile(ctx, ExpandHome(m, file.path))
+		content, err := m.ReadFile(ctx, pypath.ExpandUser(m, file.path))
 		if err != nil {
 			return err
 		}
@@ -146,12 +148,4 @@ func (c *config) override(ctx context.Context, m Machine, o *Options) error {
 		c.proxy = ""
 	}
 	return nil
-}
-
-// ExpandHome replaces a leading ~ with the machine's home folder.
-func ExpandHome(m Machine, path string) string {
-	if rest, found := strings.CutPrefix(path, "~/"); found {
-		return m.Getenv("HOME") + "/" + rest
-	}
-	return path
 }

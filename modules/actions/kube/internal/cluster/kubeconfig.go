@@ -13,6 +13,7 @@ import (
 	"goplay/internal/base/diag"
 	"goplay/internal/base/value"
 	"goplay/internal/format/yaml"
+	"goplay/internal/py/pypath"
 	"goplay/modules/actions/kube/internal/object"
 )
 
@@ -39,7 +40,7 @@ func ParseKubeconfig(file string, text []byte) (*Kubeconfig, error) {
 func readKubeconfigs(ctx context.Context, m Machine, paths string) ([]*Kubeconfig, error) {
 	var files []*Kubeconfig
 	for file := range strings.SplitSeq(paths, ":") {
-		file = ExpandHome(m, file)
+		file = pypath.ExpandUser(m, file)
 		text, err := m.ReadFile(ctx, file)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue

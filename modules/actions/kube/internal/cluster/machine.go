@@ -4,10 +4,13 @@ package cluster
 import (
 	"context"
 	"net"
+
+	"goplay/internal/py/pypath"
 )
 
 // Machine is where a task runs. Nothing in this package touches the controller except through it.
 type Machine interface {
+	pypath.Environment
 	// Identity tells machines apart, since one address may mean a different server on each. It is "" for this process.
 	Identity() string
 	Getenv(name string) string
