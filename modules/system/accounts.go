@@ -42,6 +42,17 @@ func groupNamed(h host.Host, name string) (*host.Group, error) {
 // usesBusyBox reports whether accounts are managed with adduser and addgroup in place of shadow's tools.
 func usesBusyBox(h host.Host) bool { return hostfs.Exists(h, "/etc/alpine-release") }
 
+// described is the change that shadow's tools make. libuser's and BusyBox's make theirs in other steps, with other defaults.
+func described(change host.Change, local, busyBox bool) host.Change {
+	switch {
+	case busyBox:
+		return host.OtherAccountChange{What: "BusyBox's account tools"}
+	case local:
+		return host.OtherAccountChange{What: "libuser's account tools"}
+	}
+	return change
+}
+
 // likelyID is the id that the account tools will pick for a new entry of the file, for a plan to show.
 func likelyID(h host.Host, file, kind string, system bool) int {
 	var taken []int

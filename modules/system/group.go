@@ -100,6 +100,10 @@ func (g *groupTask) tool(shadow, busyBox string) (tool.Tool, error) {
 	return tool.Require(g.ctx, g.Call, shadow)
 }
 
+func (g *groupTask) do(program tool.Tool, change host.Change) host.Output {
+	return program.Do(described(change, g.local, g.busyBox), g.name)
+}
+
 // refuseTakenGID does for libuser and BusyBox what shadow's tools do themselves.
 func (g *groupTask) refuseTakenGID() error {
 	if g.Args.Int("gid") == 0 {
@@ -139,7 +143,11 @@ func (g *groupTask) add(*host.Group) (host.Output, error) {
 	if !g.Args.Given("gid") {
 		group.GID = likelyID(g.Host, "/etc/group", "GID", system)
 	}
-	return add.Do(host.GroupChange{Group: group}, g.name), nil
+	var change host.Change = host.GroupAddition{Group: group, SharedID: g.Args.Bool("non_unique")}
+	if g.Args.Given("gid_min") || g.Args.Given("gid_max") {
+		change = host.OtherAccountChange{What: "a range of GIDs"}
+	}
+	return g.do(add, change), nil
 }
 
 func (g *groupTask) renumber(group *host.Group) (host.Output, error) {
@@ -157,7 +165,7 @@ func (g *groupTask) renumber(group *host.Group) (host.Output, error) {
 	if err != nil {
 		return host.Output{}, err
 	}
-	return modify.Do(host.GroupChange{Group: *group}, g.name), nil
+	return g.do(modify, host.GroupChange{Group: *group, SharedID: g.Args.Bool("non_unique")}), nil
 }
 
 func (g *groupTask) remove(group *host.Group) (host.Output, error) {
@@ -168,5 +176,6 @@ func (g *groupTask) remove(group *host.Group) (host.Output, error) {
 	if g.busyBox && g.Args.Bool("force") {
 		return host.Output{}, module.Failf(nil, "The force option is not supported for group deletion on this platform.")
 	}
-	return remove.WithIf(g.Args.Bool("force"), "-f").Do(host.GroupChange{Group: *group, Remove: true}, g.name), nil
+	change := host.GroupRemoval{Group: *group, Force: g.Args.Bool("force")}
+	return g.do(remove.WithIf(change.Force, "-f"), change), nil
 }

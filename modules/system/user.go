@@ -193,7 +193,7 @@ func (u *userTask) tool(name string) (tool.Tool, error) {
 
 // do runs a command that changes the account.
 func (u *userTask) do(program tool.Tool, change host.Change, args ...string) error {
-	out := program.Do(change, args...)
+	out := program.Do(described(change, u.local, u.busyBox), args...)
 	if out.Code != 0 {
 		return module.Failf(value.DictOf("name", u.name, "rc", out.Code), "%s", out.Stderr)
 	}
@@ -213,9 +213,9 @@ func (u *userTask) doWith(name string, change host.Change, args ...string) error
 }
 
 func (u *userTask) remove(user *host.User) error {
-	change := host.UserChange{User: *user, Remove: true}
+	change := host.UserRemoval{User: *user, Force: u.Args.Bool("force") && !u.local, RemoveHome: u.Args.Bool("remove")}
 	if u.busyBox {
-		if u.Args.Bool("remove") {
+		if change.RemoveHome {
 			return u.doWith("deluser", change, "--remove-home", u.name)
 		}
 		return u.doWith("deluser", change, u.name)
@@ -224,5 +224,5 @@ func (u *userTask) remove(user *host.User) error {
 	if err != nil {
 		return err
 	}
-	return u.do(remove.WithIf(u.Args.Bool("force") && !u.local, "-f").WithIf(u.Args.Bool("remove"), "-r"), change, u.name)
+	return u.do(remove.WithIf(change.Force, "-f").WithIf(change.RemoveHome, "-r"), change, u.name)
 }

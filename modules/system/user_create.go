@@ -29,14 +29,14 @@ func (u *userTask) create() error {
 			return err
 		}
 	}
-	change := host.UserChange{User: u.likelyUser(primary), Groups: groups}
+	change := u.addition(primary, groups)
 	if u.busyBox {
 		err = u.addWithBusyBox(change)
 	} else {
 		err = u.add(change)
 	}
 	if err == nil && u.Args.Given("password") {
-		err = u.setPassword(change)
+		err = u.setPassword()
 	}
 	if err != nil || !homeFirst {
 		return err
@@ -46,6 +46,30 @@ func (u *userTask) create() error {
 		return err
 	}
 	return u.ownHome(home, user)
+}
+
+func (u *userTask) addition(primary *host.Group, groups []string) host.UserAddition {
+	namesake, _ := u.Host.Group(u.name)
+	change := host.UserAddition{
+		User: u.likelyUser(primary), Groups: groups,
+		OwnGroup: primary == nil && namesake == nil,
+		SharedID: u.Args.Given("uid") && u.Args.Bool("non_unique"),
+		System:   u.Args.Bool("system"),
+	}
+	if u.Args.Bool("create_home") {
+		change.Skeleton = cmp.Or(u.Args.String("skeleton"), "/etc/skel")
+	}
+	return change
+}
+
+// describedAddition is the change, unless the task gives useradd an option that the change doesn't hold.
+func (u *userTask) describedAddition(change host.UserAddition) host.Change {
+	for _, param := range []string{"expires", "seuser", "umask", "uid_min", "uid_max"} {
+		if u.Args.Given(param) {
+			return host.OtherAccountChange{What: "a new user's " + param}
+		}
+	}
+	return change
 }
 
 // likelyUser is the entry that useradd will make.
@@ -78,14 +102,14 @@ func (u *userTask) option(program tool.Tool, flag, param string) tool.Tool {
 	return program.WithIf(u.Args.Given(param), flag, value.Str(u.Args.Raw(param)))
 }
 
-func (u *userTask) add(change host.UserChange) error {
+func (u *userTask) add(change host.UserAddition) error {
 	add, err := u.tool("useradd")
 	if err != nil {
 		return err
 	}
-	add = u.option(add, "-u", "uid").WithIf(u.Args.Given("uid") && u.Args.Bool("non_unique"), "-o")
+	add = u.option(add, "-u", "uid").WithIf(change.SharedID, "-o")
 	add = u.option(u.option(add, "-Z", "seuser"), "-g", "group")
-	if namesake, _ := u.Host.Group(u.name); namesake != nil && !u.Args.Given("group") {
+	if !change.OwnGroup && !u.Args.Given("group") {
 		// useradd would fail on making the user's own group.
 		add = add.WithIf(u.local, "-n").WithIf(!u.local, "-N")
 	}
@@ -97,21 +121,21 @@ func (u *userTask) add(change host.UserChange) error {
 	} else {
 		add = add.With("-M")
 	}
-	add = add.WithIf(u.Args.Bool("system"), "-r")
+	add = add.WithIf(change.System, "-r")
 	add = add.WithIf(u.Args.Given("uid_min"), "-K", "UID_MIN="+strconv.Itoa(u.Args.Int("uid_min")))
 	add = add.WithIf(u.Args.Given("uid_max"), "-K", "UID_MAX="+strconv.Itoa(u.Args.Int("uid_max")))
-	if err := u.do(add, change, u.name); err != nil || !u.local {
+	if err := u.do(add, u.describedAddition(change), u.name); err != nil || !u.local {
 		return err
 	}
 	if u.Args.Given("expires") {
-		if err := u.doWith("lchage", change, "-E", strconv.Itoa(u.expiryDay()), u.name); err != nil {
+		if err := u.setLocalExpiry(); err != nil {
 			return err
 		}
 	}
-	return u.changeGroupsOneByOne(change, nil)
+	return u.changeGroupsOneByOne(nil, change.Groups)
 }
 
-func (u *userTask) addWithBusyBox(change host.UserChange) error {
+func (u *userTask) addWithBusyBox(change host.UserAddition) error {
 	add, err := tool.Require(u.ctx, u.Call, "adduser")
 	if err != nil {
 		return err
@@ -124,5 +148,5 @@ func (u *userTask) addWithBusyBox(change host.UserChange) error {
 	if err := u.do(add.WithIf(u.Args.Given("umask"), "-K", "UMASK="+u.Args.String("umask")), change, u.name); err != nil {
 		return err
 	}
-	return u.changeGroupsOneByOne(change, nil)
+	return u.changeGroupsOneByOne(nil, change.Groups)
 }

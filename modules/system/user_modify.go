@@ -10,7 +10,7 @@ import (
 )
 
 func (u *userTask) modify(user *host.User) error {
-	change := host.UserChange{User: *user}
+	change := host.UserChange{User: *user, SharedID: u.Args.Bool("non_unique")}
 	options, err := u.entryOptions(&change.User)
 	if err != nil {
 		return err
@@ -46,23 +46,36 @@ func (u *userTask) modify(user *host.User) error {
 		strings.TrimLeft(shadow.hash(user), "!") != strings.TrimLeft(u.Args.String("password"), "!")
 	lock := u.Args.Bool("password_lock")
 	if !newPassword && u.Args.Given("password_lock") && lock != strings.HasPrefix(shadow.hash(user), "!") {
-		options = append(options, map[bool]string{true: "-L", false: "-U"}[lock])
+		change.Lock, change.Unlock = lock, !lock
+	}
+	switch {
+	case change.Lock:
+		options = append(options, "-L")
+	case change.Unlock:
+		options = append(options, "-U")
 	}
 
-	err = u.runUsermod(change, options)
+	var effect host.Change = change
+	switch {
+	case redate:
+		effect = host.OtherAccountChange{What: "a user's expiry"}
+	case change.User.Home != user.Home && u.Args.Bool("move_home"):
+		effect = host.OtherAccountChange{What: "the move of a home folder"}
+	}
+	err = u.runUsermod(effect, options)
 	if err == nil && newPassword {
-		err = u.setPassword(change)
+		err = u.setPassword()
 	}
 	if err == nil && redate && u.local {
-		err = u.doWith("lchage", change, "-E", strconv.Itoa(u.expiryDay()), u.name)
+		err = u.setLocalExpiry()
 	}
 	if err == nil && regroup {
-		err = u.changeGroupsOneByOne(change, current)
+		err = u.changeGroupsOneByOne(current, change.Groups)
 	}
 	return err
 }
 
-func (u *userTask) runUsermod(change host.UserChange, options []string) error {
+func (u *userTask) runUsermod(change host.Change, options []string) error {
 	if len(options) == 0 {
 		return nil
 	}
@@ -147,10 +160,11 @@ func (u *userTask) currentGroups() ([]string, error) {
 }
 
 // changeGroupsOneByOne is for libuser and BusyBox, which can't set all of a user's groups at once.
-func (u *userTask) changeGroupsOneByOne(change host.UserChange, current []string) error {
-	for _, group := range slices.Concat(without(change.Groups, current), without(current, change.Groups)) {
+func (u *userTask) changeGroupsOneByOne(current, wanted []string) error {
+	change := host.OtherAccountChange{What: "joining or leaving one group"}
+	for _, group := range slices.Concat(without(wanted, current), without(current, wanted)) {
 		var err error
-		switch joins := slices.Contains(change.Groups, group); {
+		switch joins := slices.Contains(wanted, group); {
 		case u.busyBox && joins:
 			err = u.doWith("adduser", change, u.name, group)
 		case u.busyBox:

@@ -63,8 +63,13 @@ func (u *userTask) expiryDate() string {
 	return time.Unix(int64(u.Args.Float("expires")), 0).UTC().Format(time.DateOnly)
 }
 
+// setLocalExpiry is for libuser, whose other tools take no date.
+func (u *userTask) setLocalExpiry() error {
+	return u.doWith("lchage", host.OtherAccountChange{What: "a user's expiry"}, "-E", strconv.Itoa(u.expiryDay()), u.name)
+}
+
 // setPassword goes through chpasswd, since `usermod -p` would show the hash to anybody who lists processes.
-func (u *userTask) setPassword(change host.UserChange) error {
+func (u *userTask) setPassword() error {
 	chpasswd, err := tool.Require(u.ctx, u.Call, "chpasswd")
 	if err != nil {
 		return err
@@ -73,7 +78,7 @@ func (u *userTask) setPassword(change host.UserChange) error {
 	if u.Args.Bool("password_lock") {
 		hash = "!" + hash
 	}
-	return u.do(chpasswd.Input(u.name+":"+hash+"\n"), change, "-e")
+	return u.do(chpasswd.Input(u.name+":"+hash+"\n"), host.PasswordChange{User: u.name, Hash: hash}, "-e")
 }
 
 func (u *userTask) agePassword() error {
@@ -99,15 +104,7 @@ func (u *userTask) agePassword() error {
 	if len(options) == 0 {
 		return nil
 	}
-	user, err := u.find()
-	if err != nil {
-		return err
-	}
-	groups, err := u.currentGroups()
-	if err != nil {
-		return err
-	}
-	return u.doWith("chage", host.UserChange{User: *user, Groups: groups}, append(options, u.name)...)
+	return u.doWith("chage", host.OtherAccountChange{What: "the limits on a password's age"}, append(options, u.name)...)
 }
 
 // looksHashed reports whether a password is in crypt(3)'s form, or is one of the marks of a disabled one.

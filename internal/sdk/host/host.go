@@ -66,21 +66,8 @@ type Output struct {
 	Stdout, Stderr string
 }
 
-// Change is the effect of a command: one of the types below.
+// Change is the effect of a command: one of the types below, or a change of an account.
 type Change interface{ change() }
-
-// UserChange leaves the account as User, or removes it.
-type UserChange struct {
-	User   User
-	Groups []string // supplementary
-	Remove bool
-}
-
-// GroupChange leaves the group as Group, or removes it.
-type GroupChange struct {
-	Group  Group
-	Remove bool
-}
 
 // PackageChange installs, upgrades or removes packages.
 type PackageChange struct {
@@ -92,8 +79,6 @@ type PackageChange struct {
 // Without a Name, Action is daemon-reload or daemon-reexec.
 type ServiceChange struct{ Name, Action string }
 
-func (UserChange) change()    {}
-func (GroupChange) change()   {}
 func (PackageChange) change() {}
 func (ServiceChange) change() {}
 

@@ -95,15 +95,6 @@ func (h *Host) Run(_ context.Context, command host.Command) (host.Output, error)
 	return host.Output{}, h.giveUp("it would run %s", path.Base(command.Argv[0]))
 }
 
-// Apply records the change of an account. Packages and services go through Preview.
-func (h *Host) Apply(ctx context.Context, change host.Change, command host.Command) (host.Output, error) {
-	program := path.Base(command.Argv[0])
-	if !slices.Contains([]string{"useradd", "usermod", "userdel", "chpasswd", "groupadd", "groupmod", "groupdel"}, program) {
-		return h.Run(ctx, command)
-	}
-	return h.changeAccounts(program, change, command)
-}
-
 // Preview implements host.Previewer.
 func (h *Host) Preview(change host.Change) { h.previewed = append(h.previewed, change) }
 

@@ -18,9 +18,11 @@ import (
 )
 
 // snapshot prints a line for each file and account: its key, its owners' numbers, and what a plan says of it.
+// A user's line ends with the password's hash, which a plan doesn't show.
 const snapshot = `find /srv/p /home -mindepth 1 \( -type l -printf "%p\t%U:%G\tlink  %u %g %l \n" -o -type d -printf "%p\t%U:%G\tfolder %04m %u %g  \n" -o ` +
 	`-type f -printf "%p\t%U:%G\tfile %04m %u %g  " -exec sh -c "sha256sum <\$0 | cut -c-64" {} \; \) | sort; ` +
-	`sed -E "s/^([^:]*).*/user \1\t\t&/" /etc/passwd; sed -E "s/^([^:]*).*/group \1\t\t&/" /etc/group`
+	`awk -F: "NR == FNR {hash[\$1] = \$2; next} {print \"user \" \$1 \"\t\t\" \$0 \"\t\" hash[\$1]}" /etc/shadow /etc/passwd; ` +
+	`sed -E "s/^([^:]*).*/group \1\t\t&/" /etc/group`
 
 // TestHostsPlanEqualsRun plans and then runs generated playbooks on one host, so that each starts from what the last left.
 // GOPLAY_TEST_SEEDS sets how many.
@@ -70,9 +72,11 @@ func generateTask(random *rand.Rand) string {
 		"lineinfile: {regexp: ^key=, path: "+file+pick(", line: key=3", ", line: key=4, create: true", ", state: absent")+mode+"}",
 		"blockinfile: {block: "+pick("b1", "b2")+", create: true, path: "+file+"}",
 		"replace: {regexp: key, replace: lock, path: "+file+"}",
-		"group: {name: "+group+pick("", "", ", system: true", ", gid: 3000", ", state: absent")+"}",
+		"group: {name: "+group+pick("", "", ", system: true", ", gid: 3000", ", gid: 3000, non_unique: true", ", state: absent")+"}",
 		"user: {name: "+user+pick("", ", create_home: false", ", system: true", ", shell: /bin/bash", ", comment: Some One")+"}",
 		"user: {name: "+user+pick(", groups: "+group, ", append: true, groups: "+group, ", groups: ''", ", state: absent, remove: true")+"}",
+		"user: {name: "+user+pick(", password: '*'", ", password: '*', password_lock: true", ", password_lock: true", ", password_lock: false")+"}",
+		"user: {name: "+pick("dee", "eve")+pick(", uid: 3100, create_home: false", ", uid: 3100, create_home: false, non_unique: true", ", state: absent")+"}",
 	)
 }
 
@@ -113,8 +117,11 @@ func planAgrees(ts *testscript.TestScript, _ bool, _ []string) {
 		}
 	}
 	stated := map[string]string{}
+	before := netChange("", ts.ReadFile("before"))
 	for _, c := range plan.Changes {
 		switch f := c.After; {
+		case c.Kind == "user" && c.Action == "change" && f.Entry == "": // only the password changes
+			stated["user "+c.Name] = before["user "+c.Name]
 		case c.Kind == "user" || c.Kind == "group":
 			stated[c.Kind+" "+c.Name] = f.Entry
 		case c.Action != "touch":
@@ -142,7 +149,7 @@ func netChange(before, after string) map[string]string {
 			if fields[1] != "" { // a file doesn't change when its owner's number gains or loses a name
 				words = slices.Delete(words, 2, 4)
 			}
-			entries[fields[0]] = entry{fields[1] + strings.Join(words, " "), fields[2]}
+			entries[fields[0]] = entry{fields[1] + strings.Join(slices.Concat(words, fields[3:]), " "), fields[2]}
 		}
 		return entries
 	}
