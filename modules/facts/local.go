@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/configparser"
 	"goplay/internal/sdk/host"
 	"goplay/modules/internal/hostfs"
 )
@@ -49,65 +50,31 @@ func (s *survey) localFact(file string) (value.Value, error) {
 	if fact, err := value.ParseJSON([]byte(text)); err == nil {
 		return fact, nil
 	}
-	if fact, ok := parseINI(text); ok {
-		return fact, nil
+	parsed, err := configparser.Syntax{}.Parse(text)
+	if err != nil {
+		return nil, fmt.Errorf("error loading facts as JSON or ini - please check content: %s", file)
 	}
-	return nil, fmt.Errorf("error loading facts as JSON or ini - please check content: %s", file)
+	fact, err := iniFact(parsed)
+	if err != nil {
+		return nil, fmt.Errorf("error loading facts as ini - please check content: %s (%w)", file, err)
+	}
+	return fact, nil
 }
 
-// parseINI reads what Python's configparser does: keys in lower case, indented continuation lines, and a DEFAULT
-// section that every other one inherits.
-func parseINI(text string) (*value.Dict, bool) {
-	sections := value.NewDict(0)
-	var section *value.Dict
-	key, keyIndent := "", 0
-	for raw := range strings.Lines(text) {
-		line := strings.TrimSpace(raw)
-		indent := len(raw) - len(strings.TrimLeft(raw, " \t"))
-		split := strings.IndexAny(line, "=:")
-		switch {
-		case line == "" || line[0] == '#' || line[0] == ';':
-		case key != "" && indent > keyIndent:
-			section.Set(key, section.Text(key)+"\n"+line)
-		case line[0] == '[' && strings.LastIndexByte(line, ']') > 1:
-			name := line[1:strings.LastIndexByte(line, ']')]
-			if sections.Has(name) {
-				return nil, false
+func iniFact(file *configparser.File) (*value.Dict, error) {
+	sections := value.NewDict(len(file.Sections))
+	for _, section := range file.Sections {
+		options := value.NewDict(0)
+		for _, option := range file.Options(section) {
+			text, err := file.Interpolate(section, option)
+			if err != nil {
+				return nil, err
 			}
-			section, key = value.NewDict(0), ""
-			sections.Set(name, section)
-		case section == nil || split < 1:
-			return nil, false
-		default:
-			key, keyIndent = strings.ToLower(strings.TrimSpace(line[:split])), indent
-			if section.Has(key) {
-				return nil, false
-			}
-			section.Set(key, strings.TrimSpace(line[split+1:]))
+			options.Set(option.Key, text)
 		}
+		sections.Set(section.Name, options)
 	}
-	defaults := sections.Dict("DEFAULT")
-	sections.Delete("DEFAULT")
-	return sections.Map(func(v value.Value) value.Value { return interpolated(defaults.Copy().Update(v.(*value.Dict))) }), true
-}
-
-// interpolated expands %(key)s and %% in a section's values.
-func interpolated(section *value.Dict) *value.Dict {
-	const deepest = 10
-	var expand func(text string, depth int) string
-	expand = func(text string, depth int) string {
-		if !strings.Contains(text, "%") || depth == deepest {
-			return text
-		}
-		pairs := []string{"%%", "%"}
-		for _, key := range section.Names() {
-			if reference := "%(" + key + ")s"; strings.Contains(text, reference) {
-				pairs = append(pairs, reference, expand(section.Text(key), depth+1))
-			}
-		}
-		return strings.NewReplacer(pairs...).Replace(text)
-	}
-	return section.Map(func(v value.Value) value.Value { return expand(value.Str(v), 0) })
+	return sections, nil
 }
 
 func facterFacts(s *survey) *value.Dict {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/configparser"
 	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/fileattr"
@@ -110,15 +111,15 @@ func runYumRepository(ctx context.Context, call *module.Call) (*value.Dict, erro
 	if err != nil {
 		return nil, err
 	}
-	before := file.canonical()
-	file = slices.DeleteFunc(file, func(section *repoSection) bool { return section.name == name })
+	before := canonicalRepoFile(file)
+	file.Sections = slices.DeleteFunc(file.Sections, func(section *configparser.Section) bool { return section.Name == name })
 	if present {
-		file = append(file, yumSection(args))
+		file.Sections = append(file.Sections, yumSection(args))
 	}
-	after, attributes := file.canonical(), fileattr.From(args)
+	after, attributes := canonicalRepoFile(file), fileattr.From(args)
 	changed := before != after
 	if changed && !call.Check {
-		if len(file) == 0 {
+		if len(file.Sections) == 0 {
 			err = h.Remove(path)
 		} else {
 			err = attributes.Write(ctx, call, pypath.Real(h, path), strings.NewReader(file.String()))
@@ -136,9 +137,9 @@ func runYumRepository(ctx context.Context, call *module.Call) (*value.Dict, erro
 		"diff", value.DictOf("before_header", path, "before", before, "after_header", path, "after", after)), nil
 }
 
-func yumSection(args module.Args) *repoSection {
-	section := newRepoSection(args.String("name"))
-	section.set("name", strings.TrimSpace(args.String("description")))
+func yumSection(args module.Args) *configparser.Section {
+	section := configparser.NewSection(args.String("name"))
+	section.Set("name", strings.TrimSpace(args.String("description")))
 	for _, p := range yumOptions() {
 		separator := " "
 		if p.Name == "baseurl" || p.Name == "gpgkey" {
@@ -147,13 +148,13 @@ func yumSection(args module.Args) *repoSection {
 		switch v := args.Raw(p.Name); v {
 		case nil:
 		case true:
-			section.set(p.Name, "1")
+			section.Set(p.Name, "1")
 		case false:
-			section.set(p.Name, "0")
+			section.Set(p.Name, "0")
 		default:
-			section.set(p.Name, strings.TrimSpace(strings.Join(value.Strings(v), separator)))
+			section.Set(p.Name, strings.TrimSpace(strings.Join(value.Strings(v), separator)))
 		}
 	}
-	slices.Sort(section.keys)
+	slices.SortFunc(section.Options, byOptionKey)
 	return section
 }

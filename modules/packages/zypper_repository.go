@@ -148,16 +148,20 @@ func (r *zypperRepository) readFile(ctx context.Context, call *module.Call) (err
 		return module.Failf(nil, "Error opening .repo file from provided path: %s", hostfs.Describe(err))
 	}
 	file, err := parseRepoFile(r.URL, string(content))
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case len(file) != 1:
-		return module.Failf(nil, "Invalid format, .repo file contains %d repositories, expected 1", len(file))
-	case file[0].options["baseurl"] == "":
+	}
+	if len(file.Sections) != 1 {
+		return module.Failf(nil, "Invalid format, .repo file contains %d repositories, expected 1", len(file.Sections))
+	}
+	options := map[string]string{}
+	for _, option := range file.Options(file.Sections[0]) {
+		options[option.Key] = option.Value
+	}
+	if options["baseurl"] == "" {
 		return module.Failf(nil, "No baseurl found in .repo file")
 	}
-	options := file[0].options
-	r.Alias, r.URL, r.Name = file[0].name, options["baseurl"], cmp.Or(options["name"], r.Name)
+	r.Alias, r.URL, r.Name = file.Sections[0].Name, options["baseurl"], cmp.Or(options["name"], r.Name)
 	r.Enabled, r.Autorefresh, r.GPGCheck = cmp.Or(options["enabled"], r.Enabled), cmp.Or(options["autorefresh"], r.Autorefresh), cmp.Or(options["gpgcheck"], r.GPGCheck)
 	if key := options["gpgkey"]; key != "" {
 		call.Args.Values.Set("auto_import_keys", true)

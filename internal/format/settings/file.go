@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -8,13 +9,14 @@ import (
 	"unicode/utf8"
 
 	"goplay/internal/base/diag"
+	"goplay/internal/py/configparser"
 	"goplay/internal/py/pypath"
 )
 
 // configFile is an ansible.cfg, read by the rules of Python's configparser.
 type configFile struct {
-	path     string
-	sections map[string]map[string]*configEntry
+	path   string
+	parsed *configparser.File // nil if there is no file
 }
 
 type configEntry struct {
@@ -23,14 +25,14 @@ type configEntry struct {
 }
 
 func (f *configFile) get(section, key string) (configEntry, bool) {
-	if entries, ok := f.sections[section]; ok {
-		for _, e := range [...]*configEntry{entries[key], f.sections["DEFAULT"][key]} {
-			if e != nil {
-				return configEntry{strings.TrimSpace(e.text), e.pos}, true
-			}
-		}
+	if f.parsed == nil || f.parsed.Section(section) == nil {
+		return configEntry{}, false
 	}
-	return configEntry{}, false
+	option := f.parsed.Option(f.parsed.Section(section), key)
+	if option == nil {
+		return configEntry{}, false
+	}
+	return configEntry{strings.TrimSpace(option.Value), diag.Pos{File: f.path, Line: int32(option.Line), Column: 1}}, true
 }
 
 // findConfigFile reads the first of $ANSIBLE_CONFIG, ./ansible.cfg, ~/.ansible.cfg and /etc/ansible/ansible.cfg.
@@ -66,73 +68,21 @@ func findConfigFile() (file *configFile, warnings []string, err error) {
 }
 
 func parseConfigFile(path, content string) (*configFile, error) {
-	p := configParser{file: &configFile{path: path, sections: map[string]map[string]*configEntry{}}}
-	pos := diag.Pos{File: path, Column: 1}
-	for line := range strings.Lines(strings.TrimPrefix(content, "\ufeff")) {
-		pos.Line++
-		if problem := p.read(line, pos); problem != "" {
-			if !utf8.ValidString(line) {
-				problem = "the file is not UTF-8 text"
-			}
-			return nil, optionError(pos, "Error reading config file (%s): %s", path, problem)
+	fail := func(line int, problem any) error {
+		return optionError(diag.Pos{File: path, Line: int32(line), Column: 1}, "Error reading config file (%s): %s", path, problem)
+	}
+	lines := strings.Split(content, "\n")
+	for i, line := range lines {
+		if strings.Contains(strings.TrimSpace(line), "\r") { // all that follows would pass for the rest of this line
+			return nil, fail(i+1, "a line ends in a carriage return alone: save the file with LF or CRLF line ends")
 		}
 	}
-	return p.file, nil
-}
-
-type configParser struct {
-	file    *configFile
-	section map[string]*configEntry
-	last    *configEntry // what a more deeply indented line continues
-	indent  int
-}
-
-// withoutComment drops a whole-line comment, or one that starts with a space and a semicolon.
-func withoutComment(line string) string {
-	line = strings.TrimSpace(line)
-	if strings.HasPrefix(line, "#") || strings.HasPrefix(line, ";") {
-		return ""
-	}
-	line, _, _ = strings.Cut(line, " ;")
-	line, _, _ = strings.Cut(line, "\t;")
-	return strings.TrimSpace(line)
-}
-
-func (p *configParser) read(line string, pos diag.Pos) (problem string) {
-	if strings.Contains(strings.TrimSpace(line), "\r") { // all that follows would pass for the rest of this line
-		return "a line ends in a carriage return alone: save the file with LF or CRLF line ends"
-	}
-	content := withoutComment(line)
-	indent := len(line) - len(strings.TrimLeft(line, " \t"))
-	if p.last != nil && (strings.TrimSpace(line) == "" || content != "" && indent > p.indent) {
-		p.last.text += "\n" + content
-		return ""
-	}
-	if content == "" {
-		return ""
-	}
-	p.indent = indent
-	if end := strings.LastIndexByte(content, ']'); content[0] == '[' && end > 1 {
-		name := content[1:end]
-		if p.file.sections[name] == nil {
-			p.file.sections[name] = map[string]*configEntry{}
-		} else if name != "DEFAULT" {
-			return fmt.Sprintf("section '%s' already exists", name)
+	parsed, err := configparser.Syntax{InlineComments: true}.Parse(content)
+	if bad, ok := errors.AsType[*configparser.Error](err); ok {
+		if !utf8.ValidString(lines[bad.Line-1]) {
+			return nil, fail(bad.Line, "the file is not UTF-8 text")
 		}
-		p.section, p.last = p.file.sections[name], nil
-		return ""
+		return nil, fail(bad.Line, bad.Err)
 	}
-	separator := strings.IndexAny(content, "=:")
-	if p.section == nil {
-		return "File contains no section headers."
-	} else if separator < 1 {
-		return "expected a [section] or key = value"
-	}
-	key := strings.ToLower(strings.TrimSpace(content[:separator]))
-	if p.section[key] != nil {
-		return fmt.Sprintf("option '%s' already exists in this section", key)
-	}
-	p.last = &configEntry{content[separator+1:], pos}
-	p.section[key] = p.last
-	return ""
+	return &configFile{path, parsed}, err
 }
