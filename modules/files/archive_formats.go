@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"archive/zip"
 	"bufio"
+	"compress/bzip2"
 	"compress/gzip"
 	"crypto/sha256"
 	"errors"
@@ -14,7 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dsnet/compress/bzip2"
+	bzip2writer "github.com/dsnet/compress/bzip2"
 	"github.com/ulikunitz/xz"
 	"golang.org/x/sys/unix"
 
@@ -34,7 +35,7 @@ func (p *packing) write(to io.Writer) error {
 	case "tar":
 		return errors.Join(p.writeTar(buffered), buffered.Flush())
 	case "bz2":
-		compressor, err = bzip2.NewWriter(buffered, &bzip2.WriterConfig{Level: bzip2.BestCompression})
+		compressor, err = bzip2writer.NewWriter(buffered, &bzip2writer.WriterConfig{Level: bzip2writer.BestCompression})
 	case "xz":
 		compressor, err = xz.NewWriter(buffered)
 	default:
@@ -157,7 +158,7 @@ func (p *packing) fingerprints(path string) (map[string]string, error) {
 	case "zip":
 		return zipFingerprints(file)
 	case "bz2":
-		content, err = bzip2.NewReader(content, nil)
+		content = bzip2.NewReader(content)
 	case "xz":
 		content, err = xz.NewReader(content)
 	case "gz":

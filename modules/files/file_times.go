@@ -3,9 +3,8 @@ package files
 import (
 	"time"
 
-	"github.com/itchyny/timefmt-go"
-
 	"goplay/internal/base/value"
+	"goplay/internal/py/pytime"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/fileattr"
 	"goplay/modules/internal/hostfs"
@@ -28,14 +27,11 @@ func parseFileTimes(args module.Args, touch bool) (times fileTimes, err error) {
 		case text == "preserve", text == "":
 			return wantedTime{}, nil
 		}
-		at, err := timefmt.ParseInLocation(text, format, time.Local)
+		at, err := pytime.TimeStrptime(text, format)
 		if err != nil {
-			return wantedTime{}, fileattr.Failf("Error while obtaining timestamp for time %s using format %s: time data %s does not match format %s",
-				text, format, value.Repr(text), value.Repr(format))
+			return wantedTime{}, fileattr.Failf("Error while obtaining timestamp for time %s using format %s: %s", text, format, err)
 		}
-		// Ansible reads the clock time as the host's, whatever zone the text names.
-		year, month, day := at.Date()
-		return wantedTime{set: true, at: time.Date(year, month, day, at.Hour(), at.Minute(), at.Second(), 0, time.Local)}, nil
+		return wantedTime{set: true, at: at}, nil
 	}
 	if times.modified, err = parse("modification_time"); err == nil {
 		times.accessed, err = parse("access_time")

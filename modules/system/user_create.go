@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/modules/internal/hostfs"
 	"goplay/modules/internal/inspect"
@@ -23,7 +24,7 @@ func (u *userTask) create() error {
 	}
 	// The tools make a home but not its parents, and libuser isn't asked to make one at all.
 	home := u.Args.String("home")
-	homeFirst := home != "" && u.Args.Bool("create_home") && !hostfs.IsDir(u.Host, hostfs.Dir(home))
+	homeFirst := home != "" && u.Args.Bool("create_home") && !hostfs.IsDir(u.Host, pypath.Dir(home))
 	if homeFirst {
 		if err := u.makeHome(home); err != nil {
 			return err

@@ -15,22 +15,44 @@ import (
 
 // Strptime is datetime.strptime.
 func Strptime(text, format string) (value.DateTime, error) {
-	pattern, letters, err := compileFormat(format)
+	found, err := parseFields(text, format)
 	if err != nil {
 		return value.DateTime{}, err
 	}
+	if found.number('S', 0) > 59 {
+		return value.DateTime{}, errors.New("second must be in 0..59")
+	}
+	return found.moment()
+}
+
+// TimeStrptime is time.mktime(time.strptime(text, format)): it reads the clock's face as local time, whatever offset
+// the text names, and drops the fraction of a second.
+func TimeStrptime(text, format string) (time.Time, error) {
+	found, err := parseFields(text, format)
+	if err != nil {
+		return time.Time{}, err
+	}
+	t, err := found.moment()
+	return time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), 0, time.Local), err
+}
+
+func parseFields(text, format string) (fields, error) {
+	pattern, letters, err := compileFormat(format)
+	if err != nil {
+		return nil, err
+	}
 	match, err := pattern.Match(text)
 	if err != nil || match == nil {
-		return value.DateTime{}, fmt.Errorf("time data %s does not match format %s", value.Repr(text), value.Repr(format))
+		return nil, fmt.Errorf("time data %s does not match format %s", value.Repr(text), value.Repr(format))
 	}
 	if rest := text[match.End(0):]; rest != "" {
-		return value.DateTime{}, fmt.Errorf("unconverted data remains: %s", rest)
+		return nil, fmt.Errorf("unconverted data remains: %s", rest)
 	}
 	found := fields{}
 	for i, letter := range letters {
 		found[letter] = strings.ToLower(strings.TrimSpace(match.Text(i + 1)))
 	}
-	return found.moment()
+	return found, nil
 }
 
 const (
@@ -144,9 +166,6 @@ func (f fields) moment() (value.DateTime, error) {
 	hour := f.number('H', f.number('I', 0)%12)
 	if f['I'] != "" && f['p'] == "pm" {
 		hour += 12
-	}
-	if f.number('S', 0) > 59 {
-		return value.DateTime{}, errors.New("second must be in 0..59")
 	}
 	nanoseconds, _ := strconv.Atoi((f['f'] + "000000000")[:9])
 	zone := time.UTC

@@ -6,8 +6,6 @@ import (
 	"math/big"
 	"strings"
 
-	"github.com/ALTree/bigfloat"
-
 	"goplay/internal/base/value"
 	"goplay/templating/internal/py"
 )
@@ -144,13 +142,6 @@ func root(_ Context, input Value, args Args) (Value, error) {
 func raise(x, exponent float64) (Value, error) {
 	if x < 0 && exponent != math.Trunc(exponent) || x == 0 && exponent < 0 {
 		return nil, errMathDomain
-	}
-	if x > 0 && !math.IsInf(x, 0) && exponent != math.Trunc(exponent) && math.Abs(exponent) < 1024 {
-		// math.Pow is often off in the last digit, and would make the cube root of 27 fall short of 3.
-		exact, _ := bigfloat.Pow(big.NewFloat(x).SetPrec(128), big.NewFloat(exponent).SetPrec(128)).Float64()
-		if !math.IsInf(exact, 0) {
-			return exact, nil
-		}
 	}
 	return py.Pow(x, exponent)
 }
