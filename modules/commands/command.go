@@ -120,7 +120,7 @@ func commandLine(call *module.Call, result *value.Dict) (argv []string, err erro
 	}
 	if call.Args.Bool("expand_argument_vars") {
 		for i, word := range argv {
-			argv[i] = pypath.Expand(module.Environment(call.Host), word)
+			argv[i] = pypath.Expand(call.Host, word)
 		}
 	}
 	return argv, nil

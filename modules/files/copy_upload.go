@@ -12,7 +12,6 @@ import (
 	"goplay/internal/base/value"
 	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
-	"goplay/internal/sdk/module"
 	"goplay/modules/internal/fileattr"
 	"goplay/modules/internal/hostfs"
 	"goplay/modules/internal/upload"
@@ -101,7 +100,7 @@ func (c *copier) receive(ctx context.Context, from *source, need verdict, dest, 
 		return value.DictOf("diff", diffs, "checksum", from.checksum), err
 	}
 	// Ansible names its own upload, which is gone by then. Nobody may take the user's source for that.
-	result.Set("src", pypath.ExpandUser(module.Environment(c.Host), "~/.ansible/tmp/.source")+filepath.Ext(path))
+	result.Set("src", pypath.ExpandUser(c.Host, "~/.ansible/tmp/.source")+filepath.Ext(path))
 	return value.DictOf("diff", diffs).Update(result), nil
 }
 

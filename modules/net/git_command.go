@@ -31,7 +31,7 @@ func newCheckout(ctx context.Context, call *module.Call) (g *checkout, err error
 	args := call.Args
 	g = &checkout{
 		Call: call, ctx: ctx, program: args.String("executable"), result: value.DictOf("changed", false),
-		repo: pypath.ExpandUser(module.Environment(call.Host), args.String("repo")), remote: args.String("remote"), version: args.String("version"),
+		repo: pypath.ExpandUser(call.Host, args.String("repo")), remote: args.String("remote"), version: args.String("version"),
 		env: []string{"LC_ALL=C.UTF-8", "LANGUAGE=C"},
 	}
 	if g.program == "" {

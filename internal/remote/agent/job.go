@@ -36,7 +36,7 @@ func startJob(request *module.Request) *value.Dict {
 	}
 	machine := host.Local(host.Options{Env: request.Env})
 	defer machine.Close()
-	folder := pypath.Expand(module.Environment(machine), request.AsyncDir)
+	folder := pypath.Expand(machine, request.AsyncDir)
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return value.DictOf("failed", true, "msg", fmt.Sprintf("could not create directory: %s - %v", folder, err))
 	}

@@ -8,6 +8,8 @@ import (
 	"io"
 	"io/fs"
 	"time"
+
+	"goplay/internal/py/pwd"
 )
 
 // ErrCheckMode is what a change returns in check mode. A module that meets it has a bug.
@@ -90,11 +92,7 @@ type Accounts interface {
 }
 
 // User is an entry of the passwd database.
-type User struct {
-	Name, Password       string
-	UID, GID             int
-	Comment, Home, Shell string
-}
+type User = pwd.User
 
 // Group is an entry of the group database.
 type Group struct {

@@ -23,7 +23,7 @@ func Execute(ctx context.Context, m *Module, request *Request, h host.Host) *val
 	if d.ShortModuleNames {
 		name = lastPart(name)
 	}
-	b := binder{name: name, dialect: d, getenv: h.Getenv, expand: func(path string) string { return pypath.Expand(Environment(h), path) }}
+	b := binder{name: name, dialect: d, getenv: h.Getenv, expand: func(path string) string { return pypath.Expand(h, path) }}
 	args, err := b.bind(&m.Spec, request.Args)
 	call := &Call{
 		Host: h, Args: args, Check: request.Check, Diff: request.Diff, Verbosity: request.Verbosity, Dialect: d,

@@ -87,6 +87,3 @@ func Walk(h host.FileQueries, root string, visit func(folder string, folders, fi
 	}
 	return nil
 }
-
-// Dir is pypath.Dir.
-func Dir(name string) string { return pypath.Dir(name) }

@@ -12,7 +12,6 @@ import (
 	"github.com/jdx/go-netrc"
 
 	"goplay/internal/py/pypath"
-	"goplay/internal/sdk/module"
 )
 
 func basic(user, password string) string {
@@ -34,7 +33,7 @@ func (c *client) chooseCredentials(target *url.URL) {
 	if c.NoNetrc {
 		return
 	}
-	content, _ := c.host.ReadFile(cmp.Or(c.host.Getenv("NETRC"), pypath.ExpandUser(module.Environment(c.host), "~/.netrc")))
+	content, _ := c.host.ReadFile(cmp.Or(c.host.Getenv("NETRC"), pypath.ExpandUser(c.host, "~/.netrc")))
 	if logins, err := netrc.ParseString(string(content)); err == nil {
 		login := cmp.Or(logins.Machine(target.Hostname()), logins.Machine("default"))
 		if login != nil && login.Get("login") != "" && login.Get("password") != "" {
