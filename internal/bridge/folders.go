@@ -120,7 +120,7 @@ func CollectionRoots(s *settings.Settings, playbookDirs []string) (roots []strin
 func (f *folders) mayExist(v *view, name string) bool {
 	parts := strings.SplitN(name, ".", 3)
 	if len(parts) < 3 || parts[0] == "ansible" && (parts[1] == "builtin" || parts[1] == "legacy") {
-		return installed().hasAnsible && !f.settings.NativeOnly
+		return mayHaveAnsible() && !f.settings.NativeOnly
 	}
 	return slices.ContainsFunc(CollectionRoots(f.settings, v.playbooks), func(root string) bool {
 		_, err := os.Stat(filepath.Join(root, "ansible_collections", parts[0], parts[1]))

@@ -83,7 +83,7 @@ func (b *Bridge) startWorker() (*worker, error) {
 	}
 	defer theirReplies.Close()
 
-	process := exec.Command(Python(), "-c", bootstrap)
+	process := workerCommand()
 	process.ExtraFiles, process.WaitDelay = []*os.File{theirRequests, theirReplies}, grace
 	process.Stdout = printer(func(text string) { b.options.Print(false, text) })
 	process.Stderr = printer(func(text string) { b.options.Print(true, text) })

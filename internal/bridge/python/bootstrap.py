@@ -25,6 +25,10 @@ class Sources(importlib.abc.MetaPathFinder, importlib.abc.Loader):
 if sys.version_info < (3, 8):
     sys.exit("goplay needs Python 3.8 or later for plugins: set GOPLAY_PYTHON")
 sys.path[:] = [path for path in sys.path if path]  # the current folder is the user's, and holds no libraries
+library = sys.argv.pop()
+found = importlib.machinery.PathFinder.find_spec("ansible")
+if library and not (found and found.origin and os.path.samefile(os.path.dirname(os.path.dirname(found.origin)), library)):
+    sys.path.insert(0, library)  # plugins get the Ansible whose release goplay follows
 requests = os.fdopen(3, "rb")
 sys.meta_path.insert(0, Sources(json.loads(requests.readline())))
 importlib.import_module("goplay_bridge.worker").serve(requests, os.fdopen(4, "wb"))

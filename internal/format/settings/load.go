@@ -28,36 +28,38 @@ type source struct {
 	pos          diag.Pos // known only for a key of the file
 }
 
-// Load reads the environment and ansible.cfg. The caller then applies flags by setting fields.
-func Load() (*Settings, error) {
+// Load reads the environment and ansible.cfg. The caller then applies flags by setting fields, but for
+// --ansible-version, whose text it passes.
+func Load(releaseFlag string) (*Settings, error) {
+	inForce, err := findRelease(releaseFlag)
+	if err != nil {
+		return nil, err
+	}
 	file, warnings, err := findConfigFile()
 	if err != nil {
 		return nil, err
 	}
-	s, err := resolveAll(file, os.LookupEnv)
+	s, err := resolveAll(inForce.dialect, file, os.LookupEnv)
 	if err != nil {
 		return nil, err
 	}
-	s.Warnings = warnings
+	s.ReleaseReason = inForce.reason
+	s.Warnings = append(warnings, inForce.warnings...)
 	return s, nil
 }
 
 // Defaults returns the settings that apply when nothing is configured.
 func Defaults() *Settings {
-	s, err := resolveAll(&configFile{}, func(string) (string, bool) { return "", false })
+	usual, _ := dialect.Parse("") // the default is valid
+	s, err := resolveAll(usual, &configFile{}, func(string) (string, bool) { return "", false })
 	if err != nil {
 		panic(err) // a default in the table doesn't fit its kind
 	}
 	return s
 }
 
-func resolveAll(file *configFile, getenv func(string) (string, bool)) (*Settings, error) {
-	s := &Settings{ConfigFile: file.path, PluginPaths: map[string][]string{}, file: file, resolved: make(map[string]resolved, 300)}
-	version, _ := getenv("GOPLAY_ANSIBLE_VERSION")
-	var err error
-	if s.Dialect, err = dialect.Parse(version); err != nil {
-		return nil, diag.Errorf(diag.Pos{}, "GOPLAY_ANSIBLE_VERSION: %w", err).WithExit(diag.ExitOptions)
-	}
+func resolveAll(d *dialect.Dialect, file *configFile, getenv func(string) (string, bool)) (*Settings, error) {
+	s := &Settings{Dialect: d, ConfigFile: file.path, PluginPaths: map[string][]string{}, file: file, resolved: make(map[string]resolved, 300)}
 	for _, group := range s.table() {
 		for i := range group.rows {
 			if err := s.resolve(&group.rows[i], getenv); err != nil {

@@ -5,10 +5,11 @@ import "goplay/internal/base/dialect"
 
 // Settings holds the value of each setting that has an effect. Paths are absolute.
 type Settings struct {
-	Dialect    *dialect.Dialect
-	ConfigFile string // "" if none was found
-	Verbosity  int
-	Home       string
+	Dialect       *dialect.Dialect
+	ReleaseReason string // why it is that one
+	ConfigFile    string // "" if none was found
+	Verbosity     int
+	Home          string
 	// Warnings and Deprecations are what loading had to say.
 	Warnings, Deprecations []string
 

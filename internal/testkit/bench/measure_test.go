@@ -9,6 +9,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"goplay/internal/base/dialect"
 )
 
 // cost is what one run took, or the fastest of several.
@@ -32,7 +34,7 @@ func (w workload) writeTo(b *testing.B, dir string) {
 func timed(b *testing.B, dir string, program ...string) cost {
 	b.Helper()
 	command := exec.CommandContext(b.Context(), program[0], program[1:]...)
-	command.Dir, command.Env = dir, append(os.Environ(), "HOME="+dir, "ANSIBLE_PIPELINING=1", "LC_ALL=C.UTF-8")
+	command.Dir, command.Env = dir, append(os.Environ(), "HOME="+dir, "ANSIBLE_PIPELINING=1", "LC_ALL=C.UTF-8", "GOPLAY_ANSIBLE_VERSION="+dialect.Default)
 	began := time.Now()
 	if output, err := command.CombinedOutput(); err != nil {
 		b.Fatalf("%s: %v\n%s", program[0], err, output[max(0, len(output)-2000):])

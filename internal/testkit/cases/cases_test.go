@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"goplay/internal/base/dialect"
 )
 
 const projectRoot = "../../.."
@@ -74,6 +76,8 @@ func setUp(env *testscript.Env) error {
 	env.Setenv("BIN", tested.folders[0])
 	env.Setenv("HOME", home)
 	env.Setenv("PATH", tested.folders[0]+string(filepath.ListSeparator)+env.Getenv("PATH"))
+	// Otherwise goplay would be whichever release is installed here.
+	env.Setenv("GOPLAY_ANSIBLE_VERSION", dialect.Default)
 	env.Setenv("LANG", "C.UTF-8")
 	env.Setenv("TZ", "UTC")
 	env.Setenv("ANSIBLE_PIPELINING", "1")

@@ -39,7 +39,7 @@ func (a *app) registerCommonFlags(flags *pflag.FlagSet) {
 	flags.CountVarP(&a.verbosity, "verbose", "v", "say more; repeat it for more still")
 	flags.BoolVar(&a.nativeOnly, "native-only", false, "fail rather than run a module or a plugin that is not goplay's own")
 	flags.BoolVar(&a.showVersion, "version", false, "show the version and the configuration in use")
-	flags.StringVar(&a.ansibleVersion, "ansible-version", "", "behave as this `release` of ansible-core (default "+dialect.Default+")")
+	flags.StringVar(&a.ansibleVersion, "ansible-version", "", "behave as this `release` of ansible-core (default: the installed one, or "+dialect.Default+")")
 	markOwn(flags, "native-only", "ansible-version")
 }
 
@@ -76,16 +76,11 @@ func newApp(cmd *cobra.Command) (*app, error) {
 }
 
 func (a *app) loadSettings() error {
-	s, err := settings.Load()
+	s, err := settings.Load(a.ansibleVersion)
 	if err != nil {
 		return err
 	}
 	s.Verbosity += a.verbosity
-	if a.ansibleVersion != "" {
-		if s.Dialect, err = dialect.Parse(a.ansibleVersion); err != nil {
-			return usageErrorf("--ansible-version: %w", err)
-		}
-	}
 	a.settings = s
 	return a.configureBridge(s)
 }

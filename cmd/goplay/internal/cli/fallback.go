@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -11,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"goplay/engine"
+	"goplay/internal/format/installation"
 )
 
 // handedOver is set for the real ansible-playbook, in case that is a wrapper around goplay after all.
@@ -32,27 +32,13 @@ func (f *runFlags) fallBack(a *app, flags *pflag.FlagSet, paths []string) error 
 	for _, finding := range findings {
 		a.console.Warn("goplay does not support " + finding.Subject + " (" + nearby(finding.Places[0]).String() + ")")
 	}
-	program := realAnsiblePlaybook()
+	program := installation.RealPlaybookCommand()
 	if program == "" || os.Getenv(handedOver) != "" {
 		return errors.New("--fallback found no real ansible-playbook on PATH to hand the run to")
 	}
 	a.console.Warn("Handing the whole run to " + program)
 	a.close()
 	return syscall.Exec(program, append([]string{program}, ansibleArguments(os.Args[1:], flags, a.calledAs)...), append(os.Environ(), handedOver+"=1"))
-}
-
-// realAnsiblePlaybook searches PATH, passing over goplay's own links.
-func realAnsiblePlaybook() string {
-	path, _ := os.Executable() // without it, the name of a link's target still tells
-	self, _ := os.Stat(path)
-	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
-		candidate := filepath.Join(dir, "ansible-playbook")
-		target, _ := filepath.EvalSymlinks(candidate) // "" fails the Stat
-		if info, err := os.Stat(target); err == nil && filepath.IsAbs(dir) && info.Mode()&0o111 != 0 && !os.SameFile(info, self) && filepath.Base(target) != "goplay" {
-			return candidate
-		}
-	}
-	return ""
 }
 
 // ownFlag is the annotation of the flags that ansible-playbook lacks.

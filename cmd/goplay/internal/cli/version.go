@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 	"strings"
 
+	"goplay/cmd/goplay/internal/output"
 	"goplay/internal/base/value"
 )
 
@@ -26,6 +27,10 @@ func (a *app) printVersion() error {
 		return err
 	}
 	fmt.Println(a.versionText())
+	a.console = output.NewConsole(a.settings, os.Stdout, os.Stderr)
+	for _, text := range a.settings.Warnings {
+		a.console.Warn(text)
+	}
 	return exitStatus(0)
 }
 
@@ -33,20 +38,24 @@ func (a *app) printVersion() error {
 func (a *app) versionText() string {
 	s := a.settings
 	ours := fmt.Sprintf("goplay %s (%s, %s/%s)", goplayVersion(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
-	first, last := ours, "behaves as = ansible-core "+s.Dialect.Version.String()
-	if strings.HasPrefix(a.calledAs, "ansible") {
-		first, last = a.calledAs+" "+s.Dialect.Version.String(), "implementation = "+ours
-		if s.Dialect.CoreInVersion {
-			first = a.calledAs + " [core " + s.Dialect.Version.String() + "]"
-		}
+	release := s.Dialect.Version.String()
+	lines := []string{ours}
+	asAnsible := strings.HasPrefix(a.calledAs, "ansible")
+	if asAnsible && s.Dialect.CoreInVersion {
+		lines[0] = a.calledAs + " [core " + release + "]"
+	} else if asAnsible {
+		lines[0] = a.calledAs + " " + release
 	}
 	executable, _ := os.Executable()
-	return strings.Join([]string{
-		first,
-		"config file = " + cmp.Or(s.ConfigFile, "None"),
-		"configured module search path = " + value.Repr(value.ListOf(s.ModulePath)),
-		"ansible collection location = " + strings.Join(s.CollectionsPaths, ":"),
-		"executable location = " + executable,
-		last,
-	}, "\n  ")
+	lines = append(lines,
+		"config file = "+cmp.Or(s.ConfigFile, "None"),
+		"configured module search path = "+value.Repr(value.ListOf(s.ModulePath)),
+		"ansible collection location = "+strings.Join(s.CollectionsPaths, ":"),
+		"executable location = "+executable,
+		"behaves as = ansible-core "+release+" ("+s.ReleaseReason+")",
+	)
+	if asAnsible {
+		lines = append(lines, "implementation = "+ours)
+	}
+	return strings.Join(lines, "\n  ")
 }
