@@ -154,8 +154,9 @@ func (w *waiter) fileReady(context.Context) (bool, error) {
 
 func (w *waiter) portReady(ctx context.Context) (bool, error) {
 	const kept = 1 << 20 // of a server that never stops talking
-	dialer := net.Dialer{Timeout: time.Duration(w.Args.Int("connect_timeout")) * time.Second, Deadline: w.deadline.Add(time.Second)}
-	conn, _ := dialer.DialContext(ctx, "tcp", w.address)
+	dialling, cancel := context.WithDeadline(ctx, w.deadline.Add(time.Second))
+	defer cancel()
+	conn, _ := w.Host.Dial(dialling, "tcp", w.address, time.Duration(w.Args.Int("connect_timeout"))*time.Second)
 	if conn == nil {
 		return false, nil
 	}

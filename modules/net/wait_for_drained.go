@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/binary"
 	"encoding/hex"
-	"net"
 	"net/netip"
 	"slices"
 	"strconv"
@@ -16,25 +15,23 @@ func tcpState(name string) int {
 	return 1 + slices.Index([]string{"ESTABLISHED", "SYN_SENT", "SYN_RECV", "FIN_WAIT1", "FIN_WAIT2", "TIME_WAIT"}, name)
 }
 
-func resolve(ctx context.Context, names []string) (addresses []netip.Addr, err error) {
+func (w *waiter) resolve(ctx context.Context, names []string) (addresses []netip.Addr, err error) {
 	for _, name := range names {
-		found, err := net.DefaultResolver.LookupNetIP(ctx, "ip", name)
+		found, err := w.Host.LookupHost(ctx, name)
 		if err != nil {
 			return nil, err
 		}
-		for _, address := range found {
-			addresses = append(addresses, address.Unmap())
-		}
+		addresses = append(addresses, found...)
 	}
 	return addresses, nil
 }
 
 func (w *waiter) drained(ctx context.Context) (bool, error) {
-	own, err := resolve(ctx, []string{w.Args.String("host")})
+	own, err := w.resolve(ctx, []string{w.Args.String("host")})
 	if err != nil {
 		return false, err
 	}
-	excluded, err := resolve(ctx, w.Args.Strings("exclude_hosts"))
+	excluded, err := w.resolve(ctx, w.Args.Strings("exclude_hosts"))
 	if err != nil {
 		return false, err
 	}

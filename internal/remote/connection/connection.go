@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pysocket"
 	"goplay/internal/remote/protocol"
 	"goplay/internal/remote/transport"
 	"goplay/internal/sdk/action"
@@ -179,7 +180,7 @@ func (c *Connection) Download(ctx context.Context, path string, to io.Writer) er
 // Dial opens a connection from the machine.
 func (c *Connection) Dial(ctx context.Context, network, address string) (conn net.Conn, err error) {
 	if c.inProcess() {
-		return new(net.Dialer).DialContext(ctx, network, address)
+		return pysocket.Dialer{}.Dial(ctx, network, address)
 	}
 	done, err := c.withAgent(ctx, nil, func(client *protocol.Client) (err error) {
 		conn, err = client.Dial(ctx, network, address)

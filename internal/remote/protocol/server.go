@@ -3,12 +3,12 @@ package protocol
 import (
 	"context"
 	"io"
-	"net"
 	"os"
 	"strings"
 	"time"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pysocket"
 	"goplay/internal/sdk/module"
 )
 
@@ -141,7 +141,7 @@ func serveDownload(t *stream, path string) error {
 
 func serveDial(t *stream, target string) error {
 	network, address, _ := strings.Cut(target, " ")
-	conn, err := new(net.Dialer).DialContext(t.ctx, network, address)
+	conn, err := pysocket.Dialer{}.Dial(t.ctx, network, address)
 	if err != nil {
 		return err
 	}

@@ -22,6 +22,7 @@ type Host interface {
 	Accounts
 	Commands
 	Kernel
+	Network
 }
 
 // Commands runs programs, in the task's environment.

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"goplay/internal/base/clock"
+	"goplay/internal/py/pysocket"
 	"goplay/internal/py/shlex"
 	"goplay/internal/remote/transport"
 	"goplay/internal/remote/transport/sshconfig"
@@ -62,15 +63,10 @@ func hasTerminal() bool {
 }
 
 func dialTCP(ctx context.Context, r *route) (conn net.Conn, err error) {
-	dialer := net.Dialer{Timeout: r.timeout()}
-	if local := r.config.Text("bindaddress", ""); local != "" {
-		if dialer.LocalAddr, err = net.ResolveTCPAddr("tcp", net.JoinHostPort(local, "0")); err != nil {
-			return nil, err
-		}
-	}
+	dialer := pysocket.Dialer{Timeout: r.timeout(), Source: r.config.Text("bindaddress", "")}
 	network := cmp.Or(map[string]string{"inet": "tcp4", "inet6": "tcp6"}[r.config.Word("addressfamily", "any")], "tcp")
 	for attempts := r.config.Number("connectionattempts", 1); ; attempts-- {
-		if conn, err = dialer.DialContext(ctx, network, r.address()); err == nil {
+		if conn, err = dialer.Dial(ctx, network, r.address()); err == nil {
 			return conn, nil
 		}
 		if attempts <= 1 || clock.Sleep(ctx, time.Second) != nil {
