@@ -86,7 +86,7 @@ func New(options Options) (*Engine, error) {
 	e.run = &strategy.Run{
 		Runner: &task.Runner{
 			Settings: s, Catalog: names, Files: files, Templates: templates, Inventory: options.Inventory,
-			Pool:   connection.NewPool(connection.Options{Settings: s, RunLocal: modules.Run, Prompt: options.LoginPrompt, Emit: e.emit}),
+			Pool:   connection.NewPool(connection.Options{Settings: s, RunLocal: modules.Run, Uninterruptible: modules.Uninterruptible, Prompt: options.LoginPrompt, Emit: e.emit}),
 			Bridge: plugins, Prompt: options.Prompt, StreamOutput: options.StreamOutput, Plan: options.Plan,
 		},
 		Loader: &playbook.Loader{Files: files, Catalog: names, Settings: s, Warn: warn, Templates: e.staticTemplates},

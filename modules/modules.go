@@ -52,8 +52,23 @@ func All() []*module.Module { return all() }
 // Find returns the module with a short or a qualified name, or nil.
 func Find(name string) *module.Module { return byName()[name] }
 
+// Uninterruptible reports whether a request must run to its end once it has begun.
+func Uninterruptible(request *module.Request) bool {
+	if request.DryRun() {
+		return false
+	}
+	if request.Module == onhost.Module {
+		return onhost.Uninterruptible(request)
+	}
+	m := Find(request.Module)
+	return m != nil && m.Uninterruptible
+}
+
 // Run serves a request on this machine. A module that fails gives a result with `failed`.
 func Run(ctx context.Context, request *module.Request) *value.Dict {
+	if ctx.Err() == nil && Uninterruptible(request) {
+		ctx = context.WithoutCancel(ctx)
+	}
 	if request.Module == onhost.Module {
 		return onhost.Run(ctx, request)
 	}
@@ -64,7 +79,7 @@ func Run(ctx context.Context, request *module.Request) *value.Dict {
 	if request.Plan != "" {
 		return overlay.Execute(ctx, m, request)
 	}
-	machine := host.Local(host.Options{Env: request.Env, Check: request.Check})
+	machine := host.Local(host.Options{Env: request.Env, Check: request.Check, Observer: request.Observer})
 	defer machine.Close()
 	return module.Execute(ctx, m, request, machine)
 }

@@ -47,7 +47,8 @@ func aptModule() *module.Module {
 				flag("allow_downgrade", "Allow an older version to replace a newer one.", "allow-downgrade", "allow_downgrades", "allow-downgrades"),
 				flag("allow_change_held_packages", "Allow changes to packages that are on hold."),
 			}, aptUpdateParams()...),
-			Rules: module.Rules{MutuallyExclusive: [][]string{{"deb", "package", "upgrade"}}},
+			Rules:           module.Rules{MutuallyExclusive: [][]string{{"deb", "package", "upgrade"}}},
+			Uninterruptible: true,
 		},
 		Run: runApt,
 	}

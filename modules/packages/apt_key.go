@@ -25,7 +25,8 @@ func aptKeyModule() *module.Module {
 				{Name: "state", Default: "present", Choices: []any{"absent", "present"}, Doc: "Whether apt should trust the key."},
 				validateCertsParam(),
 			},
-			Rules: module.Rules{MutuallyExclusive: [][]string{{"data", "file", "keyserver", "url"}}},
+			Rules:           module.Rules{MutuallyExclusive: [][]string{{"data", "file", "keyserver", "url"}}},
+			Uninterruptible: true,
 		},
 		Run: runAptKey,
 	}

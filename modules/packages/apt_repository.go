@@ -32,6 +32,7 @@ func aptRepositoryModule() *module.Module {
 				{Name: "install_python_apt", Type: module.Bool, Default: true, Doc: "Has no effect: goplay doesn't need python3-apt."},
 				validateCertsParam(),
 			}, aptUpdateParams()...),
+			Uninterruptible: true,
 		},
 		Run: fileattr.Reporting(runAptRepository),
 	}

@@ -21,7 +21,8 @@ func debconfModule() *module.Module {
 				{Name: "value", Type: module.Raw, Aliases: []string{"answer"}, Unlogged: true, Doc: "The answer. A list for `multiselect`."},
 				flag("unseen", "Leave the question marked as not yet asked."),
 			},
-			Rules: module.Rules{RequiredTogether: [][]string{{"question", "vtype", "value"}}},
+			Rules:           module.Rules{RequiredTogether: [][]string{{"question", "vtype", "value"}}},
+			Uninterruptible: true,
 		},
 		Run: runDebconf,
 	}

@@ -69,7 +69,8 @@ func dnfLike(name, summary string) *module.Module {
 				on("install_repoquery", "Has no effect."),
 				on("auto_install_module_deps", "Has no effect: goplay doesn't need python3-libdnf5."),
 			},
-			Rules: module.Rules{MutuallyExclusive: [][]string{{"name", "list"}, {"best", "nobest"}}},
+			Rules:           module.Rules{MutuallyExclusive: [][]string{{"name", "list"}, {"best", "nobest"}}},
+			Uninterruptible: true,
 		},
 		Run: func(ctx context.Context, call *module.Call) (*value.Dict, error) { return runDnf(ctx, call, name) },
 	}

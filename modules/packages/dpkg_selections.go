@@ -16,6 +16,7 @@ func dpkgSelectionsModule() *module.Module {
 				{Name: "name", Required: true, Doc: "The package."},
 				{Name: "selection", Required: true, Choices: []any{"install", "hold", "deinstall", "purge"}, Doc: "What dpkg should do with it."},
 			},
+			Uninterruptible: true,
 		},
 		Run: runDpkgSelections,
 	}

@@ -31,7 +31,8 @@ func pacmanModule() *module.Module {
 				flag("force", "Remove packages that others need, and refresh databases that are current."),
 				flag("remove_nosave", "Keep no copy of changed configuration files when removing."),
 			},
-			Rules: module.Rules{RequiredOneOf: [][]string{{"name", "update_cache", "upgrade"}}, MutuallyExclusive: [][]string{{"name", "upgrade"}}},
+			Rules:           module.Rules{RequiredOneOf: [][]string{{"name", "update_cache", "upgrade"}}, MutuallyExclusive: [][]string{{"name", "upgrade"}}},
+			Uninterruptible: true,
 		},
 		Run: runPacman,
 	}

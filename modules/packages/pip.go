@@ -41,6 +41,7 @@ func pipModule() *module.Module {
 				RequiredOneOf:     [][]string{{"name", "requirements"}},
 				MutuallyExclusive: [][]string{{"name", "requirements"}, {"executable", "virtualenv"}},
 			},
+			Uninterruptible: true,
 		},
 		Run: runPip,
 	}

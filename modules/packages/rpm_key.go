@@ -21,6 +21,7 @@ func rpmKeyModule() *module.Module {
 				{Name: "fingerprint", Type: module.List, Elements: module.Str, Doc: "Import the key only if it has one of these fingerprints."},
 				validateCertsParam(),
 			},
+			Uninterruptible: true,
 		},
 		Run: runRPMKey,
 	}

@@ -50,6 +50,7 @@ func zypperModule() *module.Module {
 				flag("simple_errors", "After a failure, give zypper's messages instead of its XML."),
 				flag("skip_post_errors", "Succeed even if a package's install script failed."),
 			},
+			Uninterruptible: true,
 		},
 		Run: runZypper,
 	}

@@ -30,6 +30,7 @@ func zypperRepositoryModule() *module.Module {
 				flag("auto_import_keys", "Refresh it after a change, and trust its key."),
 				flag("overwrite_multiple", "Replace both, when the name and the address match different repositories."),
 			},
+			Uninterruptible: true,
 		},
 		Run: runZypperRepository,
 	}

@@ -33,7 +33,8 @@ func alternativesModule() *module.Module {
 					{Name: "link", Type: module.Path, Required: true, Doc: "The link."},
 				}},
 		},
-		Rules: module.Rules{RequiredOneOf: [][]string{{"path", "family"}}},
+		Rules:           module.Rules{RequiredOneOf: [][]string{{"path", "family"}}},
+		Uninterruptible: true,
 	}}
 }
 

@@ -30,6 +30,7 @@ func filesystemModule() *module.Module {
 			RequiredIf:        []module.RequiredIf{{Param: "state", Is: "present", Need: []string{"fstype"}}},
 			MutuallyExclusive: [][]string{{"resizefs", "uuid"}},
 		},
+		Uninterruptible: true,
 	}}
 }
 

@@ -24,7 +24,8 @@ func groupModule() *module.Module {
 			{Name: "gid_min", Type: module.Int, Doc: "The lowest number for a new group, in place of GID_MIN."},
 			{Name: "gid_max", Type: module.Int, Doc: "The highest number for a new group, in place of GID_MAX."},
 		},
-		Rules: module.Rules{RequiredIf: []module.RequiredIf{{Param: "non_unique", Is: true, Need: []string{"gid"}}}},
+		Rules:           module.Rules{RequiredIf: []module.RequiredIf{{Param: "non_unique", Is: true, Need: []string{"gid"}}}},
+		Uninterruptible: true,
 	}}
 }
 

@@ -18,6 +18,7 @@ func localeGenModule() *module.Module {
 			{Name: "name", Type: module.List, Elements: module.Str, Required: true, Doc: "The locales, such as en_GB.UTF-8."},
 			{Name: "state", Default: "present", Choices: []any{"absent", "present"}, Doc: "Whether they should exist."},
 		},
+		Uninterruptible: true,
 	}}
 }
 

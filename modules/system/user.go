@@ -59,6 +59,7 @@ func userModule() *module.Module {
 			{Name: "authorization", Doc: "For Solaris. No effect on Linux."},
 			{Name: "role", Doc: "For Solaris. No effect on Linux."},
 		},
+		Uninterruptible: true,
 	}}
 }
 

@@ -31,6 +31,7 @@ func (e *execution) connect() (*connection.Connection, error) {
 		Connection: e.Text(playbook.Connection), RemoteUser: e.Text(playbook.RemoteUser), Port: e.Int(playbook.Port, 0),
 		BecomeMethod: e.Text(playbook.BecomeMethod), BecomeUser: e.Text(playbook.BecomeUser),
 		BecomeExe: e.Text(playbook.BecomeExe), BecomeFlags: e.Text(playbook.BecomeFlags), PlaybookDir: e.Step.Play.Dir,
+		ReadOnly: neverChanges(e.Task),
 	}
 	if become := e.Value(playbook.Become); become != nil {
 		keywords.Become = new(e.AsBool("become", become, false))
@@ -50,6 +51,16 @@ func (e *execution) connect() (*connection.Connection, error) {
 		return nil, diag.Errorf(e.Task.Pos, "%w", err)
 	}
 	return e.connection, nil
+}
+
+// neverChanges reports whether the task has `changed_when: false`.
+func neverChanges(task *playbook.Task) bool {
+	for _, condition := range value.Listed(task.Options.Value("changed_when")) {
+		if holds, constant := value.AsBool(condition); constant && !holds {
+			return true
+		}
+	}
+	return false
 }
 
 // targetSetting returns a variable that was set for the host that the module runs on.

@@ -83,6 +83,10 @@ func FillShell(request *module.Request, command, input string) {
 
 func encode(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
 
+// Uninterruptible is true of every module, since nothing says which of them drive a package manager. Ansible too leaves
+// a module running when it gives up on it. An action plugin's command line is an ordinary command.
+func Uninterruptible(request *module.Request) bool { return Style(request.Args.Text("style")) != shell }
+
 // Run serves a request that Fill or FillShell made.
 func Run(ctx context.Context, request *module.Request) *value.Dict {
 	// Check mode is the program's to honour, as it is in Ansible.

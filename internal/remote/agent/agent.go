@@ -34,25 +34,27 @@ const JustInstalled = "new"
 const Greeting = "agent " + protocol.Version
 
 const (
-	// grace lets a quick module finish its steps after the controller is lost.
-	grace = 2 * time.Second
 	// maxThreads keeps the runtime small on hosts with hundreds of cores.
 	maxThreads = 4
 	// After this long without a request, freed memory goes back to the host.
 	trimAfter = time.Second
 )
 
-// Runner runs one module.
-type Runner = func(context.Context, *module.Request) *value.Dict
+// Modules are those that this program holds.
+type Modules struct {
+	Run func(context.Context, *module.Request) *value.Dict
+	// Uninterruptible reports whether Run would go on to its end if it were cancelled.
+	Uninterruptible func(*module.Request) bool
+}
 
 // RunIfInvoked acts as the agent and exits, if this process was started as one. Otherwise it returns.
-func RunIfInvoked(run Runner) {
+func RunIfInvoked(modules Modules) {
 	var err error
 	switch {
 	case len(os.Args) >= 4 && os.Args[1] == ServeCommand:
-		err = serve(run, os.Args[2:])
+		err = serve(modules, os.Args[2:])
 	case len(os.Args) == 3 && os.Args[1] == jobCommand:
-		err = runJob(run, os.Args[2])
+		err = runJob(modules, os.Args[2])
 	default:
 		return
 	}
@@ -63,7 +65,7 @@ func RunIfInvoked(run Runner) {
 	os.Exit(0)
 }
 
-func serve(run Runner, args []string) error {
+func serve(modules Modules, args []string) error {
 	token := args[0]
 	milliseconds, err := strconv.Atoi(args[1])
 	if err != nil {
@@ -72,6 +74,12 @@ func serve(run Runner, args []string) error {
 	if err := checkSize(os.Args[0]); err != nil {
 		return err
 	}
+	if isOnOwnTerminal() {
+		return serveInNewSession()
+	}
+	// These come when the connection is lost, from sshd, sudo or a terminal. The task in hand is finished all the same.
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGHUP, syscall.SIGINT, syscall.SIGTERM)
+	defer stop()
 	runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), maxThreads))
 	postponeFirstCollection()
 	in, out, err := takeStandardStreams()
@@ -85,17 +93,15 @@ func serve(run Runner, args []string) error {
 	if len(args) > 2 && args[2] == JustInstalled {
 		tidyCache(os.Args[0])
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGHUP, syscall.SIGINT, syscall.SIGTERM)
-	defer stop()
 	idle := time.AfterFunc(trimAfter, trim)
 	server := protocol.Server{
-		Stale: login.changed, Timeout: time.Duration(milliseconds) * time.Millisecond, Grace: grace,
+		Stale: login.changed, Timeout: time.Duration(milliseconds) * time.Millisecond,
 		Run: func(ctx context.Context, request *module.Request) *value.Dict {
 			defer idle.Reset(trimAfter)
 			if request.Async > 0 {
 				return startJob(request)
 			}
-			return run(ctx, request)
+			return runObserved(ctx, modules, request, login)
 		},
 	}
 	server.Serve(ctx, in, out)

@@ -22,6 +22,9 @@ import (
 // jobStep is how often Ansible looks at a job's clock. Playbooks rely on the slack: `async: 1` with `sleep 2; reboot`.
 const jobStep = 5
 
+// cleanUpTime is how long a module that is past its limit gets to remove what it has begun.
+const cleanUpTime = 2 * time.Second
+
 // jobLimit is when Ansible ends a job: one step after the first step at or past its limit.
 func jobLimit(seconds int) time.Duration {
 	return time.Duration((seconds+jobStep-1)/jobStep+1) * jobStep * time.Second
@@ -73,7 +76,7 @@ func spawnJob(request *module.Request, path string) error {
 	return err
 }
 
-func runJob(run Runner, path string) error {
+func runJob(modules Modules, path string) error {
 	body, err := io.ReadAll(os.Stdin)
 	if err != nil {
 		return err
@@ -86,7 +89,7 @@ func runJob(run Runner, path string) error {
 	defer cancel()
 	request.Async = 0
 	finished := make(chan *value.Dict, 1)
-	go func() { finished <- run(ctx, request) }()
+	go func() { finished <- modules.Run(ctx, request) }()
 	select {
 	case result := <-finished:
 		if request.NoLog {
@@ -96,9 +99,13 @@ func runJob(run Runner, path string) error {
 			return writeJobFile(path, result)
 		}
 	case <-ctx.Done():
+		if modules.Uninterruptible(request) {
+			defer func() { <-finished }() // after the controller has been told
+			break
+		}
 		select {
 		case <-finished:
-		case <-time.After(grace):
+		case <-time.After(cleanUpTime):
 		}
 	}
 	return writeJobFile(path, value.DictOf("msg", "Timeout exceeded", "failed", true, "child_pid", os.Getpid()))

@@ -11,13 +11,19 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// login notices when a process started now would differ from this one. Ansible logs in and escalates afresh for each
-// task, so that new groups, limits, variables and sudo rules apply to the next task.
+// login notices when a process started now would differ from this one. The controller starts a new agent after a task
+// that reports a change, so this is for the changes that nobody reports: those of a job in the background, of another
+// program, or of a command with `changed_when: false`.
 type login struct {
+	// homes are those of this user and of the one who ran sudo.
+	homes []string
+
 	mu sync.Mutex
 	// stale stays true once it is.
-	stale    bool
-	files    map[string]stamp
+	stale bool
+	files map[string]stamp
+	// folders may gain and lose entries, but must not be replaced.
+	folders  map[string]fileID
 	accounts [2]stamp
 	identity string
 }
@@ -27,9 +33,11 @@ const (
 	groupFile  = "/etc/group"
 )
 
+type fileID struct{ device, inode uint64 }
+
 // stamp is zero for a missing file.
 type stamp struct {
-	inode   uint64
+	fileID
 	size    int64
 	changed unix.Timespec
 }
@@ -39,31 +47,42 @@ func stampOf(path string) stamp {
 	if unix.Stat(path, &info) != nil {
 		return stamp{}
 	}
-	return stamp{info.Ino, info.Size, info.Ctim}
+	id := fileID{uint64(info.Dev), info.Ino} //nolint:unconvert // narrower on some systems
+	return stamp{id, info.Size, info.Ctim}
 }
 
-// loginFiles lists what a login reads, and what Go's runtime reads only once (the time zone and the CA roots).
-func loginFiles() []string {
+// loginFiles lists what a login usually reads, and what Go's runtime reads only once (the time zone and the CA roots).
+func loginFiles(homes []string) []string {
 	files := []string{
 		"/etc/environment", "/etc/default/locale", "/etc/locale.conf", "/etc/login.defs", "/etc/nsswitch.conf",
 		"/etc/security/limits.conf", "/etc/security/pam_env.conf", "/etc/sudoers", "/etc/doas.conf",
-		"/etc/pam.d", "/etc/profile", "/etc/profile.d", "/etc/bash.bashrc", "/etc/bashrc",
+		"/etc/pam.d", "/etc/pam.d/sudo", "/etc/pam.d/su", "/etc/pam.d/common-session", "/etc/pam.d/common-session-noninteractive",
+		"/etc/pam.d/system-auth", "/etc/profile", "/etc/profile.d", "/etc/bash.bashrc", "/etc/bashrc",
 		"/etc/localtime", "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
 	}
 	for _, folder := range []string{"/etc/security/limits.d", "/etc/sudoers.d"} {
 		inside, _ := filepath.Glob(folder + "/*") // fails only on a bad pattern
-		files = append(append(files, folder), inside...)
+		files = append(files, folder)
+		files = append(files, inside...)
 	}
-	for _, name := range []string{".bashrc", ".profile", ".bash_profile", ".zshenv", ".pam_environment"} {
-		files = append(files, filepath.Join(os.Getenv("HOME"), name))
+	for _, home := range homes {
+		for _, name := range []string{".bashrc", ".zshenv", ".pam_environment", ".ssh/environment"} {
+			files = append(files, filepath.Join(home, name))
+		}
 	}
 	return files
 }
 
 func watchLogin() *login {
-	l := &login{files: map[string]stamp{}, accounts: accountStamps(), identity: ownAccount()}
-	for _, path := range loginFiles() {
+	l := &login{files: map[string]stamp{}, folders: map[string]fileID{}, accounts: accountStamps()}
+	l.identity, l.homes = ownAccounts()
+	for _, path := range loginFiles(l.homes) {
 		l.files[path] = stampOf(path)
+	}
+	// The working folder was reached by one of these names, perhaps through a link.
+	workingFolder, _ := os.Getwd() // one that is gone has no name to watch
+	for _, path := range append([]string{workingFolder}, l.homes...) {
+		l.folders[path] = stampOf(path).fileID
 	}
 	return l
 }
@@ -76,29 +95,50 @@ func (l *login) changed() bool {
 	for path, known := range l.files {
 		l.stale = l.stale || stampOf(path) != known
 	}
+	for path, known := range l.folders {
+		l.stale = l.stale || stampOf(path).fileID != known
+	}
 	// Playbooks add other people's accounts all the time, and that is no reason to start again.
 	if now := accountStamps(); now != l.accounts {
 		l.accounts = now
-		l.stale = l.stale || ownAccount() != l.identity
+		identity, _ := ownAccounts()
+		l.stale = l.stale || identity != l.identity
 	}
 	return l.stale
 }
 
-// ownAccount describes this user's entry and the ids of its groups.
-func ownAccount() string {
-	name, description := os.Getenv("LOGNAME"), ""
+// mayRead reports whether the path is in the system's configuration, or in a dot file or folder of one of the homes.
+func (l *login) mayRead(path string) bool {
+	path, err := filepath.Abs(path)
+	if err != nil || strings.Contains(path+"/", "/etc/") {
+		return true
+	}
+	return slices.ContainsFunc(l.homes, func(home string) bool { return strings.HasPrefix(path, filepath.Clean(home)+"/.") })
+}
+
+// ownAccounts describes the entries and groups of this user and of the one who ran sudo, and lists their homes.
+func ownAccounts() (description string, homes []string) {
+	ids := []string{strconv.Itoa(os.Getuid()), os.Getenv("SUDO_UID")}
+	names := []string{os.Getenv("LOGNAME"), os.Getenv("SUDO_USER")}
+	homes = []string{os.Getenv("HOME")}
 	for _, fields := range records(passwdFile) {
-		if len(fields) > 2 && fields[2] == strconv.Itoa(os.Getuid()) {
-			name, description = fields[0], strings.Join(fields, ":")
-			break
+		if len(fields) > 5 && fields[2] != "" && slices.Contains(ids, fields[2]) {
+			names = append(names, fields[0])
+			homes = append(homes, fields[5])
+			description += strings.Join(fields, ":")
 		}
 	}
 	for _, fields := range records(groupFile) {
-		if len(fields) > 3 && name != "" && slices.Contains(strings.Split(fields[3], ","), name) {
-			description += " " + fields[2]
+		if len(fields) < 4 {
+			continue
+		}
+		for member := range strings.SplitSeq(fields[3], ",") {
+			if member != "" && slices.Contains(names, member) {
+				description += " " + member + ":" + fields[2]
+			}
 		}
 	}
-	return description
+	return description, slices.Compact(homes)
 }
 
 func records(path string) (all [][]string) {

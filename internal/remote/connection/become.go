@@ -9,65 +9,76 @@ import (
 
 	"goplay/internal/base/value"
 	"goplay/internal/format/settings"
-	"goplay/internal/py/shlex"
 )
 
-const (
-	methodSudo = "sudo"
-	methodSu   = "su"
-	methodDoas = "doas"
-)
-
-// become says how to run as another user. The zero value does not.
-type become struct {
-	method, user, password string
-	// executable and flags are shell text, as people rely on `become_exe: sudo su -`.
-	executable, flags string
-	// prompts are further words for "password", one a line.
-	prompts string
+// BecomeMethod is a become plugin. It must be comparable.
+type BecomeMethod interface {
+	// Name is the short one, which the method's variables and settings hold.
+	Name() string
+	// Wrap gives the line that runs command as the other user. token is random text, for a prompt to hold.
+	Wrap(b *Become, command, token string) string
+	// IsPrompt reports whether a line that has not ended asks for the password.
+	IsPrompt(b *Become, line, token string) bool
+	Traits(b *Become) BecomeTraits
 }
 
-func resolveBecome(keywords Keywords, loginUser string, o *options, s *settings.Settings) become {
+// BecomeTraits are what a connection adapts to in a become method, with the options that it was given.
+type BecomeTraits struct {
+	// NeedsTerminal is true where it is known beforehand that a pipe won't do.
+	NeedsTerminal bool
+	// LeavesInputAlone says that what is written to the command is sure not to be taken for a password.
+	LeavesInputAlone bool
+	Environment      Environment
+}
+
+// Become says how to run as another user. The zero value does not.
+type Become struct {
+	Method         BecomeMethod
+	User, Password string
+	// Executable and Flags are shell text, as people rely on `become_exe: sudo su -`.
+	Executable, Flags string
+	// Prompts are the user's own words for "password", one a line.
+	Prompts string
+}
+
+func resolveBecome(t *Target, loginUser string, providers Providers) (Become, error) {
+	o, s, keywords := t.options(), t.Settings, t.Keywords
 	wanted := s.Become
 	if keywords.Become != nil {
 		wanted = *keywords.Become
 	}
 	if !o.flag(wanted, "ansible_become") {
-		return become{}
+		return Become{}, o.err
 	}
-	written := cmp.Or(o.text(keywords.BecomeMethod, "ansible_become_method"), s.BecomeMethod)
-	method := shortName(written, "community.general.")
-	if method != methodSudo && method != methodSu && method != methodDoas {
-		o.fail(fmt.Errorf("Invalid become method specified, could not find matching plugin: '%s'. goplay has sudo, su and doas.", written))
-		return become{}
+	method, err := providers.BecomeMethod(cmp.Or(o.text(keywords.BecomeMethod, "ansible_become_method"), s.BecomeMethod))
+	if err != nil {
+		return Become{}, cmp.Or(o.err, err)
 	}
 	// Each option is taken from the method's own variable, the general one, the keyword, and the settings, in that order.
 	option := func(name, keyword string, general ...string) string {
-		if text := o.text(keyword, append([]string{"ansible_" + method + "_" + name}, general...)...); text != "" {
+		if text := o.text(keyword, append([]string{"ansible_" + method.Name() + "_" + name}, general...)...); text != "" {
 			return text
 		}
-		return methodSetting(s, method, name)
+		return methodSetting(s, method.Name(), name)
 	}
-	b := become{
-		method:     method,
-		user:       cmp.Or(option("user", keywords.BecomeUser, "ansible_become_user"), s.BecomeUser, "root"),
-		password:   option("pass", s.BecomePassword, "ansible_become_pass", "ansible_become_password"),
-		executable: cmp.Or(option("exe", keywords.BecomeExe, "ansible_become_exe"), s.BecomeExe, method),
-		flags:      cmp.Or(option("flags", keywords.BecomeFlags, "ansible_become_flags"), s.BecomeFlags),
+	_, prompts := o.value("ansible_" + method.Name() + "_prompt_l10n")
+	b := Become{
+		Method:     method,
+		User:       cmp.Or(option("user", keywords.BecomeUser, "ansible_become_user"), s.BecomeUser, "root"),
+		Password:   option("pass", s.BecomePassword, "ansible_become_pass", "ansible_become_password"),
+		Executable: cmp.Or(option("exe", keywords.BecomeExe, "ansible_become_exe"), s.BecomeExe, method.Name()),
+		Flags:      cmp.Or(option("flags", keywords.BecomeFlags, "ansible_become_flags"), s.BecomeFlags),
+		Prompts:    strings.ToLower(strings.Join(value.Strings(prompts), "\n")),
 	}
-	if method != methodSudo {
-		_, prompts := o.value("ansible_" + method + "_prompt_l10n")
-		b.prompts = strings.ToLower(strings.Join(value.Strings(prompts), "\n"))
-	}
-	if strings.HasPrefix(b.user, "-") {
-		o.fail(fmt.Errorf("%s would take the become_user %q for an option", method, b.user))
+	if strings.HasPrefix(b.User, "-") {
+		o.fail(fmt.Errorf("%s would take the become_user %q for an option", method.Name(), b.User))
 	}
 	// A second line would be read by the command, and not as a password.
-	b.password, _, _ = strings.Cut(b.password, "\n")
-	if b.user == loginUser && !s.BecomeAllowSameUser {
-		return become{}
+	b.Password, _, _ = strings.Cut(b.Password, "\n")
+	if b.User == loginUser && !s.BecomeAllowSameUser {
+		return Become{}, o.err
 	}
-	return b
+	return b, o.err
 }
 
 // methodSetting reads a setting of one method's own, such as ANSIBLE_SUDO_FLAGS.
@@ -86,75 +97,43 @@ func methodSetting(s *settings.Settings, method, name string) string {
 	return text
 }
 
-func (b *become) active() bool { return b.method != "" }
+func (b *Become) active() bool { return b.Method != nil }
 
-// borrowed says that the account is an ordinary one, which a later task may want to change or remove.
-func (b *become) borrowed() bool { return b.active() && b.user != "root" }
+// unprivileged says that the account is an ordinary one, which a later task may want to change or remove.
+func (b *Become) unprivileged() bool { return b.active() && b.User != "root" }
 
-// promptsOnTerminal is true where it is known beforehand that a pipe won't do.
-func (b *become) promptsOnTerminal() bool { return b.method == methodDoas && b.password != "" }
-
-func sudoPrompt(token string) string { return "[sudo via goplay, key=" + token + "] password:" }
-
-// wrap gives the line that runs command as the other user.
-func (b *become) wrap(command, token string) string {
-	user := shlex.Quote(b.user)
-	switch b.method {
-	case methodSudo:
-		flags := cmp.Or(b.flags, "-H -S -n")
-		if b.password != "" {
-			flags = allowingPrompt(flags) + " -p " + shlex.Quote(sudoPrompt(token))
-		}
-		return b.executable + " " + flags + " -u " + user + " " + command
-	case methodSu:
-		return b.executable + " " + b.flags + " " + user + " -c " + shlex.Quote(command)
-	case methodDoas:
-		if b.password == "" {
-			return b.executable + " " + b.flags + " -n -u " + user + " " + command
-		}
-		return b.executable + " " + b.flags + " -u " + user + " " + command
+func (b *Become) traits() BecomeTraits {
+	if !b.active() {
+		return BecomeTraits{LeavesInputAlone: true}
 	}
-	return command
+	return b.Method.Traits(b)
 }
 
-// allowingPrompt takes sudo's -n out of its flags.
-func allowingPrompt(flags string) string {
-	words := strings.Fields(flags)
-	for i, word := range words {
-		if len(word) > 1 && word[0] == '-' && strings.Trim(word[1:], "ABbEHiKkNnPSs") == "" {
-			words[i] = strings.ReplaceAll(word, "n", "")
-		}
+func (b *Become) wrap(command, token string) string {
+	if !b.active() {
+		return command
 	}
-	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "-" || word == "--non-interactive" }), " ")
+	return b.Method.Wrap(b, command, token)
 }
 
-// leavesInputAlone reports whether what is written to the command is sure not to be taken for a password.
-func (b *become) leavesInputAlone() bool {
-	return !b.active() || b.method == methodSudo && b.executable == methodSudo && b.password == "" &&
-		(b.flags == "" || slices.Contains(strings.Fields(b.flags), "-n"))
-}
-
-// isPrompt looks at a line that has not ended, as a prompt doesn't.
-func (b *become) isPrompt(line, token string) bool {
-	if b.method == methodSudo && b.password != "" {
-		return strings.HasSuffix(line, sudoPrompt(token))
-	}
+// asksForPassword recognises the prompt of a method that can't be told what to ask.
+func (b *Become) asksForPassword(line string) bool {
 	line = strings.ToLower(strings.TrimSpace(line))
 	if !strings.HasSuffix(line, ":") && !strings.HasSuffix(line, "：") {
 		return false
 	}
 	const usual = "password\npasswort\npassord\nmot de passe\ncontraseña\ncontrasenya\nsenha\nparola\nwachtwoord\nlösenord\n" +
 		"adgangskode\nsalasana\nhasło\nheslo\njelszó\nlozinka\nпароль\nпарола\nκωδικός\nסיסמה\nパスワード\n암호\n密码\n密碼\n口令"
-	return slices.ContainsFunc(strings.Split(cmp.Or(b.prompts, usual), "\n"), func(word string) bool { return strings.Contains(line, word) })
+	return slices.ContainsFunc(strings.Split(cmp.Or(b.Prompts, usual), "\n"), func(word string) bool { return strings.Contains(line, word) })
 }
 
-func (b *become) missingPassword() error { return fmt.Errorf("Missing %s password", b.method) }
-func (b *become) wrongPassword() error   { return fmt.Errorf("Incorrect %s password", b.method) }
+func (b *Become) missingPassword() error { return fmt.Errorf("Missing %s password", b.Method.Name()) }
+func (b *Become) wrongPassword() error   { return fmt.Errorf("Incorrect %s password", b.Method.Name()) }
 
 var errNeedsTerminal = errors.New("the become method needs a terminal")
 
 // diagnose finds the reason in what the method said before it gave up, or gives nil.
-func (b *become) diagnose(said string, answered, onTerminal bool) error {
+func (b *Become) diagnose(said string, answered, onTerminal bool) error {
 	has := func(phrases ...string) bool {
 		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(said, phrase) })
 	}
@@ -165,7 +144,7 @@ func (b *become) diagnose(said string, answered, onTerminal bool) error {
 		return errNeedsTerminal
 	case answered && has("Authentication fail", "ncorrect password", "Sorry, try again", "su: Sorry"):
 		return b.wrongPassword()
-	case b.password == "" && has("a password is required", "Authentication required", "Authorization required", "authentication is required"):
+	case b.Password == "" && has("a password is required", "Authentication required", "Authorization required", "authentication is required"):
 		return b.missingPassword()
 	}
 	return nil

@@ -25,15 +25,16 @@ type Connection struct {
 	pool        *Pool
 	name        string
 	variable    Variables
-	destination destination
+	destination Destination
 	role        role
+	readOnly    bool
 }
 
 var _ action.Connection = (*Connection)(nil)
 
 // inProcess is true where this process is all that an agent would be.
 func (c *Connection) inProcess() bool {
-	return c.destination.kind == kindLocal && !c.role.become.active() && c.role.folder == ""
+	return c.destination.Local && !c.role.become.active() && c.role.shell == defaultShell && c.pool.process.isLikeNew(c.role.folder)
 }
 
 // Warm dials and starts the agent in the background, once. A failure counts for nothing.
@@ -54,7 +55,7 @@ func (c *Connection) Warm() {
 			}
 			defer leave()
 			ahead := transport.Ahead(m.life)
-			if c.role.become.borrowed() { // its agent would be in the way of a task that changes the account
+			if c.role.become.unprivileged() { // its agent would be in the way of a task that changes the account
 				_, _ = m.connect(ahead)
 			} else {
 				_, _ = m.agentFor(ahead, c.role, nil)
@@ -68,7 +69,7 @@ func (c *Connection) enter() (m *machine, leave func(), err error) {
 	if m, err = c.pool.acquire(c.destination, true); err != nil {
 		return nil, nil, err
 	}
-	m.vacate(c.role)
+	m.stopOtherUsers(c.role)
 	return m, func() { c.pool.release(m) }, nil
 }
 
@@ -96,7 +97,7 @@ func (c *Connection) withAgent(ctx context.Context, call *protocol.Call, use fun
 			agent.release(true)
 			continue
 		}
-		err = agent.explain(err, cmp.Or(c.destination.address, c.name))
+		err = agent.explain(err, cmp.Or(c.destination.Address, c.name))
 		agent.release(agent.client.Err() != nil)
 		break
 	}
@@ -105,8 +106,14 @@ func (c *Connection) withAgent(ctx context.Context, call *protocol.Call, use fun
 }
 
 // Call runs a host module. A module that fails gives a result with `failed`, and no error.
-func (c *Connection) Call(ctx context.Context, request *module.Request) (result *value.Dict, err error) {
-	if c.inProcess() && request.Async == 0 {
+func (c *Connection) Call(ctx context.Context, request *module.Request) (*value.Dict, error) {
+	result, err := c.call(ctx, request)
+	c.noteResult(result, request.DryRun())
+	return result, err
+}
+
+func (c *Connection) call(ctx context.Context, request *module.Request) (result *value.Dict, err error) {
+	if c.inProcess() && request.Async == 0 && !c.pool.options.Uninterruptible(request) {
 		return c.callInProcess(ctx, *request)
 	}
 	call, err := protocol.NewCall(request)
@@ -209,13 +216,12 @@ func (c *Connection) Reset() { c.pool.reset(c.destination) }
 // Endpoint says where the connection leads.
 func (c *Connection) Endpoint() action.Endpoint {
 	d := &c.destination
-	args, _ := splitArguments("ssh_args", d.ssh.args) // a dial reports what is wrong with them
-	own, _ := d.ssh.ownArguments()
-	if d.kind == kindSSH && !d.ssh.checksHostKey {
-		args = append(args, "-o", "StrictHostKeyChecking=no")
+	end := action.Endpoint{Kind: d.Kind, Address: cmp.Or(d.Address, c.name), User: d.User}
+	if become := &c.role.become; become.active() {
+		end.BecomeMethod, end.BecomeAccount = become.Method.Name(), become.User
 	}
-	return action.Endpoint{
-		Kind: d.kind, Address: cmp.Or(d.address, c.name), User: d.user, Password: d.ssh.password, Port: d.ssh.port,
-		PrivateKeyFile: d.ssh.keyFile, SSHArgs: append(args, own...), BecomeMethod: c.role.become.method, BecomeAccount: c.role.become.user,
+	if ssh, overSSH := d.Route.(sshRoute); overSSH {
+		ssh.describe(&end)
 	}
+	return end
 }

@@ -21,7 +21,7 @@ const saysStarted = "started"
 // those by a random token, in lines of the form "TOKEN:words".
 type console struct {
 	token    string
-	become   become
+	become   Become
 	terminal bool
 	// stdout and stderr keep what was not a marker.
 	stdout, stderr transport.Tail
@@ -41,7 +41,7 @@ type console struct {
 // maxLine is more than any marker or prompt, and bounds what a line without an end can cost.
 const maxLine = 1024
 
-func newConsole(b become, terminal bool) *console {
+func newConsole(b Become, terminal bool) *console {
 	return &console{token: rand.Text(), become: b, terminal: terminal}
 }
 
@@ -76,17 +76,17 @@ func (c *console) Write(p []byte) (int, error) {
 
 // answerPrompt gives the password once. The caller holds the lock.
 func (c *console) answerPrompt(line []byte) (wasPrompt bool) {
-	if c.started || c.process == nil || !c.become.active() || !c.become.isPrompt(string(line), c.token) {
+	if c.started || c.process == nil || !c.become.active() || !c.become.Method.IsPrompt(&c.become, string(line), c.token) {
 		return false
 	}
 	switch {
-	case c.become.password == "":
+	case c.become.Password == "":
 		c.hangUpLocked(c.become.missingPassword())
 	case c.answered:
 		c.hangUpLocked(c.become.wrongPassword())
 	default:
 		c.answered = true
-		_, _ = io.WriteString(c.process, c.become.password+"\n") // if it is gone, its output ends
+		_, _ = io.WriteString(c.process, c.become.Password+"\n") // if it is gone, its output ends
 	}
 	return true
 }

@@ -22,8 +22,10 @@ const maxUploads = 8
 // launch is one attempt to start an agent.
 type launch struct {
 	*console
-	role  role
-	local bool
+	machine *machine
+	role    role
+	// generation is the machine's before the login begins.
+	generation int
 	// repairing passes over the cache, whose copy would not run.
 	repairing bool
 	link      transport.Traits
@@ -32,38 +34,38 @@ type launch struct {
 }
 
 // startAgent returns a running agent. waiting may supply a request to send along, saving a round trip.
-func (m *machine) startAgent(ctx context.Context, r role, waiting func() *protocol.Call) (*runningAgent, error) {
+func (m *machine) startAgent(ctx context.Context, r role, waiting func(generation int) *protocol.Call) (*runningAgent, error) {
 	for repairing, redialled := false, false; ; {
 		link, err := m.connect(ctx)
 		if err != nil {
 			return nil, err
 		}
 		l := &launch{
-			console: newConsole(r.become, m.needsTerminal(r.become)), role: r, local: m.destination.kind == kindLocal,
+			console: newConsole(r.become, m.needsTerminal(r.become)), machine: m, role: r, generation: m.generation(r),
 			repairing: repairing, link: link.Traits(),
 		}
-		m.pool.note(3, fmt.Sprintf("<%s> EXEC %s", cmp.Or(m.destination.address, "127.0.0.1"), l.commandLine()))
+		m.pool.note(3, fmt.Sprintf("<%s> EXEC %s", cmp.Or(m.destination.Address, "127.0.0.1"), l.commandLine()))
 		leave, err := m.pool.launching.Enter(ctx)
 		if err != nil {
 			return nil, err
 		}
-		client, err := l.run(ctx, link, m.destination.timeout, waiting)
+		client, err := l.run(ctx, link, waiting)
 		leave()
 		exit, exited := errors.AsType[*exitError](err)
 		switch {
 		case err == nil:
-			return &runningAgent{client: client, console: l.console, link: link, lastUsed: time.Now()}, nil
+			return &runningAgent{client: client, console: l.console, link: link, machine: m, generation: l.generation, lastUsed: time.Now()}, nil
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
 		case errors.Is(err, transport.ErrNotStarted) && !redialled:
 			redialled = true
 		case errors.Is(err, errNeedsTerminal):
-			m.terminals.Store(r.become.method, true)
+			m.terminals.Store(r.become.Method, true)
 		case exited && exit.started && !repairing:
 			repairing = true
-		case exited && !exit.started && !r.become.active() && !l.local:
+		case exited && !exit.started && !r.become.active() && !m.destination.Local:
 			return nil, unreachable(fmt.Errorf("%s could not run a shell on %s (exit code %d): %s",
-				m.destination.kind, m.destination.address, exit.code, strings.TrimSpace(exit.stdout+exit.stderr)))
+				m.destination.Kind, m.destination.Address, exit.code, strings.TrimSpace(exit.stdout+exit.stderr)))
 		default:
 			return nil, err
 		}
@@ -80,18 +82,25 @@ func (l *launch) commandLine() string {
 	return line
 }
 
-func (l *launch) run(ctx context.Context, link transport.Link, timeout time.Duration, waiting func() *protocol.Call) (*protocol.Client, error) {
-	if err := l.start(ctx, link, transport.Command{Line: l.commandLine(), Eager: true, Dir: l.role.folder}); err != nil {
+func (l *launch) run(ctx context.Context, link transport.Link, waiting func(int) *protocol.Call) (*protocol.Client, error) {
+	answered := l.machine.watchForSilence(link.Close)
+	err := l.start(ctx, link, transport.Command{Line: l.commandLine(), Eager: true, Detached: true, Dir: existingFolder(l.role.folder)})
+	answered()
+	if err != nil {
 		return nil, startFailure(err)
 	}
-	stop := context.AfterFunc(ctx, func() { l.hangUp(ctx.Err()) })
-	defer stop()
-	if link.Traits().Latency > 0 && !l.terminal && l.become.leavesInputAlone() {
-		if l.first = waiting(); l.first != nil {
+	if link.Traits().Latency > 0 && !l.terminal && l.become.traits().LeavesInputAlone {
+		if l.first = waiting(l.generation); l.first != nil {
 			_, _ = l.process.Write(l.first.Early()) // if it is gone, its output ends
 		}
 	}
-	err := l.awaitStart(timeout)
+	var delay time.Duration
+	if l.first != nil {
+		delay = exitPatience // the request can only be cancelled once the agent has answered
+	}
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(delay, func() { l.hangUp(ctx.Err()) }) })
+	defer stop()
+	err = l.awaitStart(l.machine.destination.Timeout)
 	if err == nil {
 		err = l.awaitGreeting()
 	}

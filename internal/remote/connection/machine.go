@@ -8,15 +8,16 @@ import (
 	"syscall"
 	"time"
 
-	"goplay/internal/base/clock"
 	"goplay/internal/remote/transport"
 	"goplay/internal/remote/transport/sshlink"
 	"goplay/internal/sdk/action"
 )
 
+const defaultShell = "/bin/sh"
+
 // role is all that decides how an agent is started on a machine. Tasks with equal roles share one.
 type role struct {
-	become           become
+	become           Become
 	shell, remoteTmp string
 	// folder is where a local agent runs.
 	folder string
@@ -25,13 +26,15 @@ type role struct {
 // machine is one destination's link, and the agents on it.
 type machine struct {
 	pool        *Pool
-	destination destination
+	destination Destination
 	link        transport.Shared[transport.Link]
 	agents      sync.Map // of *agentSlot, by role
 	// terminals holds the become methods that have turned out to need a terminal.
 	terminals sync.Map
-	life      context.Context
-	end       context.CancelFunc
+	// dismissing counts the agents that must be reached before the link is closed.
+	dismissing sync.WaitGroup
+	life       context.Context
+	end        context.CancelFunc
 
 	// The pool's lock guards these.
 	users    int
@@ -46,44 +49,17 @@ func (m *machine) slot(r role) *agentSlot {
 	return slot.(*agentSlot)
 }
 
-func (m *machine) needsTerminal(b become) bool {
-	_, known := m.terminals.Load(b.method)
-	return known || b.promptsOnTerminal()
+func (m *machine) needsTerminal(b Become) bool {
+	_, known := m.terminals.Load(b.Method)
+	return known || b.traits().NeedsTerminal
 }
 
 func (m *machine) connect(ctx context.Context) (transport.Link, error) {
-	return m.link.Get(ctx, m.life, func(ctx context.Context) (transport.Link, error) {
-		if m.destination.kind == kindSSH {
-			return m.dialSSH(ctx)
-		}
-		return m.destination.programLink()
-	})
+	return m.link.Get(ctx, m.life, m.dial)
 }
 
-func (m *machine) dialSSH(ctx context.Context) (transport.Link, error) {
-	d := &m.destination
-	args, err := d.sshArguments()
-	if err != nil {
-		return nil, err
-	}
-	target := sshlink.Target{Executable: d.ssh.executable, Args: args, Host: d.address, Password: d.ssh.password, PasswordPrompt: d.ssh.passwordPrompt}
-	m.pool.note(3, fmt.Sprintf("<%s> ESTABLISH SSH CONNECTION FOR USER: %s", d.address, d.user))
-	for attempt := 0; ; attempt++ {
-		link, err := m.pool.dialer().Dial(ctx, target)
-		if err == nil {
-			return link, nil
-		}
-		failure, ok := errors.AsType[*sshlink.DialError](err)
-		if !ok || failure.Final || attempt >= d.ssh.retries || transport.IsAhead(ctx) {
-			if transport.IsAhead(ctx) && d.ssh.retries > 0 { // so that a task that waits on it makes its own tries
-				err = errors.Join(err, transport.ErrUnattended)
-			}
-			return nil, startFailure(err)
-		}
-		if clock.Sleep(ctx, time.Duration(min(1<<min(attempt, 5)-1, 30))*time.Second) != nil {
-			return nil, ctx.Err()
-		}
-	}
+func (m *machine) dial(ctx context.Context) (transport.Link, error) {
+	return m.destination.Route.Open(ctx, m.destination, m.pool)
 }
 
 func unreachable(cause error) error { return &action.UnreachableError{Cause: cause} }
@@ -112,11 +88,12 @@ func startFailure(err error) error {
 	return err
 }
 
-// vacate stops the idle agents that run as ordinary users other than the role's. Ansible leaves no process behind
+// stopOtherUsers stops the idle agents that run as ordinary users other than the role's. Ansible leaves no process behind
 // between tasks, and usermod and userdel refuse an account that has one.
-func (m *machine) vacate(keep role) {
+func (m *machine) stopOtherUsers(keep role) {
 	m.agents.Range(func(key, slot any) bool {
-		if r := key.(role); r.become.borrowed() && r.become.user != keep.become.user {
+		r := key.(role)
+		if r.become.unprivileged() && r.become.User != keep.become.User {
 			if agent, running := slot.(*agentSlot).Peek(); running && agent.retireIfIdle() {
 				agent.stop(exitPatience)
 			}
@@ -125,20 +102,23 @@ func (m *machine) vacate(keep role) {
 	})
 }
 
-// farewell is how long an agent gets to hear that it is dismissed. It would also exit when its connection ends.
-const farewell = 200 * time.Millisecond
+// dismissalTime is how long an idle agent gets to hear that it is dismissed. It would also exit when its connection ends.
+const dismissalTime = 200 * time.Millisecond
 
 func (m *machine) close() {
 	m.end()
-	var stopping sync.WaitGroup
 	m.agents.Range(func(_, slot any) bool {
-		// Over SSH, waiting would add a round trip to every run, and is only worth it to get a cancellation across.
-		if agent, running := slot.(*agentSlot).Settle(); running && (agent.link.Traits().Latency == 0 || agent.client.Cancelled()) {
-			stopping.Go(func() { agent.stop(farewell) })
+		agent, running := slot.(*agentSlot).Settle()
+		switch {
+		case !running:
+		case agent.client.Cancelled(): // it would finish its task, unless it hears of this
+			m.dismissing.Go(func() { agent.dismiss(exitPatience) })
+		case agent.link.Traits().Latency == 0: // over SSH, waiting would add a round trip to every run
+			m.dismissing.Go(func() { agent.stop(dismissalTime) })
 		}
 		return true
 	})
-	stopping.Wait()
+	m.dismissing.Wait()
 	if link, open := m.link.Settle(); open {
 		link.Close()
 	}

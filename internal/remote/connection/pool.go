@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"os"
 	"slices"
 	"sync"
 	"syscall"
@@ -26,7 +25,10 @@ type Options struct {
 	Settings *settings.Settings
 	// RunLocal runs a module in this process.
 	RunLocal func(context.Context, *module.Request) *value.Dict
-	Prompt   action.Prompter
+	// Uninterruptible reports whether a request must run to its end, which it can't in a process that Ctrl-C ends.
+	Uninterruptible func(*module.Request) bool
+	Providers       Providers
+	Prompt          action.Prompter
 	// Emit must be safe to call from any goroutine.
 	Emit func(event.Event)
 }
@@ -39,6 +41,8 @@ type Keywords struct {
 	BecomeMethod, BecomeUser, BecomeExe, BecomeFlags string
 	// PlaybookDir is the folder in which the local connection runs.
 	PlaybookDir string
+	// ReadOnly says that the task has `changed_when: false`, its author's word that it changes nothing.
+	ReadOnly bool
 }
 
 const (
@@ -56,11 +60,11 @@ type Pool struct {
 	warming, launching transport.Gate
 	capacity           int
 	closing            sync.WaitGroup
-	// isOwnFolder remembers which folders are the one that this process runs in.
-	isOwnFolder sync.Map
+	process            ownProcess
+	changes            changeLog
 
 	mu       sync.Mutex
-	machines map[destination]*machine
+	machines map[Destination]*machine
 	// retiring holds the machines that were reset while in use.
 	retiring map[*machine]bool
 	closed   bool
@@ -68,8 +72,10 @@ type Pool struct {
 
 // NewPool makes an empty pool.
 func NewPool(options Options) *Pool {
-	p := &Pool{options: options, machines: map[destination]*machine{}, retiring: map[*machine]bool{}}
+	p := &Pool{options: options, machines: map[Destination]*machine{}, retiring: map[*machine]bool{}}
 	p.warming, p.launching = make(transport.Gate, warmAtOnce), make(transport.Gate, launchAtOnce)
+	p.process = describeOwnProcess()
+	p.changes.counts = map[string][environments]int{}
 	p.dialer = sync.OnceValue(p.newDialer)
 	files := syscall.Rlimit{Cur: 1024}
 	_ = syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files) // on failure the usual limit stands
@@ -94,31 +100,39 @@ func (p *Pool) note(verbosity int, text string) {
 
 // For resolves how a task reaches a host: variables win over keywords, and those over settings. It dials nothing.
 func (p *Pool) For(inventoryName string, keywords Keywords, variable Variables) (*Connection, error) {
-	s, o := p.options.Settings, &options{variable: variable}
-	c := &Connection{pool: p, name: inventoryName, variable: variable, destination: resolveDestination(inventoryName, keywords, o, s)}
-	c.role = role{
-		become:    resolveBecome(keywords, c.destination.user, o, s),
-		shell:     cmp.Or(o.text(s.Executable, "ansible_shell_executable"), "/bin/sh"),
-		remoteTmp: o.text(s.RemoteTmp, "ansible_remote_tmp"),
+	target := &Target{Name: inventoryName, Keywords: keywords, Variable: variable, Settings: p.options.Settings}
+	destination, err := p.resolveDestination(target)
+	if err != nil {
+		return nil, reported(err)
 	}
-	if c.destination.kind == kindLocal && !p.runsIn(keywords.PlaybookDir) {
-		c.role.folder = keywords.PlaybookDir
+	as, err := p.resolveRole(target, destination)
+	if err != nil {
+		return nil, reported(err)
 	}
-	if o.err != nil {
-		return nil, reported(o.err)
-	}
-	return c, nil
+	return &Connection{pool: p, name: inventoryName, variable: variable, destination: destination, role: as, readOnly: keywords.ReadOnly}, nil
 }
 
-func (p *Pool) runsIn(folder string) bool {
-	same, known := p.isOwnFolder.Load(folder)
-	if !known {
-		own, ownErr := os.Stat(".")
-		other, err := os.Stat(folder)
-		same = err != nil || ownErr == nil && os.SameFile(own, other)
-		p.isOwnFolder.Store(folder, same)
+func (p *Pool) resolveDestination(t *Target) (Destination, error) {
+	o := t.options()
+	provider, err := p.options.Providers.Connection(cmp.Or(o.text(t.Keywords.Connection, "ansible_connection"), t.Settings.Transport))
+	if o.err != nil || err != nil {
+		return Destination{}, cmp.Or(o.err, err)
 	}
-	return same.(bool)
+	return provider(t)
+}
+
+func (p *Pool) resolveRole(t *Target, d Destination) (role, error) {
+	become, err := resolveBecome(t, d.User, p.options.Providers)
+	o := t.options()
+	r := role{
+		become:    become,
+		shell:     cmp.Or(o.text(t.Settings.Executable, "ansible_shell_executable"), defaultShell),
+		remoteTmp: o.text(t.Settings.RemoteTmp, "ansible_remote_tmp"),
+	}
+	if d.Local {
+		r.folder = t.Keywords.PlaybookDir
+	}
+	return r, cmp.Or(err, o.err)
 }
 
 var (
@@ -127,7 +141,7 @@ var (
 )
 
 // acquire returns the destination's machine, for release. With no room for another, it closes an idle one if it may.
-func (p *Pool) acquire(d destination, mayEvict bool) (*machine, error) {
+func (p *Pool) acquire(d Destination, mayEvict bool) (*machine, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	m := p.machines[d]
@@ -140,7 +154,7 @@ func (p *Pool) acquire(d destination, mayEvict bool) (*machine, error) {
 		if full {
 			p.evict()
 		}
-		m = &machine{pool: p, destination: d}
+		m = &machine{pool: p, destination: d, lastUsed: time.Now()}
 		m.life, m.end = context.WithCancel(context.Background())
 		p.machines[d] = m
 	}
@@ -178,12 +192,13 @@ func (p *Pool) release(m *machine) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	m.users--
-	if m.lastUsed = time.Now(); p.retiring[m] {
+	m.lastUsed = time.Now()
+	if p.retiring[m] {
 		p.retire(m)
 	}
 }
 
-func (p *Pool) reset(d destination) {
+func (p *Pool) reset(d Destination) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if m := p.machines[d]; m != nil {
@@ -191,7 +206,7 @@ func (p *Pool) reset(d destination) {
 	}
 }
 
-// Close ends every connection, and whatever is running on it.
+// Close ends every connection, and cancels whatever is running on it.
 func (p *Pool) Close() {
 	p.mu.Lock()
 	for _, m := range slices.AppendSeq(slices.Collect(maps.Values(p.machines)), maps.Keys(p.retiring)) {

@@ -2,6 +2,7 @@ package connection
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
@@ -9,7 +10,6 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
-	"goplay/internal/format/settings"
 	"goplay/internal/remote/transport"
 )
 
@@ -25,40 +25,85 @@ func (w words) list() []string {
 	return strings.Split(string(w), "\x00")
 }
 
-// programOptions describe a connection that is made by running a program: see transport.Program.
-type programOptions struct {
+// programRoute is a connection that is made by running a program: see transport.Program.
+type programRoute struct {
 	prefix, terminalPrefix, env words
+	remote                      bool
 }
 
-func resolveProgram(d *destination, inventoryName, remoteUser string, o *options, s *settings.Settings) {
-	switch d.kind {
-	case "docker":
-		d.user = o.text(remoteUser, "ansible_docker_user", "ansible_user")
-		extra, _ := s.Option("", "docker_connection", "extra_cli_args")
-		folder, _ := s.Option("ANSIBLE_DOCKER_WORKING_DIR", "docker_connection", "working_dir")
-		privileged, _ := s.Option("ANSIBLE_DOCKER_PRIVILEGED", "docker_connection", "privileged")
-		on, _ := value.AsBool(privileged)
-		flags := flagIf("--workdir", o.text(folder, "ansible_docker_working_dir"))
-		if o.flag(on, "ansible_docker_privileged") {
-			flags = append(flags, "--privileged")
-		}
-		d.program = containerExec(d, append([]string{"docker"}, o.arguments(extra, "ansible_docker_extra_args")...), flags, o.dict("ansible_docker_extra_env"))
-	case "podman":
-		d.user = o.text(remoteUser, "ansible_user")
-		executable, _ := s.Option("ANSIBLE_PODMAN_EXECUTABLE", "defaults", "podman_executable")
-		extra, _ := s.Option("ANSIBLE_PODMAN_EXTRA_ARGS", "defaults", "podman_extra_args")
-		program := append([]string{cmp.Or(o.text(executable, "ansible_podman_executable"), "podman")}, o.arguments(extra, "ansible_podman_extra_args")...)
-		d.program = containerExec(d, program, flagIf("--workdir", o.text("", "ansible_podman_working_directory")), o.dict("ansible_podman_extra_env"))
-	case "kubectl":
-		d.address = cmp.Or(o.text(os.Getenv("K8S_AUTH_POD"), "ansible_kubectl_pod"), o.text(inventoryName, "ansible_host"))
-		d.program = kubectlExec(d.address, o)
-	case "chroot":
-		executable, _ := s.Option("ANSIBLE_CHROOT_EXE", "chroot_connection", "exe")
-		d.program.prefix = joined([]string{cmp.Or(o.text(executable, "ansible_chroot_exe"), "chroot"), d.address})
+func (r programRoute) Open(context.Context, Destination, *Pool) (transport.Link, error) {
+	link := &transport.Program{
+		Prefix: r.prefix.list(), TerminalPrefix: r.terminalPrefix.list(), Env: r.env.list(),
+		Timeout: transport.DefaultSilenceLimit, Remote: r.remote,
 	}
-	if strings.HasPrefix(d.address, "-") {
-		o.fail(fmt.Errorf("%s would take the name %q for an option", d.kind, d.address))
+	if _, err := exec.LookPath(link.Prefix[0]); err != nil {
+		return nil, fmt.Errorf("%s command not found in PATH", link.Prefix[0])
 	}
+	return link, nil
+}
+
+// programDestination leaves the route and the user to its caller.
+func programDestination(kind, address string, t *Target, o *options) Destination {
+	if strings.HasPrefix(address, "-") {
+		o.fail(fmt.Errorf("%s would take the name %q for an option", kind, address))
+	}
+	return Destination{Kind: kind, Address: address, Timeout: t.timeout()}
+}
+
+func resolveDocker(t *Target) (Destination, error) {
+	o, s := t.options(), t.Settings
+	d := programDestination("docker", o.text(t.Name, "ansible_docker_host", "ansible_host"), t, o)
+	d.User = o.text(t.remoteUser(), "ansible_docker_user", "ansible_user")
+	extra, _ := s.Option("", "docker_connection", "extra_cli_args")
+	folder, _ := s.Option("ANSIBLE_DOCKER_WORKING_DIR", "docker_connection", "working_dir")
+	privileged, _ := s.Option("ANSIBLE_DOCKER_PRIVILEGED", "docker_connection", "privileged")
+	on, _ := value.AsBool(privileged)
+	flags := flagIf("--workdir", o.text(folder, "ansible_docker_working_dir"))
+	if o.flag(on, "ansible_docker_privileged") {
+		flags = append(flags, "--privileged")
+	}
+	program := append([]string{"docker"}, o.arguments(extra, "ansible_docker_extra_args")...)
+	d.Route = containerExec(d, program, flags, o.dict("ansible_docker_extra_env"))
+	return d, o.err
+}
+
+func resolvePodman(t *Target) (Destination, error) {
+	o, s := t.options(), t.Settings
+	d := programDestination("podman", o.text(t.Name, "ansible_podman_host", "ansible_host"), t, o)
+	d.User = o.text(t.remoteUser(), "ansible_user")
+	executable, _ := s.Option("ANSIBLE_PODMAN_EXECUTABLE", "defaults", "podman_executable")
+	extra, _ := s.Option("ANSIBLE_PODMAN_EXTRA_ARGS", "defaults", "podman_extra_args")
+	program := []string{cmp.Or(o.text(executable, "ansible_podman_executable"), "podman")}
+	program = append(program, o.arguments(extra, "ansible_podman_extra_args")...)
+	flags := flagIf("--workdir", o.text("", "ansible_podman_working_directory"))
+	d.Route = containerExec(d, program, flags, o.dict("ansible_podman_extra_env"))
+	return d, o.err
+}
+
+func resolveKubectl(t *Target) (Destination, error) {
+	o := t.options()
+	pod := cmp.Or(o.text(os.Getenv("K8S_AUTH_POD"), "ansible_kubectl_pod"), o.text(t.Name, "ansible_host"))
+	d := programDestination("kubectl", pod, t, o)
+	d.Route = kubectlExec(pod, o)
+	return d, o.err
+}
+
+func resolveChroot(t *Target) (Destination, error) {
+	o := t.options()
+	d := programDestination("chroot", o.text(t.Name, "ansible_chroot_host", "ansible_host"), t, o)
+	executable, _ := t.Settings.Option("ANSIBLE_CHROOT_EXE", "chroot_connection", "exe")
+	executable = cmp.Or(o.text(executable, "ansible_chroot_exe"), "chroot")
+	d.Route = chrootRoute{programRoute{prefix: joined([]string{executable, d.Address})}}
+	return d, o.err
+}
+
+type chrootRoute struct{ programRoute }
+
+func (r chrootRoute) Open(ctx context.Context, to Destination, pool *Pool) (transport.Link, error) {
+	if info, err := os.Stat(to.Address); err != nil || !info.IsDir() {
+		return nil, fmt.Errorf("%s is not a directory", to.Address)
+	}
+	return r.programRoute.Open(ctx, to, pool)
 }
 
 func (o *options) arguments(fallback, name string) []string {
@@ -76,18 +121,18 @@ func flagIf(flag, text string) []string {
 	return []string{flag + "=" + text}
 }
 
-func containerExec(d *destination, program, flags []string, env *value.Dict) programOptions {
-	flags = append(flags, flagIf("--user", d.user)...)
+func containerExec(d Destination, program, flags []string, env *value.Dict) programRoute {
+	flags = append(flags, flagIf("--user", d.User)...)
 	for name, text := range env.Named() {
 		flags = append(flags, "--env="+name+"="+value.Str(text))
 	}
-	return programOptions{
-		prefix:         joined(program, []string{"exec", "-i"}, flags, []string{d.address}),
-		terminalPrefix: joined(program, []string{"exec", "-i", "-t", "--detach-keys="}, flags, []string{d.address}),
+	return programRoute{
+		prefix:         joined(program, []string{"exec", "-i"}, flags, []string{d.Address}),
+		terminalPrefix: joined(program, []string{"exec", "-i", "-t", "--detach-keys="}, flags, []string{d.Address}),
 	}
 }
 
-func kubectlExec(pod string, o *options) programOptions {
+func kubectlExec(pod string, o *options) programRoute {
 	flag := func(flag, variable string, names ...string) []string {
 		return flagIf(flag, o.text(os.Getenv("K8S_AUTH_"+variable), names...))
 	}
@@ -113,24 +158,10 @@ func kubectlExec(pod string, o *options) programOptions {
 	for name, text := range o.dict("ansible_kubectl_local_env_vars").Named() {
 		env = append(env, name+"="+value.Str(text))
 	}
-	return programOptions{
+	return programRoute{
 		prefix:         joined(program, []string{"exec", "-i"}, target),
 		terminalPrefix: joined(program, []string{"exec", "-i", "-t"}, target),
 		env:            joined(env),
+		remote:         true,
 	}
-}
-
-func (d *destination) programLink() (transport.Link, error) {
-	link := &transport.Program{Prefix: d.program.prefix.list(), TerminalPrefix: d.program.terminalPrefix.list(), Env: d.program.env.list()}
-	if d.kind == kindLocal {
-		return link, nil
-	}
-	link.Timeout, link.Remote = d.timeout, d.kind == "kubectl"
-	if _, err := exec.LookPath(link.Prefix[0]); err != nil {
-		return nil, fmt.Errorf("%s command not found in PATH", link.Prefix[0])
-	}
-	if info, err := os.Stat(d.address); d.kind == "chroot" && (err != nil || !info.IsDir()) {
-		return nil, fmt.Errorf("%s is not a directory", d.address)
-	}
-	return link, nil
 }

@@ -17,7 +17,7 @@ import (
 // Ansible, so its lines end in "\r\n" and its errors arrive as output.
 func (c *Connection) Raw(ctx context.Context, commandLine, executable string) (code int, stdout, stderr string, err error) {
 	o := &options{variable: c.variable}
-	overSSH := c.destination.kind == kindSSH
+	ssh, overSSH := c.destination.Route.(sshRoute)
 	terminal := overSSH && o.flag(c.pool.options.Settings.SSHUseTTY, "ansible_ssh_use_tty")
 	if o.err != nil {
 		return 0, "", "", o.err
@@ -27,6 +27,7 @@ func (c *Connection) Raw(ctx context.Context, commandLine, executable string) (c
 		return 0, "", "", err
 	}
 	defer leave()
+	defer c.noteChange(false)
 	for redialled := false; ; {
 		run := &rawRun{console: newConsole(c.role.become, terminal || m.needsTerminal(c.role.become))}
 		code, err = run.run(ctx, m, c.role, commandLine, executable)
@@ -36,13 +37,13 @@ func (c *Connection) Raw(ctx context.Context, commandLine, executable string) (c
 			redialled = true
 			continue
 		case errors.Is(err, errNeedsTerminal):
-			m.terminals.Store(c.role.become.method, true)
+			m.terminals.Store(c.role.become.Method, true)
 			continue
 		case err != nil || !overSSH:
 			return code, stdout, stderr, reported(err)
 		}
 		if run.terminal && stderr == "" {
-			stderr = c.destination.closingWords()
+			stderr = ssh.closingWords(c.destination.Address)
 		}
 		if code == 255 || code < 0 { // which ssh does not tell from a failure of its own
 			return 0, "", "", unreachable(fmt.Errorf("Failed to connect to the host via ssh: %s", strings.TrimSpace(stderr)))
@@ -52,15 +53,15 @@ func (c *Connection) Raw(ctx context.Context, commandLine, executable string) (c
 }
 
 // closingWords is what ssh says after a command on a terminal, which playbooks have come to expect in raw's stderr.
-func (d *destination) closingWords() string {
-	args := strings.ToLower(d.ssh.args + " " + d.ssh.commonArgs + " " + d.ssh.extraArgs)
+func (r sshRoute) closingWords(address string) string {
+	args := strings.ToLower(r.args + " " + r.commonArgs + " " + r.extraArgs)
 	switch {
 	case strings.Contains(args, "loglevel=quiet") || strings.Contains(args, "loglevel=error"):
 		return ""
 	case strings.Contains(args, "controlpersist"):
-		return "Shared connection to " + d.address + " closed.\r\n"
+		return "Shared connection to " + address + " closed.\r\n"
 	}
-	return "Connection to " + d.address + " closed.\r\n"
+	return "Connection to " + address + " closed.\r\n"
 }
 
 type rawRun struct {
@@ -80,13 +81,16 @@ func (r *rawRun) run(ctx context.Context, m *machine, as role, line, executable 
 	}
 	r.errors.overflow = func() { r.hangUp(host.ErrOutputLimit) }
 	r.output.overflow, r.alsoStderr = r.errors.overflow, &r.errors
-	if err := r.start(ctx, link, transport.Command{Line: line, Dir: as.folder}); err != nil {
+	answered := m.watchForSilence(link.Close)
+	err = r.start(ctx, link, transport.Command{Line: line, Dir: existingFolder(as.folder)})
+	answered()
+	if err != nil {
 		return 0, startFailure(err)
 	}
 	defer r.process.Close()
 	defer context.AfterFunc(ctx, func() { r.hangUp(ctx.Err()) })()
 	if r.become.active() {
-		err = r.awaitStart(m.destination.timeout)
+		err = r.awaitStart(m.destination.Timeout)
 		_, _ = io.WriteString(&r.output, r.stdout.String()) // a tail is far below the limit
 		if exit, exited := errors.AsType[*exitError](err); exited {
 			return exit.code, nil

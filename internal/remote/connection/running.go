@@ -16,6 +16,9 @@ type runningAgent struct {
 	client  *protocol.Client
 	console *console
 	link    transport.Link
+	machine *machine
+	// generation is the machine's when the agent was started.
+	generation int
 
 	mu       sync.Mutex
 	users    int
@@ -29,7 +32,8 @@ func (a *runningAgent) Alive() bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if !a.retired && (a.client.Err() != nil || !a.link.Alive()) {
-		if a.retired = true; a.users == 0 {
+		a.retired = true
+		if a.users == 0 {
 			a.console.process.Close()
 		}
 	}
@@ -41,7 +45,8 @@ func (a *runningAgent) Alive() bool {
 func (a *runningAgent) acquire(ctx context.Context, hasRequest bool) error {
 	a.mu.Lock()
 	retired, idle := a.retired, time.Since(a.lastUsed)
-	if a.users++; a.users > 1 {
+	a.users++
+	if a.users > 1 {
 		idle = 0
 	}
 	a.mu.Unlock()
@@ -59,9 +64,20 @@ func (a *runningAgent) release(retire bool) {
 	defer a.mu.Unlock()
 	a.users--
 	a.lastUsed = time.Now()
-	if a.retired = a.retired || retire; a.retired && a.users == 0 {
-		go a.stop(exitPatience)
+	a.retired = a.retired || retire
+	if a.retired && a.users == 0 {
+		a.stopInBackground()
 	}
+}
+
+// retire stops the agent after the tasks that it has.
+func (a *runningAgent) retire() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if !a.retired && a.users == 0 {
+		a.stopInBackground()
+	}
+	a.retired = true
 }
 
 func (a *runningAgent) retireIfIdle() (retired bool) {
@@ -77,16 +93,32 @@ const exitPatience = 3 * time.Second
 
 // stop ends the agent, and waits for its exit for at most patience.
 func (a *runningAgent) stop(patience time.Duration) {
-	process := a.console.process
-	defer process.Close()
-	exited := make(chan struct{})
-	go func() {
-		defer close(exited)
+	a.hangUpAfter(patience, func() {
 		a.client.Dismiss()
-		_, _ = process.Wait() // however it ends, it has
+		_, _ = a.console.process.Wait() // however it ends, it has
+	})
+}
+
+func (a *runningAgent) stopInBackground() {
+	if a.client.Cancelled() {
+		a.machine.dismissing.Go(func() { a.dismiss(exitPatience) })
+	} else {
+		go a.stop(exitPatience)
+	}
+}
+
+// dismiss is stop without the wait for its exit, which a package manager may put off.
+func (a *runningAgent) dismiss(patience time.Duration) { a.hangUpAfter(patience, a.client.Dismiss) }
+
+func (a *runningAgent) hangUpAfter(patience time.Duration, last func()) {
+	defer a.console.process.Close()
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		last()
 	}()
 	select {
-	case <-exited:
+	case <-done:
 	case <-time.After(patience):
 	}
 }
@@ -97,6 +129,10 @@ func (a *runningAgent) confirm(ctx context.Context, idle time.Duration) error {
 	if idle < max(time.Second, 1000*a.link.Traits().Latency) {
 		return nil
 	}
+	defer a.machine.watchForSilence(func() {
+		a.link.Close()
+		a.console.process.Close()
+	})()
 	err := a.client.Ping(ctx)
 	if err != nil && ctx.Err() == nil {
 		return errors.Join(protocol.ErrNotSent, err)

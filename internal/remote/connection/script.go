@@ -32,7 +32,7 @@ func (r *role) cacheFolders() string {
 	if moved {
 		folders = append(folders, expandingWord(r.remoteTmp)+`"/goplay-${u}"`)
 	}
-	if moved || r.become.borrowed() { // a service's home is often its data folder
+	if moved || r.become.unprivileged() { // a service's home is often its data folder
 		return strings.Join(append(folders, home), " ")
 	}
 	return strings.Join(slices.Insert(folders, 0, home), " ")
@@ -63,7 +63,7 @@ func (l *launch) startScript() string {
 	if l.terminal {
 		steps = slices.Insert(steps, 0, rawMode)
 	}
-	if self, err := os.Executable(); err == nil && l.local && !l.repairing {
+	if self, err := os.Executable(); err == nil && l.machine.destination.Local && !l.repairing {
 		steps = append(steps, fmt.Sprintf("[ -x %[1]s ] && exec %[1]s %[2]s", shlex.Quote(self), l.serveArguments()))
 	}
 	steps = append(steps, `u=${USER:-$(id -u)}`, `h=/dev/null`, `[ -O "${HOME}" ] && h=${HOME}`, "set -- "+l.role.cacheFolders())

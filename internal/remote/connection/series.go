@@ -10,8 +10,12 @@ import (
 	"goplay/internal/remote/protocol"
 )
 
-// Far reports whether the connection is open, and leads to a machine that is a network away.
+// Far reports whether the connection is open, and leads to a machine that is a network away. It is false with a
+// login shell, whose profile must be read between two items.
 func (c *Connection) Far() bool {
+	if c.role.environment(c.destination) == FromLoginShell {
+		return false
+	}
 	c.pool.mu.Lock()
 	m := c.pool.machines[c.destination]
 	c.pool.mu.Unlock()
@@ -32,12 +36,13 @@ func (c *Connection) CallSeries(ctx context.Context, calls []*protocol.Call) ite
 	return func(yield func(*value.Dict, error) bool) {
 		wanted := true
 		answer := func(result *value.Dict, err error) bool {
+			c.noteResult(result, calls[0].DryRun())
 			calls, wanted = calls[1:], yield(result, err)
 			return wanted
 		}
 		for wanted && len(calls) > 0 {
 			waiting, accepted := len(calls), false
-			c.pool.note(3, fmt.Sprintf("<%s> SEND %d ITEMS TOGETHER", c.destination.address, waiting))
+			c.pool.note(3, fmt.Sprintf("<%s> SEND %d ITEMS TOGETHER", c.destination.Address, waiting))
 			done, err := c.withAgent(ctx, nil, func(client *protocol.Client) error {
 				err := client.CallSeries(ctx, calls, func(result *value.Dict) bool { return answer(result, nil) })
 				accepted = !declined(err)

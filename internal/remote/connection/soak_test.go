@@ -25,7 +25,7 @@ var (
 	soakSeed = flag.Uint64("soak.seed", 1, "the seed of the soak's faults")
 )
 
-// Each run writes files of its own version, and logs each task that it starts.
+// Each run writes files of its own version, and logs each command that it starts. The slow one also logs its end.
 const soakPlaybook = `
 - hosts: all
   gather_facts: false
@@ -34,7 +34,7 @@ const soakPlaybook = `
   tasks:
     - shell: echo {{ run }}-first >>/var/log/soak
     - copy: {src: "large{{ run | int % 2 }}", dest: /srv/soak/large}
-    - shell: echo {{ run }}-slow >>/var/log/soak; sleep 0.05
+    - shell: echo {{ run }}-slow >>/var/log/soak; sleep 0.05; echo printed; echo {{ run }}-ended >>/var/log/soak
     - copy: {src: "small{{ run | int % 2 }}", dest: /srv/soak/small}
     - shell: echo {{ run }}-app >>/var/log/soak
       become_user: app
@@ -42,15 +42,19 @@ const soakPlaybook = `
 `
 
 // A fault is a script for one host, or "" for killing goplay.
-var soakFaults = []struct{ name, script string }{
-	{"goplay killed", ""},
-	{"agent killed", "pkill -9 goplay-agent"},
-	{"connection killed", "pkill -9 -f '^sshd: admin'"},
-	{"sshd restarted", "pkill -f '^sshd: admin'; kill -HUP $(cat /run/sshd.pid)"},
-	{"host silent", "pkill -STOP -f '^sshd: admin'"},
-	{"disk full", "cat /dev/zero >/srv/soak/filler"},
-	{"cache cut short", "pkill -9 goplay-agent; sleep 0.02; truncate -c -s 1M /root/.goplay/goplay-agent-*"},
-	{"cache emptied", "rm -f /root/.goplay/goplay-agent-* /var/tmp/goplay-app/goplay-agent-*"},
+var soakFaults = []struct {
+	name, script string
+	// killsAgent excuses a command that didn't reach its end.
+	killsAgent bool
+}{
+	{"goplay killed", "", false},
+	{"agent killed", "pkill -9 goplay-agent", true},
+	{"connection killed", "pkill -9 -f '^sshd: admin'", false},
+	{"sshd restarted", "pkill -f '^sshd: admin'; kill -HUP $(cat /run/sshd.pid)", false},
+	{"host silent", "pkill -STOP -f '^sshd: admin'", false},
+	{"disk full", "cat /dev/zero >/srv/soak/filler", false},
+	{"cache cut short", "pkill -9 goplay-agent; sleep 0.02; truncate -c -s 1M /root/.goplay/goplay-agent-*", true},
+	{"cache emptied", "rm -f /root/.goplay/goplay-agent-* /var/tmp/goplay-app/goplay-agent-*", false},
 }
 
 type soak struct {
@@ -104,7 +108,8 @@ func (s *soak) on(host *testhost.Host, script string) string {
 func (s *soak) run(number int, timeout string, disturb func(*os.Process)) (int, string) {
 	ctx, cancel := context.WithTimeout(s.Context(), time.Minute)
 	defer cancel()
-	goplay := exec.CommandContext(ctx, os.Getenv("GOPLAY"), "run", "-i", "hosts.ini", "-T", timeout, "-e", fmt.Sprint("run=", number), "site.yml")
+	goplay := exec.CommandContext(ctx, os.Getenv("GOPLAY"), "run", "-i", "hosts.ini", "-T", timeout,
+		"--ssh-common-args", "-o ServerAliveCountMax=2 -o ServerAliveInterval="+timeout, "-e", fmt.Sprint("run=", number), "site.yml")
 	var output bytes.Buffer
 	goplay.Dir, goplay.Stdout, goplay.Stderr, goplay.Env = s.folder, &output, &output, []string{"HOME=" + s.folder}
 	s.check(goplay.Start())
@@ -136,7 +141,7 @@ func (s *soak) converge(number int) time.Duration {
 		s.Fatalf("a clean run gave exit code %d:\n%s", code, output)
 	}
 	took := time.Since(began)
-	want := fmt.Sprintf("%s  large\n%s  small\n4", s.versions["large"][number%2], s.versions["small"][number%2])
+	want := fmt.Sprintf("%s  large\n%s  small\n5", s.versions["large"][number%2], s.versions["small"][number%2])
 	for _, host := range s.hosts {
 		s.inspect(host, "after a clean run")
 		script := fmt.Sprintf("cd /srv/soak; sha256sum $(ls -A); find /root /tmp /var/tmp -type f -path '*goplay*' ! -name 'goplay-agent-*'; grep -c ^%d- /var/log/soak", number)
@@ -163,11 +168,16 @@ func TestHostsSurviveASoak(t *testing.T) {
 			}
 		})
 		t.Logf("run %d: %s at %s, exit code %d", number-1, fault.name, moment.Round(time.Millisecond), code)
-		if injected[fault.name]++; code != 0 {
+		injected[fault.name]++
+		if code != 0 {
 			hit[fault.name]++
 		}
 		for _, host := range s.hosts {
 			s.inspect(host, fmt.Sprintf("after run %d (%s at %s)", number, fault.name, moment))
+			slow := s.on(host, fmt.Sprintf("grep -E '^%d-(slow|ended)$' /var/log/soak | wc -l", number))
+			if slow == "1" && (!fault.killsAgent || host != victim) {
+				t.Fatalf("after run %d (%s at %s), %s has a command that began and didn't end", number, fault.name, moment, host.Name)
+			}
 		}
 	}
 	s.converge(2 + *soakRuns)

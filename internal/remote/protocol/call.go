@@ -29,6 +29,9 @@ func NewCall(request *module.Request) (*Call, error) {
 	return &Call{request: request, body: body}, err
 }
 
+// DryRun reports whether the call is sure to change nothing.
+func (c *Call) DryRun() bool { return c.request.DryRun() }
+
 // MayGoEarly reports whether the call is small enough to be written before an agent has answered.
 func (c *Call) MayGoEarly() bool { return len(c.body) <= earlyLimit && !c.Sent() }
 
@@ -53,7 +56,9 @@ func (c *Call) Sent() bool {
 func (c *Call) Abandon() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.abandoned = true; c.stream != nil {
+	c.abandoned = true
+	if c.stream != nil {
+		c.stream.session.cancelled.Store(true)
 		c.stream.abort()
 	}
 }
@@ -62,7 +67,9 @@ func (c *Call) adopt(t *stream) {
 	t.spend(frame{body: c.body}.cost())
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.stream = t; c.abandoned {
+	c.stream = t
+	if c.abandoned {
+		t.session.cancelled.Store(true)
 		t.abort()
 	}
 }

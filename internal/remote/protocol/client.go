@@ -8,19 +8,18 @@ import (
 	"maps"
 	"net"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"goplay/internal/base/value"
 )
 
-// beatsInTimeout is how many heartbeats fit the timeout. Silence may begin just after one, so one fewer may go missing.
-const beatsInTimeout = 5
+// beatsInTimeout is how many heartbeats fit the timeout. They are few, because one that is sent into an outage makes TCP
+// back off, which delays the result behind it.
+const beatsInTimeout = 10
 
 // Client is the controller's side of a session. It is safe for concurrent use.
 type Client struct {
-	session   *session
-	cancelled atomic.Bool
+	session *session
 }
 
 // NewClient talks to an agent that has sent its greeting. If first is not nil, its Early bytes have been written.
@@ -41,13 +40,15 @@ func NewClient(in io.Reader, out io.Writer, timeout time.Duration, first *Call) 
 func (c *Client) watch(timeout time.Duration) {
 	ticker := time.NewTicker(timeout / beatsInTimeout)
 	defer ticker.Stop()
-	for missed := 0; missed < beatsInTimeout-1; {
+	// Silence may begin just before a heartbeat is due, so one more may go missing.
+	for missed := 0; missed <= beatsInTimeout; {
 		select {
 		case <-c.session.ctx.Done():
 			return
 		case <-ticker.C:
 		}
-		if missed++; c.session.heard.Swap(false) || !c.session.busy() {
+		missed++
+		if c.session.heard.Swap(false) || !c.session.busy() {
 			missed = 0
 		}
 	}
@@ -57,15 +58,21 @@ func (c *Client) watch(timeout time.Duration) {
 // Err says why the session is over, or is nil.
 func (c *Client) Err() error { return context.Cause(c.session.ctx) }
 
-// Dismiss stops what is under way and tells the agent to exit, as a terminal has no way to end its input.
+// Dismiss cancels what is under way and tells the agent to exit, as a terminal has no way to end its input.
 // It may block until the pipes are closed.
 func (c *Client) Dismiss() {
 	c.session.mu.Lock()
 	running := slices.Collect(maps.Keys(c.session.streams))
 	c.session.mu.Unlock()
-	for _, id := range append(running, 0) {
-		_ = c.session.write(frame{kind: kindCancel, stream: id}) // a dead agent needs no telling
+	// A dead agent needs no telling, so errors mean nothing here.
+	for _, id := range running {
+		_ = c.session.write(frame{kind: kindCancel, stream: id})
 	}
+	if c.Cancelled() {
+		// A connection that is closed drops what is on its way, and the agent would then finish the task.
+		_ = c.Ping(context.Background())
+	}
+	_ = c.session.write(frame{kind: kindCancel})
 	c.session.fail(ErrEnded)
 }
 
@@ -95,13 +102,13 @@ func (c *Client) Call(ctx context.Context, call *Call) (*value.Dict, error) {
 	}
 	result, err := call.await(ctx)
 	if ctx.Err() != nil {
-		c.cancelled.Store(true)
+		c.session.cancelled.Store(true)
 	}
 	return result, err
 }
 
 // Cancelled reports whether a call was ever cancelled, which the agent may not have heard yet.
-func (c *Client) Cancelled() bool { return c.cancelled.Load() }
+func (c *Client) Cancelled() bool { return c.session.cancelled.Load() }
 
 // Ping makes one empty round trip.
 func (c *Client) Ping(ctx context.Context) error {

@@ -68,7 +68,7 @@ func TestValuesArriveAsJSONWouldGiveThem(t *testing.T) {
 func TestEveryFieldOfARequestCrosses(t *testing.T) {
 	var sent module.Request
 	for declared, field := range reflect.ValueOf(&sent).Elem().Fields() {
-		if declared.Name == fieldPayload || declared.Name == fieldOutput {
+		if declared.Name == fieldPayload || declared.Name == fieldOutput || declared.Name == fieldObserver {
 			continue
 		}
 		for _, sample := range []any{declared.Name, true, 7, []string{"A=b"}, value.DictOf("k", "v")} {
@@ -128,7 +128,7 @@ func TestALargePayloadIsSentOnlyWhenOpened(t *testing.T) {
 // If it ended like a whole one, a module would install half a file.
 func TestACutPayloadDoesNotEndNormally(t *testing.T) {
 	outcome := make(chan error, 1)
-	client, cut := pair(t, &Server{Grace: time.Minute, Run: func(_ context.Context, r *module.Request) *value.Dict {
+	client, cut := pair(t, &Server{Run: func(_ context.Context, r *module.Request) *value.Dict {
 		_, err := io.ReadAll(must(r.Payload.Open()))
 		outcome <- err
 		return nil
@@ -170,14 +170,53 @@ func TestCancellingStopsTheModule(t *testing.T) {
 	}
 }
 
-func TestLosingTheControllerStopsTheModule(t *testing.T) {
-	began, ended := make(chan bool), make(chan bool)
-	client, cut := pair(t, &Server{Run: untilCancelled(began, ended)})
-	go func() { <-began; cut() }()
-	if _, err := call(t.Context(), client, &module.Request{}); !errors.Is(err, ErrEnded) {
-		t.Errorf("got %v", err)
+func TestAModuleOutlivesItsController(t *testing.T) {
+	near, far := net.Pipe()
+	began, lost, served := make(chan bool), make(chan bool), make(chan bool)
+	outcome := errors.New("the server did not wait for the module")
+	server := &Server{Stale: func() bool { return false }, Run: func(ctx context.Context, r *module.Request) *value.Dict {
+		close(began)
+		<-lost
+		r.Output(false, []byte("nobody reads this"))
+		outcome = ctx.Err()
+		return nil
+	}}
+	signalled, signal := context.WithCancel(t.Context())
+	go func() {
+		server.Serve(signalled, far, far)
+		close(served)
+	}()
+	go func() {
+		<-began
+		far.Close()
+		signal()
+	}()
+	_, err := call(t.Context(), NewClient(near, near, 0, nil), &module.Request{Output: func(bool, []byte) {}})
+	close(lost)
+	<-served
+	if !errors.Is(err, ErrEnded) || outcome != nil {
+		t.Errorf("the controller got %v, and the module %v", err, outcome)
 	}
-	<-ended
+}
+
+func TestOutputThatIsNotReadHoldsNothingUp(t *testing.T) {
+	printed, piece := make(chan bool), make([]byte, maxFrame)
+	const pieces = 3 * window / maxFrame
+	client, _ := pair(t, &Server{Run: func(_ context.Context, r *module.Request) *value.Dict {
+		for range pieces {
+			r.Output(false, piece)
+		}
+		close(printed)
+		return value.NewDict(0)
+	}})
+	received := 0
+	must(call(t.Context(), client, &module.Request{Output: func(_ bool, text []byte) {
+		<-printed
+		received += len(text)
+	}}))
+	if received != pieces*maxFrame {
+		t.Errorf("%d bytes came before the result, want %d", received, pieces*maxFrame)
+	}
 }
 
 func TestAStaleAgentRunsNothing(t *testing.T) {

@@ -19,12 +19,15 @@ const (
 	fieldOutput  = "Output"  // true if output is wanted
 )
 
+// fieldObserver is set on the host, and never travels.
+const fieldObserver = "Observer"
+
 // EncodeRequest writes the request's fields by name, so that a new plain field needs no change here.
 func EncodeRequest(request *module.Request) ([]byte, error) {
 	fields := value.NewDict(8)
 	for declared, field := range reflect.ValueOf(request).Elem().Fields() {
 		switch {
-		case field.IsZero():
+		case field.IsZero() || declared.Name == fieldObserver:
 		case declared.Name == fieldOutput:
 			fields.Put(fieldOutput, true)
 		case declared.Name == fieldPayload:

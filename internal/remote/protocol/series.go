@@ -29,7 +29,7 @@ func (c *Client) CallSeries(ctx context.Context, calls []*Call, deliver func(*va
 	for i, call := range calls {
 		result, err := awaitResult(t, call.request)
 		if err != nil || !deliver(result) && i < len(calls)-1 {
-			c.cancelled.Store(true)
+			c.session.cancelled.Store(true)
 			t.abort()
 			return err
 		}

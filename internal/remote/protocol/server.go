@@ -19,24 +19,21 @@ type Server struct {
 	Stale func() bool
 	// Timeout is the client's, which sets the pace of heartbeats.
 	Timeout time.Duration
-	// Grace is how long running modules may go on once the controller is gone. Then they are cancelled, and get as long
-	// again to clean up.
-	Grace time.Duration
 }
 
-// Serve answers requests until the input or ctx ends.
+// Serve answers requests until the input or ctx ends, and then waits for those that have begun. Only the controller's
+// word cancels a request: losing the controller does not.
 func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) {
-	work, cancelWork := context.WithCancel(context.WithoutCancel(ctx))
-	defer cancelWork()
 	link := newSession(out)
 	defer link.fail(ErrEnded)
+	served := make(chan struct{}, 1)
+	serve := func(t *stream) {
+		s.serveStream(t, func() bool { return ctx.Err() != nil || s.Stale() })
+		t.close()
+		wake(served)
+	}
 	// One goroutine takes every request that finds it free, since growing a new stack costs as much as a small module.
 	next := make(chan *stream)
-	serve := func(t *stream) {
-		defer context.AfterFunc(work, t.cancel)()
-		defer t.close()
-		s.serveStream(t, func() bool { return ctx.Err() != nil || s.Stale() })
-	}
 	go func() {
 		for {
 			select {
@@ -62,11 +59,8 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) {
 	case <-link.ctx.Done():
 	case <-ctx.Done():
 	}
-	for range 2 {
-		for deadline := time.Now().Add(s.Grace); link.busy() && time.Now().Before(deadline); {
-			time.Sleep(5 * time.Millisecond)
-		}
-		cancelWork()
+	for link.busy() {
+		<-served
 	}
 }
 
@@ -111,18 +105,14 @@ func (s *Server) serveCall(t *stream, body []byte) error {
 		previous = &byteReader{stream: t}
 		return io.NopCloser(previous), t.send(kindWantPayload, nil)
 	}
-	output := func(stderr bool, text []byte) {
-		k := kindStdout
-		if stderr {
-			k = kindStderr
-		}
-		_ = t.send(k, text) // the result holds the output too
-	}
-	request, err := decodeRequest(body, fetch, output)
+	output := &outputQueue{stream: t}
+	request, err := decodeRequest(body, fetch, output.add)
 	if err != nil {
 		return err
 	}
-	if body, err = encodeDict(s.Run(t.ctx, request)); err != nil {
+	result := s.Run(t.ctx, request)
+	output.flush()
+	if body, err = encodeDict(result); err != nil {
 		return err
 	}
 	return t.send(kindResult, body)

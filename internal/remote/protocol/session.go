@@ -19,6 +19,8 @@ type session struct {
 	// accept serves a stream that the other side opened. It is nil on the controller.
 	accept func(*stream)
 	heard  atomic.Bool
+	// cancelled says that the controller has given up on a call.
+	cancelled atomic.Bool
 
 	writing sync.Mutex
 	out     io.Writer

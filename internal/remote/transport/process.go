@@ -23,14 +23,29 @@ type child struct {
 	input, output *os.File
 	exited        chan struct{}
 	hangUp        sync.Once
+	detached      bool
 }
 
-// StartChild runs a program of this machine on pipes or on a new terminal.
-func StartChild(command *exec.Cmd, terminal bool) (Process, error) {
-	c := &child{command: command, exited: make(chan struct{})}
+// ChildOptions say how a program of this machine is started.
+type ChildOptions struct {
+	// Terminal puts it on a new terminal, where otherwise it has pipes.
+	Terminal bool
+	// Detached gives it a process group of its own, and it is never killed. It then can't ask on the user's terminal.
+	Detached bool
+}
+
+// IgnoringInterrupt gives the arguments that run a program which may ask on the user's terminal, and yet outlasts
+// Ctrl-C, so that it can carry the word to stop.
+func IgnoringInterrupt(argv ...string) []string {
+	return append([]string{"/bin/sh", "-c", `trap "" INT; exec "$@"`, "sh"}, argv...)
+}
+
+// StartChild runs a program of this machine.
+func StartChild(command *exec.Cmd, options ChildOptions) (Process, error) {
+	c := &child{command: command, exited: make(chan struct{}), detached: options.Detached}
 	command.WaitDelay = time.Second
 	start := c.startOnPipes
-	if terminal {
+	if options.Terminal {
 		start = c.startOnTerminal
 	}
 	if err := start(); err != nil {
@@ -57,6 +72,7 @@ func (c *child) startOnPipes() error {
 	}
 	defer stdout.Close()
 	c.input, c.output, c.command.Stdin, c.command.Stdout = input, output, stdin, stdout
+	c.command.SysProcAttr = &syscall.SysProcAttr{Setpgid: c.detached}
 	if err = c.command.Start(); err != nil {
 		input.Close()
 		output.Close()
@@ -115,6 +131,8 @@ func (c *child) Close() {
 		c.output.Close()
 		// Signals fail once it has ended, or if it is now another user's, and then the closed pipes must do.
 		_ = c.command.Process.Signal(syscall.SIGHUP)
-		time.AfterFunc(lingering, func() { _ = c.command.Process.Kill() })
+		if !c.detached {
+			time.AfterFunc(lingering, func() { _ = c.command.Process.Kill() })
+		}
 	})
 }

@@ -29,7 +29,7 @@ func (p *Program) Start(_ context.Context, command Command) (Process, error) {
 	program := exec.Command(argv[0], argv[1:]...)
 	program.Dir, program.Stderr = command.Dir, command.Stderr
 	program.Env = append(program.Environ(), p.Env...)
-	return StartChild(program, command.Terminal)
+	return StartChild(program, ChildOptions{Terminal: command.Terminal, Detached: command.Detached})
 }
 
 // Alive implements Link. Each command makes its own way.

@@ -12,6 +12,9 @@ import (
 // ErrNotStarted accompanies the failure of a Start that certainly ran nothing, because the link had died unnoticed.
 var ErrNotStarted = errors.New("the command was not started")
 
+// DefaultSilenceLimit outlasts a restart of the network, or a long pause of a virtual machine.
+const DefaultSilenceLimit = 10 * time.Minute
+
 // Link is an open way to one machine, as one user. It is safe for concurrent use.
 type Link interface {
 	// Start runs a command. ctx bounds the start alone.
@@ -41,6 +44,9 @@ type Command struct {
 	Terminal bool
 	// Eager spares the round trip that confirms the start. A command that was refused then only stays silent.
 	Eager bool
+	// Detached says that the command decides for itself when to end. Ctrl-C reaches neither it nor the program that
+	// carries its streams, and Close only hangs up.
+	Detached bool
 	// Dir is the folder in which a local command starts.
 	Dir    string
 	Stderr io.Writer

@@ -37,15 +37,18 @@ func (e *StartError) Unwrap() error { return e.Errno }
 
 // Run runs a command whose effect is unknown.
 func (m *Machine) Run(ctx context.Context, command Command) (Output, error) {
-	if m.options.Check {
-		return Output{}, ErrCheckMode
-	}
-	return m.Query(ctx, command)
+	return m.Apply(ctx, nil, command)
 }
 
 // Apply runs a command whose effect is the change.
-func (m *Machine) Apply(ctx context.Context, _ Change, command Command) (Output, error) {
-	return m.Run(ctx, command)
+func (m *Machine) Apply(ctx context.Context, change Change, command Command) (Output, error) {
+	if m.options.Check {
+		return Output{}, ErrCheckMode
+	}
+	if observer := m.options.Observer; observer != nil {
+		observer.RunningCommand(change)
+	}
+	return m.Query(ctx, command)
 }
 
 // Query runs a command that changes nothing. Cancelling ctx kills it, with all that it started but daemons.

@@ -21,6 +21,11 @@ func (m *Machine) guarded(change func() error, paths ...string) error {
 			}
 		}
 	}
+	if observer := m.options.Observer; observer != nil {
+		for _, path := range paths {
+			observer.ChangingFile(path)
+		}
+	}
 	return change()
 }
 

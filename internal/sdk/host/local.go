@@ -15,6 +15,15 @@ type Options struct {
 	Env []string
 	// Check makes every change outside the scratch folder fail with ErrCheckMode.
 	Check bool
+	// Observer, if set, hears of each change before it is made.
+	Observer Observer
+}
+
+// Observer learns how far a task's changes reach. It may be called from several goroutines.
+type Observer interface {
+	ChangingFile(path string)
+	// RunningCommand gets nil for a command whose effect is unknown.
+	RunningCommand(effect Change)
 }
 
 // Machine is the real machine, as one task sees it.

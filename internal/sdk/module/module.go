@@ -119,7 +119,12 @@ type Request struct {
 	Payload *Payload
 	// Output, if set, receives a command's output as it comes.
 	Output func(stderr bool, text []byte)
+	// Observer, which the agent sets, hears of the module's changes.
+	Observer host.Observer
 }
+
+// DryRun reports whether the request is of check mode or of a plan.
+func (r *Request) DryRun() bool { return r.Check || r.Plan != "" }
 
 // Payload is a stream of bytes that belongs to a request.
 type Payload struct {

@@ -19,9 +19,6 @@ import (
 	"goplay/internal/remote/transport/sshconfig"
 )
 
-// probesInLimit is how many keepalives fit the limit. Silence may begin just after one, so one fewer may go missing.
-const probesInLimit = 5
-
 // link is a native connection.
 type link struct {
 	dialer *Dialer
@@ -83,16 +80,18 @@ func environmentFor(config *sshconfig.Config) (sent []string) {
 
 // keepAlive counts ticks and not time, so that a controller that was suspended does not blame its hosts.
 func (l *link) keepAlive(limit time.Duration) {
-	ticker := time.NewTicker(limit / probesInLimit)
+	probes := l.route.keepAlives()
+	ticker := time.NewTicker(limit / time.Duration(probes))
 	defer ticker.Stop()
 	var probing atomic.Bool
-	for missed := 0; missed < probesInLimit-1; {
+	for missed := 0; missed <= probes; {
 		select {
 		case <-l.life.Done():
 			return
 		case <-ticker.C:
 		}
-		if missed++; l.conn.heard.Swap(false) {
+		missed++
+		if l.conn.heard.Swap(false) {
 			missed = 0
 		} else if !probing.Swap(true) {
 			go func() {

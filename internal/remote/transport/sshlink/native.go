@@ -47,9 +47,19 @@ func (r *route) timeout() time.Duration {
 // silenceLimit is how long a host may leave keepalives unanswered. Zero is for ever.
 func (r *route) silenceLimit() time.Duration {
 	if !r.config.Has("serveraliveinterval") {
-		return r.timeout()
+		return transport.DefaultSilenceLimit
 	}
 	return time.Duration(r.config.Number("serveraliveinterval", 0)*r.config.Number("serveralivecountmax", 3)) * time.Second
+}
+
+// keepAlives is how many keepalives fit the silence limit. They are few by default, because one that is sent into an
+// outage makes TCP back off, which delays the request behind it.
+func (r *route) keepAlives() int {
+	usual := 10
+	if r.config.Has("serveraliveinterval") {
+		usual = 3
+	}
+	return max(1, r.config.Number("serveralivecountmax", usual))
 }
 
 // errDropped says that the server hung up before it said anything in the protocol.
@@ -93,6 +103,10 @@ func (d *Dialer) dialOnce(ctx context.Context, r *route, login *login) (*link, e
 		return nil, err
 	}
 	latency := time.Since(began)
+	if tcp, ok := raw.(*net.TCPConn); ok {
+		// Go's own keepalives give up after two and a half minutes. OpenSSH's are the system's, which wait two hours.
+		_ = tcp.SetKeepAliveConfig(net.KeepAliveConfig{Enable: true, Idle: 2 * time.Hour}) // the silence limit stands in
+	}
 	conn := watchConn(raw, r.timeout())
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
 	login.begin(ctx, conn)

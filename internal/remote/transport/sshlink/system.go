@@ -31,6 +31,8 @@ type system struct {
 	args   []string
 	// sockets is the folder of a master that goplay started, and must stop.
 	sockets string
+	// master is where the socket of a master would be.
+	master  string
 	silence time.Duration
 	lost    atomic.Bool
 }
@@ -45,17 +47,23 @@ func openSystem(ctx context.Context, target Target, config *sshconfig.Config, re
 	if transport.IsAhead(ctx) && hasTerminal() {
 		return nil, transport.ErrUnattended // ssh might ask there
 	}
-	s := &system{target: target, args: slices.Concat(target.Args, []string{"-e", "none"}), silence: (&route{config: config}).silenceLimit()}
+	r := &route{config: config}
+	s := &system{target: target, args: slices.Concat(target.Args, []string{"-e", "none"}), silence: r.silenceLimit()}
 	if !config.Has("serveraliveinterval") {
-		interval := max(1, int(s.silence.Seconds())/4)
-		s.args = append(s.args, "-o", "ServerAliveInterval="+strconv.Itoa(interval))
+		interval := max(1, int(s.silence.Seconds())/r.keepAlives())
+		s.args = append(s.args, "-o", "ServerAliveInterval="+strconv.Itoa(interval), "-o", "ServerAliveCountMax="+strconv.Itoa(r.keepAlives()))
 	}
-	if config.Yes("controlpersist", false) && !config.Has("controlpath") {
+	switch {
+	case !config.Yes("controlpersist", false):
+	case config.Has("controlpath"):
+		s.master = config.Path(config.Text("controlpath", ""))
+	default:
 		var err error
 		if s.sockets, err = os.MkdirTemp("/tmp", "goplay-ssh-"); err != nil { // TMPDIR may be too long for a socket's name
 			return nil, err
 		}
-		s.args = append(s.args, "-o", "ControlPath="+filepath.Join(s.sockets, "master"))
+		s.master = filepath.Join(s.sockets, "master")
+		s.args = append(s.args, "-o", "ControlPath="+s.master)
 	}
 	if err := s.logIn(ctx); err != nil {
 		s.Close()
@@ -67,7 +75,7 @@ func openSystem(ctx context.Context, target Target, config *sshconfig.Config, re
 // logIn runs an empty command, so that a failure to connect is told from a command's own exit code.
 func (s *system) logIn(ctx context.Context) error {
 	var complaint transport.Tail
-	process, err := s.start(transport.Command{Line: "exit 0", Stderr: &complaint})
+	process, err := s.start(transport.Command{Line: "exit 0", Detached: true, Stderr: &complaint})
 	if err != nil {
 		return err
 	}
@@ -108,9 +116,19 @@ func (s *system) start(command transport.Command) (transport.Process, error) {
 		}
 		argv, inherited = append(prefix, argv...), []*os.File{password}
 	}
+	detached := command.Detached
+	if detached && s.mayAsk() {
+		argv, detached = transport.IgnoringInterrupt(argv...), false
+	}
 	program := exec.Command(argv[0], argv[1:]...)
 	program.Stderr, program.ExtraFiles = command.Stderr, inherited
-	return transport.StartChild(program, false)
+	return transport.StartChild(program, transport.ChildOptions{Detached: detached})
+}
+
+// mayAsk reports whether ssh might need the user's terminal, to log in.
+func (s *system) mayAsk() bool {
+	_, err := os.Stat(s.master)
+	return err != nil && s.target.Password == "" && hasTerminal()
 }
 
 func pipeHolding(text string) (*os.File, error) {
@@ -125,7 +143,13 @@ func pipeHolding(text string) (*os.File, error) {
 	return reader, nil
 }
 
-func (s *system) Start(_ context.Context, command transport.Command) (transport.Process, error) {
+func (s *system) Start(ctx context.Context, command transport.Command) (transport.Process, error) {
+	// A master's client can't be made to ignore Ctrl-C, so the questions of a new master are asked beforehand.
+	if command.Detached && s.sockets != "" && s.mayAsk() {
+		if err := s.logIn(ctx); err != nil {
+			return nil, failedToConnect(err)
+		}
+	}
 	process := &systemProcess{link: s}
 	command.Stderr = io.MultiWriter(&process.complaint, command.Stderr)
 	if command.Eager {
@@ -143,7 +167,8 @@ func (s *system) Alive() bool              { return !s.lost.Load() }
 func (s *system) Traits() transport.Traits { return transport.Traits{SilenceLimit: s.silence} }
 
 func (s *system) Close() {
-	if s.lost.Store(true); s.sockets == "" {
+	s.lost.Store(true)
+	if s.sockets == "" {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)

@@ -181,9 +181,14 @@ type commandConn struct {
 
 func startProxy(command string) (net.Conn, error) {
 	conn := &commandConn{}
-	program := exec.Command(cmp.Or(os.Getenv("SHELL"), "/bin/sh"), "-c", "exec "+command)
+	argv := []string{cmp.Or(os.Getenv("SHELL"), "/bin/sh"), "-c", "exec " + command}
+	mayAsk := hasTerminal()
+	if mayAsk {
+		argv = transport.IgnoringInterrupt(argv...)
+	}
+	program := exec.Command(argv[0], argv[1:]...)
 	program.Stderr = &conn.stderr
-	process, err := transport.StartChild(program, false)
+	process, err := transport.StartChild(program, transport.ChildOptions{Detached: !mayAsk})
 	if err != nil {
 		return nil, fmt.Errorf("could not start the ProxyCommand: %w", err)
 	}

@@ -1,0 +1,91 @@
+package connection
+
+import (
+	"fmt"
+	"slices"
+
+	"goplay/internal/base/names"
+)
+
+// Source supplies connections and become methods by name. Each method gives nil for a name that it doesn't have.
+type Source interface {
+	Connection(name names.Plugin) Provider
+	BecomeMethod(name names.Plugin) BecomeMethod
+}
+
+// Providers finds connections and become methods: in its sources in turn, and then among goplay's own.
+type Providers []Source
+
+// Connection finds a connection plugin. The error says why there is none.
+func (p Providers) Connection(name string) (Provider, error) {
+	plugin := names.Plugin(name)
+	for _, source := range p {
+		if provider := source.Connection(plugin); provider != nil {
+			return provider, nil
+		}
+	}
+	if provider := find(nativeConnections, plugin); provider != nil {
+		return provider, nil
+	}
+	if slices.Contains(foreignConnections, plugin.Short()) {
+		return nil, fmt.Errorf("the connection plugin '%s' is for Windows hosts or network devices, and goplay manages only Linux hosts", name)
+	}
+	return nil, fmt.Errorf("the connection plugin '%s' was not found; goplay has ssh, local, docker, podman, kubectl and chroot, "+
+		"and can't run connection plugins written in Python", name)
+}
+
+// BecomeMethod finds a become plugin. The error says why there is none.
+func (p Providers) BecomeMethod(name string) (BecomeMethod, error) {
+	plugin := names.Plugin(name)
+	for _, source := range p {
+		if method := source.BecomeMethod(plugin); method != nil {
+			return method, nil
+		}
+	}
+	if method := find(nativeBecomeMethods, plugin); method != nil {
+		return method, nil
+	}
+	return nil, fmt.Errorf("Invalid become method specified, could not find matching plugin: '%s'. goplay has sudo, su and doas.", name)
+}
+
+// Exists reports whether goplay has a connection plugin of its own by this name.
+func Exists(plugin string) bool { return find(nativeConnections, names.Plugin(plugin)) != nil }
+
+// row is a plugin of goplay's own. homes are the collections that have provided it, besides Ansible's own.
+type row[T any] struct {
+	name   string
+	homes  []string
+	plugin T
+}
+
+const communityGeneral = "community.general"
+
+var nativeConnections = []row[Provider]{
+	{name: kindSSH, plugin: resolveSSH},
+	{name: "smart", plugin: resolveSSH},
+	{name: "paramiko", plugin: resolveParamiko},
+	{name: "paramiko_ssh", plugin: resolveParamiko},
+	{name: kindLocal, plugin: resolveLocal},
+	{name: "docker", homes: []string{"community.docker", communityGeneral}, plugin: resolveDocker},
+	{name: "podman", homes: []string{"containers.podman"}, plugin: resolvePodman},
+	{name: "kubectl", homes: []string{"kubernetes.core", "community.kubernetes", communityGeneral}, plugin: resolveKubectl},
+	{name: "chroot", homes: []string{communityGeneral}, plugin: resolveChroot},
+}
+
+// foreignConnections lead to what is not Linux.
+var foreignConnections = []string{"winrm", "psrp", "network_cli", "netconf", "httpapi", "grpc"}
+
+var nativeBecomeMethods = []row[BecomeMethod]{
+	{name: "sudo", plugin: sudo{}},
+	{name: "su", plugin: su{}},
+	{name: "doas", homes: []string{communityGeneral}, plugin: doas{}},
+}
+
+func find[T any](table []row[T], name names.Plugin) (none T) {
+	for _, r := range table {
+		if name.Within(r.homes...) == r.name {
+			return r.plugin
+		}
+	}
+	return none
+}

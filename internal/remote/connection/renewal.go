@@ -1,0 +1,98 @@
+package connection
+
+import (
+	"strings"
+	"sync"
+
+	"goplay/internal/base/value"
+	"goplay/internal/remote/agent"
+)
+
+// Ansible logs in afresh for each task, so that what one task changes applies to the next: variables, groups, limits,
+// the umask, the working folder. An agent is such a login. It is replaced after any task that may have changed what it
+// came from, and a run that changes nothing keeps its agents.
+
+// Environment says what a login comes from. Each depends on more than the one before it.
+type Environment int
+
+// The environments.
+const (
+	// FromParent is that of the controller or of a container, which no task changes.
+	FromParent Environment = iota
+	// FromConfiguration is made anew from the system's configuration, as sudo makes it.
+	FromConfiguration
+	// FromShell is inherited from a shell that may have run start-up files. Those are programs, and may read anything.
+	FromShell
+	// FromLoginShell is made by a profile, which the playbook has asked for and so depends on.
+	FromLoginShell
+
+	environments
+)
+
+func (r *role) environment(d Destination) Environment {
+	environment := FromParent
+	switch {
+	case r.become.active():
+		environment = r.become.traits().Environment
+	case d.UserShell:
+		environment = FromShell
+	}
+	switch {
+	case strings.Contains(r.shell, " "): // such as `bash -l`
+		return FromLoginShell
+	case r.shell != defaultShell:
+		return max(environment, FromShell)
+	}
+	return environment
+}
+
+// changeLog counts, for each machine and environment, the tasks that may have changed it. It is safe for concurrent use.
+type changeLog struct {
+	mu sync.Mutex
+	// counts is by address, so that all of a machine's users share one. The controller's address is "".
+	counts map[string][environments]int
+}
+
+// record notes a change to the least environment and to all after it.
+func (l *changeLog) record(address string, least Environment) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	counts := l.counts[address]
+	for environment := least; environment < environments; environment++ {
+		counts[environment]++
+	}
+	l.counts[address] = counts
+}
+
+// generation grows with each change. Those on the controller count for every host, which it reaches by rsync or ssh.
+func (l *changeLog) generation(address string, environment Environment) int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.counts[address][environment] + l.counts[""][environment]
+}
+
+func (m *machine) generation(r role) int {
+	return m.pool.changes.generation(m.destination.Address, r.environment(m.destination))
+}
+
+// noteResult records what a module may have changed. The result is nil if it never came.
+func (c *Connection) noteResult(result *value.Dict, dryRun bool) {
+	confined := result.True(agent.ConfinedKey)
+	if confined {
+		result.Delete(agent.ConfinedKey)
+	}
+	if !dryRun && (result == nil || result.True("changed") || result.True("failed")) {
+		c.noteChange(confined)
+	}
+}
+
+func (c *Connection) noteChange(confined bool) {
+	least := FromConfiguration
+	switch {
+	case c.readOnly:
+		least = FromLoginShell
+	case confined:
+		least = FromShell
+	}
+	c.pool.changes.record(c.destination.Address, least)
+}
