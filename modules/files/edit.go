@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pycodec"
 	"goplay/internal/py/pypath"
 	"goplay/internal/py/pyregex"
 	"goplay/internal/sdk/module"
-	"goplay/modules/internal/charset"
 	"goplay/modules/internal/fileattr"
 	"goplay/modules/internal/hostfs"
 )
@@ -52,8 +52,17 @@ func openText(call *module.Call) (*textFile, error) {
 	if err != nil {
 		return nil, fmt.Errorf("Unable to read the contents of %s: %s", f.path, hostfs.DescribeBytes(err))
 	}
-	f.text, err = charset.Decode(call.Args.String("encoding"), content)
+	f.text, err = pycodec.Decode(string(content), f.encoding(), pycodec.SurrogateEscape)
 	return f, err
+}
+
+// encoding takes ASCII for UTF-8, so that the bytes of a file that isn't quite ASCII are written back as they were.
+func (f *textFile) encoding() string {
+	name := f.Args.String("encoding")
+	if name == "" || pycodec.Canonical(name) == "ascii" {
+		return "utf-8"
+	}
+	return name
 }
 
 // ensureCreatable fails if the file is missing and may not be made. Each module has its own wording.
@@ -77,7 +86,7 @@ func (f *textFile) save(ctx context.Context, text string) (backup string, err er
 	if f.Check {
 		return "", nil
 	}
-	if text, err = charset.Encode(f.Args.String("encoding"), text); err != nil {
+	if text, err = pycodec.Encode(text, f.encoding(), pycodec.SurrogateEscape); err != nil {
 		return "", err
 	}
 	if f.Args.Bool("backup") {

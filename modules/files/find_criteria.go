@@ -1,22 +1,19 @@
 package files
 
 import (
-	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"goplay/internal/base/value"
 	"goplay/internal/py/fnmatch"
+	"goplay/internal/py/pycodec"
 	"goplay/internal/py/pyregex"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
-	"goplay/modules/internal/charset"
 	"goplay/modules/internal/fileattr"
 )
 
@@ -136,7 +133,7 @@ func (c *criteria) undecodable(path string) error {
 }
 
 func (c *criteria) matchesContent(h host.Host, path string) (bool, error) {
-	encoding, err := charset.Lookup(c.args.String("encoding"))
+	codec, err := pycodec.Lookup(cmp.Or(c.args.String("encoding"), "utf-8"))
 	if err != nil {
 		return false, err
 	}
@@ -145,24 +142,23 @@ func (c *criteria) matchesContent(h host.Host, path string) (bool, error) {
 		return false, nil // as in Ansible, a file that can't be read doesn't match
 	}
 	defer file.Close()
-	reader := bufio.NewReader(encoding.NewDecoder().Reader(file))
-	if c.args.Bool("read_whole_file") {
-		content, _ := io.ReadAll(reader)
-		if !utf8.Valid(content) {
+	readWhole := c.args.Bool("read_whole_file")
+	var whole strings.Builder
+	for line, err := range codec.Lines(file) {
+		if _, undecodable := errors.AsType[*pycodec.Error](err); undecodable {
 			return false, c.undecodable(path)
-		}
-		match, err := c.contains.Search(strings.ReplaceAll(string(content), "\r\n", "\n"))
-		return match != nil, err
-	}
-	for {
-		line, _ := reader.ReadString('\n')
-		if line == "" {
+		} else if err != nil {
 			return false, nil
-		} else if !utf8.ValidString(line) {
-			return false, c.undecodable(path)
 		}
-		if match, err := c.contains.Match(strings.Replace(line, "\r\n", "\n", 1)); match != nil || err != nil {
+		if readWhole {
+			whole.WriteString(line)
+		} else if match, err := c.contains.Match(line); match != nil || err != nil {
 			return match != nil, err
 		}
 	}
+	if !readWhole {
+		return false, nil
+	}
+	match, err := c.contains.Search(whole.String())
+	return match != nil, err
 }

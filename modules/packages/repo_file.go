@@ -6,11 +6,12 @@ import (
 	"strings"
 
 	"goplay/internal/py/configparser"
+	"goplay/internal/py/pycodec"
 )
 
 // parseRepoFile reads a .repo file, whatever its line ends.
 func parseRepoFile(path, text string) (*configparser.File, error) {
-	file, err := configparser.Syntax{}.Parse(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
+	file, err := configparser.Syntax{}.Parse(pycodec.UniversalNewlines(text))
 	if err != nil {
 		return nil, fmt.Errorf("%s, %w", path, err)
 	}

@@ -12,8 +12,8 @@ import (
 	"testing"
 )
 
-// recordVariable names a Python. With it set, the answers are recorded anew before they are checked.
-const recordVariable = "GOPLAY_TEST_RECORD_PYTHON"
+// Variable names a Python. With it set, the answers are recorded anew before they are checked.
+const Variable = "GOPLAY_TEST_RECORD_PYTHON"
 
 // driver follows a test's Python source, and prints a line for each call of its function `answer`.
 const driver = `
@@ -46,16 +46,16 @@ type answer struct {
 func (c Comparison) Check(t *testing.T) {
 	t.Helper()
 	path := filepath.Join("testdata", strings.TrimPrefix(t.Name(), "Test")+".jsonl")
-	if python := os.Getenv(recordVariable); python != "" {
+	if python := os.Getenv(Variable); python != "" {
 		c.record(t, python, path)
 	}
 	answers := read(t, path)
 	if len(answers) != len(c.Calls) {
-		t.Fatalf("%s has %d answers for %d calls: set %s to record them", path, len(answers), len(c.Calls), recordVariable)
+		t.Fatalf("%s has %d answers for %d calls: set %s to record them", path, len(answers), len(c.Calls), Variable)
 	}
 	for i, want := range answers {
 		if !reflect.DeepEqual(want.Args, c.Calls[i]) {
-			t.Fatalf("%s has no answer for %q: set %s to record it", path, c.Calls[i], recordVariable)
+			t.Fatalf("%s has no answer for %q: set %s to record it", path, c.Calls[i], Variable)
 		}
 		got, err := c.Go(want.Args...)
 		switch {

@@ -19,7 +19,7 @@ import (
 	_ "golang.org/x/crypto/blake2s"
 
 	"goplay/internal/base/value"
-	"goplay/internal/py/pycodec"
+	"goplay/templating/internal/py"
 )
 
 // bindBase64 binds the arguments that both directions share.
@@ -39,7 +39,7 @@ func base64Encode(c Context, input Value, args Args) (Value, error) {
 		return nil, err
 	}
 	if _, isBytes := input.(value.Bytes); !isBytes {
-		text, err = pycodec.Encode(text, encoding)
+		text, err = py.Encode(text, encoding, "surrogateescape")
 	}
 	if urlSafe {
 		return base64.URLEncoding.EncodeToString([]byte(text)), err
@@ -71,7 +71,7 @@ func base64Decode(c Context, input Value, args Args) (Value, error) {
 	} else if (len(digits)+padding)%4 != 0 {
 		return nil, errors.New("Incorrect padding")
 	}
-	return pycodec.Decode(string(decoded), encoding)
+	return py.Decode(string(decoded), encoding, "surrogateescape")
 }
 
 var digests = sync.OnceValue(func() map[string]crypto.Hash {

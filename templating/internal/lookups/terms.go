@@ -112,5 +112,5 @@ func readText(c Context, name, encoding string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return pycodec.Decode(string(content), encoding)
+	return pycodec.Decode(string(content), encoding, pycodec.SurrogateEscape)
 }
