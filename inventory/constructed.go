@@ -17,6 +17,8 @@ type constructor struct {
 	config *value.Dict
 	strict bool
 	extra  *value.Dict
+	// varsDirs are the folders of the sources before this one, if their variables are asked for.
+	varsDirs []string
 }
 
 // dictScope offers a dict to templates.
@@ -42,41 +44,53 @@ func (r *reader) readConstructed(from source) error {
 			return err
 		}
 	}
+	if option(config, "use_vars_plugins", false) {
+		c.varsDirs = varsDirsOf(r.parsed...)
+	}
 	for _, h := range r.hostOrder {
-		for _, step := range []func(*Host, *templating.Templar) error{c.compose, c.group} {
-			templar, err := c.bind(h)
-			if err == nil {
-				err = step(h, templar)
-			}
-			if err != nil {
-				return fmt.Errorf("failed to parse %s: %w", from.name, err)
-			}
+		err := c.compose(h)
+		if err == nil {
+			err = c.group(h)
+		}
+		if err != nil {
+			return fmt.Errorf("failed to parse %s: %w", from.name, err)
 		}
 	}
 	return nil
 }
 
-// bind gathers what is known of a host so far. A group that no source has put under all doesn't inherit from it yet.
-func (c *constructor) bind(h *Host) (*templating.Templar, error) {
-	var dirs []string
-	if option(c.config, "use_vars_plugins", false) {
-		dirs = c.varsFiles.sourceDirs
-	}
+// variablesOf gathers what is known of a host so far. A group that no source has put under all doesn't inherit from it yet.
+func (c *constructor) variablesOf(h *Host) (*value.Dict, error) {
 	groups, stack := byPrecedence(reach(h.groups, up)), c.inv.newStack(c.graph)
 	stack.pushGroups(groups)
-	stack.pushGroupFiles(dirs, groups...)
+	stack.pushGroupFiles(c.varsDirs, groups...)
 	short, _, _ := strings.Cut(h.Name, ".")
 	stack.push(h.origin, h.vars, value.DictOf("inventory_hostname", h.Name, "inventory_hostname_short", short, "group_names", h.groupNames()))
-	stack.pushHostFiles(dirs, h)
+	stack.pushHostFiles(c.varsDirs, h)
 	if cached := c.inv.options.CachedFacts; cached != nil {
 		stack.push(cached(h.Name))
 	}
-	stack.push(c.extra)
 	var vars *value.Dict
 	for _, layer := range stack.layers {
 		vars = c.combine(vars, layer)
 	}
-	return c.inv.options.Templates.Bind(dictScope{vars}), stack.err
+	return vars, stack.err
+}
+
+func (c *constructor) bind(vars *value.Dict) *templating.Templar {
+	return c.inv.options.Templates.Bind(dictScope{vars})
+}
+
+// valueOf evaluates an entry of compose, or a key.
+func (c *constructor) valueOf(templar *templating.Templar, expression value.Value) (value.Value, error) {
+	if !c.inv.options.Settings.Dialect.ComposeRunsLookups {
+		text := &value.Literal{Text: "{{" + value.Str(expression) + "}}", Pos: value.PosOf(expression)}
+		usage, _ := c.inv.options.Templates.Check(text, false) // evaluating it reports bad syntax
+		if len(usage.Lookups) > 0 {
+			return nil, diag.Errorf(text.Pos, "The lookup `%s` was found, however lookups were disabled from templating", usage.Lookups[0].Name)
+		}
+	}
+	return evaluate(templar, "{{", expression, "}}")
 }
 
 // evaluate puts an expression between delimiters, so that its result has the type that a template's would.
@@ -84,11 +98,16 @@ func evaluate(templar *templating.Templar, before string, expression value.Value
 	return templar.Resolve(value.Trusted(before+value.Str(expression)+after, value.PosOf(expression)))
 }
 
-func (c *constructor) compose(h *Host, templar *templating.Templar) error {
+func (c *constructor) compose(h *Host) error {
+	vars, err := c.variablesOf(h)
+	if err != nil {
+		return err
+	}
+	templar := c.bind(c.combine(vars, c.extra))
 	composed := value.NewDict(0)
 	expressions := c.config.Dict("compose")
 	for name, expression := range expressions.Named() {
-		v, err := evaluate(templar, "{{", expression, "}}")
+		v, err := c.valueOf(templar, expression)
 		if err == nil {
 			composed.PutAt(name, v, expressions.KeyPos(name))
 		} else if c.strict {
@@ -99,7 +118,12 @@ func (c *constructor) compose(h *Host, templar *templating.Templar) error {
 	return nil
 }
 
-func (c *constructor) group(h *Host, templar *templating.Templar) error {
+func (c *constructor) group(h *Host) error {
+	vars, err := c.variablesOf(h)
+	if err != nil {
+		return err
+	}
+	templar := c.bind(vars) // conditions never see the extra variables
 	for name, condition := range c.config.Dict("groups").Named() {
 		holds, err := evaluate(templar, "{% if ", condition, " %}yes{% endif %}")
 		if err != nil && c.strict {
@@ -109,6 +133,7 @@ func (c *constructor) group(h *Host, templar *templating.Templar) error {
 			c.join(h, c.exactGroup(identifier(name)))
 		}
 	}
+	templar = c.bind(c.combine(vars, c.extra))
 	for _, entry := range value.Listed(c.config.Value("keyed_groups")) {
 		rule, _ := entry.(*value.Dict)
 		if rule.Len() == 0 {
@@ -122,7 +147,7 @@ func (c *constructor) group(h *Host, templar *templating.Templar) error {
 }
 
 func (c *constructor) groupByKey(h *Host, templar *templating.Templar, rule *value.Dict) error {
-	key, err := evaluate(templar, "{{", rule.Value("key"), "}}")
+	key, err := c.valueOf(templar, rule.Value("key"))
 	if err != nil {
 		return c.ifStrict("Could not generate group for host %s from %s entry: %w", h.Name, rule.Text("key"), err)
 	}

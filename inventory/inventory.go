@@ -59,7 +59,7 @@ func Load(options Options) (*Inventory, error) {
 // Refresh reads the sources again.
 func (inv *Inventory) Refresh() error {
 	fresh := inv.newGraph()
-	if err := (&reader{inv, fresh}).readAll(); err != nil {
+	if err := (&reader{inv: inv, graph: fresh}).readAll(); err != nil {
 		return err
 	}
 	inv.mu.Lock()

@@ -78,7 +78,7 @@ func FuzzINI(f *testing.F) {
 	}
 	inv := &Inventory{options: Options{Settings: settings.Defaults()}}
 	f.Fuzz(func(t *testing.T, text string) {
-		r := reader{inv, inv.newGraph()}
+		r := reader{inv: inv, graph: inv.newGraph()}
 		_ = r.parseINI(text, "f")
 		if r.finish(); len(r.all.members()) != len(r.hosts) {
 			t.Errorf("all has %d of %d hosts", len(r.all.members()), len(r.hosts))

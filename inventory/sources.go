@@ -26,6 +26,8 @@ func (e fatalError) Unwrap() error { return e.error }
 type reader struct {
 	inv *Inventory
 	*graph
+	// parsed lists the files and host lists that have been read so far, including those inside folders.
+	parsed []string
 }
 
 // source is a file, or text that isn't a path.
@@ -59,11 +61,7 @@ func (r *reader) readAll() error {
 			return err
 		}
 		parsed = parsed || ok
-		if info, err := os.Stat(name); err == nil && info.IsDir() {
-			r.varsFiles.sourceDirs = append(r.varsFiles.sourceDirs, name)
-		} else if err == nil || !strings.Contains(name, ",") {
-			r.varsFiles.sourceDirs = append(r.varsFiles.sourceDirs, filepath.Dir(name))
-		}
+		r.varsFiles.sourceDirs = append(r.varsFiles.sourceDirs, varsDirsOf(name)...)
 	}
 	switch s := r.inv.options.Settings; {
 	case parsed:
@@ -75,6 +73,20 @@ func (r *reader) readAll() error {
 	}
 	r.origin, r.loaded = value.DictOf("inventory_file", nil, "inventory_dir", nil), true
 	return nil
+}
+
+// varsDirsOf gives the folders whose group_vars and host_vars belong to these sources. A host list has none.
+func varsDirsOf(sources ...string) []string {
+	var dirs []string
+	for _, name := range sources {
+		info, err := os.Stat(name)
+		if err == nil && info.IsDir() {
+			dirs = append(dirs, name)
+		} else if err == nil || !strings.Contains(name, ",") {
+			dirs = append(dirs, filepath.Dir(name))
+		}
+	}
+	return dirs
 }
 
 func (r *reader) readSource(name string) (parsed bool, err error) {
@@ -152,6 +164,7 @@ func (r *reader) tryFormats(from source) (parsed bool, failures []string, err er
 		err := r.readAs(plugin, from)
 		if err == nil {
 			r.verbose(3, fmt.Sprintf("Parsed %s inventory source with %s plugin", from.name, plugin))
+			r.parsed = append(r.parsed, from.name)
 			return true, nil, nil
 		} else if _, fatal := errors.AsType[fatalError](err); fatal {
 			return false, nil, err

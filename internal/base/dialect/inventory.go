@@ -10,11 +10,14 @@ type Inventory struct {
 	ListingSortsNames bool
 	// ListingNamesProfile: its JSON says in _meta how values are encoded.
 	ListingNamesProfile bool
+	// ComposeRunsLookups: a constructed source may call lookups in `compose` and in a key, and not only in a condition.
+	ComposeRunsLookups bool
 }
 
 func inventoryOf(v Version) Inventory {
 	return Inventory{
 		InventoryFolderSkipsINI: !v.since(19), RefreshForgetsAddedHosts: !v.since(13),
 		ListingSortsNames: !v.since(14), ListingNamesProfile: v.since(19),
+		ComposeRunsLookups: v.since(19),
 	}
 }
