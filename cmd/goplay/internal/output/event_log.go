@@ -25,7 +25,7 @@ func NewEventLog(path string) (*EventLog, error) {
 
 // Handle writes one line.
 func (l *EventLog) Handle(e event.Event) {
-	name, fields := eventFields(e)
+	name, fields := eventFields(withoutEnvironment(e))
 	if name == "" || l.err != nil {
 		return
 	}

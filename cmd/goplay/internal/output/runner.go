@@ -62,6 +62,7 @@ func newRunnerFormat(c *Console) (*runnerFormat, error) {
 }
 
 func (r *runnerFormat) Handle(e event.Event) {
+	e = withoutEnvironment(e) // also from the text, which becomes the event's stdout
 	show := func() {
 		for _, subscriber := range r.inner {
 			subscriber.Handle(e)
@@ -112,7 +113,7 @@ func (r *runnerFormat) record(name string, data *value.Dict) *value.Dict {
 			break
 		}
 	}
-	if r.omitData || r.onlyFailures && !strings.HasSuffix(name, "_failed") {
+	if r.omitData || r.onlyFailures && name != "runner_on_failed" && name != "runner_on_async_failed" {
 		data = value.NewDict(0)
 	} else if data.Has("res") && len(value.Repr(data.Value("res"))) > r.maxResult {
 		data.Set("res", value.NewDict(0))

@@ -82,7 +82,11 @@ func (r *runnerFormat) taskFields(task *event.Task) *value.Dict {
 	if isInclude(task) {
 		fields.Set("resolved_action", nil)
 	}
-	if r.console.settings.DisplayArgsToStdout && !task.NoLog {
+	switch {
+	case !r.console.settings.DisplayArgsToStdout:
+	case task.NoLog:
+		fields.Set("task_args", "the output has been hidden due to the fact that 'no_log: true' was specified for this result")
+	default:
 		fields.Set("task_args", argumentsText(task.Args))
 	}
 	if task.Role != "" {
