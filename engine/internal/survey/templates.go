@@ -66,6 +66,7 @@ func (s *Survey) variables(dicts ...*value.Dict) {
 		if variables.Len() > 0 && s.first(variables) {
 			s.texts(variables)
 			s.connection(variables.Value("ansible_connection"))
+			s.becomeMethod(variables.Value("ansible_become_method"))
 			for name, v := range variables.Named() {
 				if strings.Contains(name, "ansible_version") && value.TypeName(v) != "dict" {
 					s.add(Version, name+": "+value.Str(v), "", variables.KeyPos(name))

@@ -111,6 +111,9 @@ func (s *Survey) task(t *playbook.Task) {
 	if setting := t.Setting(playbook.Connection); setting != nil {
 		s.connection(setting.Value)
 	}
+	if setting := t.Setting(playbook.BecomeMethod); setting != nil {
+		s.becomeMethod(setting.Value)
+	}
 	switch t.Kind {
 	case playbook.Module:
 		s.module(t)
@@ -204,7 +207,17 @@ func (s *Survey) mayOmit(v value.Value) bool {
 }
 
 func (s *Survey) connection(v value.Value) {
-	if name, ok := v.(*value.Literal); ok && value.Inspect(v) == 0 && !connection.Exists(name.Text) {
-		s.add(Unsupported, "connection "+name.Text, "", name.Pos)
+	if name, ok := v.(*value.Literal); ok && value.Inspect(v) == 0 {
+		if _, err := (connection.Providers{}).Connection(name.Text); err != nil {
+			s.add(Unsupported, "connection "+name.Text, "", name.Pos)
+		}
+	}
+}
+
+func (s *Survey) becomeMethod(v value.Value) {
+	if name, ok := v.(*value.Literal); ok && value.Inspect(v) == 0 {
+		if _, err := (connection.Providers{}).BecomeMethod(name.Text); err != nil {
+			s.add(Unsupported, "become method "+name.Text, "", name.Pos)
+		}
 	}
 }

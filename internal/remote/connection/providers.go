@@ -48,9 +48,6 @@ func (p Providers) BecomeMethod(name string) (BecomeMethod, error) {
 	return nil, fmt.Errorf("Invalid become method specified, could not find matching plugin: '%s'. goplay has sudo, su and doas.", name)
 }
 
-// Exists reports whether goplay has a connection plugin of its own by this name.
-func Exists(plugin string) bool { return find(nativeConnections, names.Plugin(plugin)) != nil }
-
 // row is a plugin of goplay's own. homes are the collections that have provided it, besides Ansible's own.
 type row[T any] struct {
 	name   string

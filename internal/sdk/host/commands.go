@@ -51,7 +51,8 @@ func (m *Machine) Apply(ctx context.Context, change Change, command Command) (Ou
 	return m.Query(ctx, command)
 }
 
-// Query runs a command that changes nothing. Cancelling ctx kills it, with all that it started but daemons.
+// Query runs a command that changes nothing. Cancelling ctx kills it, with all that it started but daemons,
+// unless it is running a package manager or an account tool. It is then left to finish by itself.
 func (m *Machine) Query(ctx context.Context, command Command) (Output, error) {
 	if len(command.Argv) == 0 {
 		return Output{}, errors.New("no command given")
@@ -75,20 +76,35 @@ func (m *Machine) Query(ctx context.Context, command Command) (Output, error) {
 
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
+	// With a nil state, the command was left running.
+	type ending struct {
+		state *os.ProcessState
+		err   error
+	}
+	ended := make(chan ending, 2)
 	disarm := context.AfterFunc(ctx, func() {
+		if !errors.Is(context.Cause(ctx), ErrOutputLimit) && runsUninterruptibleProgram(process.Pid) {
+			streams.discardRest()
+			ended <- ending{}
+			return
+		}
 		_ = syscall.Kill(-process.Pid, syscall.SIGKILL) // it may have ended by now
 		streams.stopReading()
 	})
 	streams.serve(command, abort)
-	state, err := process.Wait()
+	go func() {
+		state, err := process.Wait()
+		ended <- ending{state, err}
+	}()
+	end := <-ended
 	output := streams.finish()
+	if end.state != nil {
+		output.Code = exitCode(end.state)
+	}
 	if !disarm() {
-		err = context.Cause(ctx)
+		return output, context.Cause(ctx)
 	}
-	if state != nil {
-		output.Code = exitCode(state)
-	}
-	return output, err
+	return output, end.err
 }
 
 func exitCode(state *os.ProcessState) int {

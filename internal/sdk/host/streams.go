@@ -4,10 +4,14 @@ import (
 	"errors"
 	"io"
 	"os"
+	"os/exec"
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // A daemon may hold a command's streams open for ever. As in Ansible, once the command has ended they are read until
@@ -98,6 +102,44 @@ func (s *streams) finish() Output {
 }
 
 func (s *streams) stopReading() { closeAll(s.outputs) }
+
+// discardRest stops reading, and leaves each output a reader that outlives this process. Without one, the command would
+// die of its next write.
+func (s *streams) discardRest() {
+	for _, output := range s.outputs {
+		kept, err := duplicate(output)
+		output.Close()
+		if err != nil {
+			continue // it has been read to its end
+		}
+		_ = syscall.SetNonblock(int(kept.Fd()), false) // can't fail on an open file
+		reader := exec.Command("cat")
+		reader.Stdin, reader.SysProcAttr = kept, &syscall.SysProcAttr{Setsid: true}
+		err = reader.Start()
+		go func() {
+			defer kept.Close()
+			if err == nil {
+				_ = reader.Wait() // only to leave no zombie
+			} else {
+				_, _ = io.Copy(io.Discard, kept) // the next best
+			}
+		}()
+	}
+}
+
+func duplicate(file *os.File) (*os.File, error) {
+	raw, err := file.SyscallConn()
+	if err != nil {
+		return nil, err
+	}
+	var copied int
+	var copyErr error
+	err = raw.Control(func(fd uintptr) { copied, copyErr = unix.FcntlInt(fd, unix.F_DUPFD_CLOEXEC, 3) })
+	if err = errors.Join(err, copyErr); err != nil {
+		return nil, err
+	}
+	return os.NewFile(uintptr(copied), file.Name()), nil
+}
 
 func (s *streams) close() {
 	closeAll(s.child)
