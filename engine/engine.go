@@ -63,7 +63,7 @@ func New(options Options) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	cache, err := vars.OpenFactCache(s, func(text string) { warn(&event.Warning{Text: text}) })
+	cache, err := vars.OpenFactCache(s, files.Keyring(), func(text string) { warn(&event.Warning{Text: text}) })
 	if err != nil {
 		return nil, err
 	}

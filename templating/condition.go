@@ -12,6 +12,8 @@ import (
 
 var errUnsafeCondition = errors.New("Conditional is marked as unsafe, and cannot be evaluated.")
 
+var errUnsafeExpression = errors.New("Encountered untrusted template or expression.")
+
 // Condition evaluates v as `when` does. All the items of a list must hold.
 func (t *Templar) Condition(v value.Value) (bool, error) {
 	if list, ok := v.(*value.List); ok {
@@ -127,10 +129,15 @@ func (t *Templar) expressionHolds(text, written value.Value) (bool, error) {
 	if !isForeign(text) {
 		return t.programHolds(asLiteral(written), t.engine.compileText(conditionText, source), false)
 	}
-	if t.engine.dialect.RefuseUnsafeConditions || !syntax.Harmless(source, [][2]int{{0, len(source)}}) {
+	if !t.acceptsForeign(source) {
 		return false, errUnsafeCondition
 	}
 	return t.programHolds(asLiteral(written), t.engine.compileText(taintedText, source), true)
+}
+
+// acceptsForeign reports whether an expression that came whole from a host or a lookup may be evaluated.
+func (t *Templar) acceptsForeign(source string) bool {
+	return !t.engine.dialect.RefuseUnsafeConditions && syntax.Harmless(source, [][2]int{{0, len(source)}})
 }
 
 func (t *Templar) programHolds(origin *value.Literal, p *program, tainted bool) (bool, error) {
@@ -169,13 +176,14 @@ func (t *Templar) broken(written value.Value, message string) error {
 	return nil
 }
 
-// Expression evaluates text as a bare expression. Text from a host may only name a variable.
+// Expression evaluates text as a bare expression. Text from a host may at most name a variable, in old dialects.
 func (t *Templar) Expression(text value.Value) (value.Value, error) {
 	source, kind := value.Str(text), expressionText
 	if isForeign(text) {
-		if kind = taintedText; !syntax.Harmless(source, [][2]int{{0, len(source)}}) {
-			return nil, t.report(errors.New("this expression came from a host or a lookup, and does more than name a variable"))
+		if !t.acceptsForeign(source) {
+			return nil, t.report(errUnsafeExpression)
 		}
+		kind = taintedText
 	}
 	r := t.newRender(asLiteral(text), t.engine.compileText(kind, source))
 	r.tainted = kind == taintedText

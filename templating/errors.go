@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"goplay/internal/base/diag"
+	"goplay/internal/base/names"
 	"goplay/internal/base/value"
 	"goplay/templating/internal/eval"
 	"goplay/templating/internal/filters"
@@ -74,8 +75,8 @@ func (e *Engine) pluginFailure(kind, name string, err error) error {
 	if !e.dialect.TersePhrases || IsUndefined(err) {
 		return err
 	}
-	if kind != "lookup" && !strings.Contains(name, ".") {
-		name = "ansible.builtin." + name
+	if kind != "lookup" && names.Plugin(name).Collection() == "" {
+		name = string(names.In(names.Builtin, name))
 	}
 	return &phrasedError{fmt.Sprintf("The %s plugin '%s' failed: %v", kind, name, err), err}
 }

@@ -89,7 +89,7 @@ func TestASealedSecretFailsOnlyWhenUsed(t *testing.T) {
 		if got, err := outcome(templar, "{{ [db.user, db.password is defined] }}"); got != "['app', True]" {
 			t.Errorf("%s: got %s (%v)", v, got, err)
 		}
-		for _, text := range []string{"{{ db }}", "{{ db.password | default('') }}", "{{ 'a' ~ db }}", "{{ db | to_json }}", "{{ db | string }}"} {
+		for _, text := range []string{"{{ db }}", "{{ db.password | default('') }}", "{{ 'a' ~ db }}", "{{ db | to_json(vault_to_text=true) }}", "{{ db | string }}"} {
 			if _, err := outcome(templar, text); err == nil || templating.IsUndefined(err) || !strings.Contains(err.Error(), "no vault secrets") {
 				t.Errorf("%s: %s gave %v", v, text, err)
 			}

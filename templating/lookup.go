@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/diag"
+	"goplay/internal/base/names"
 	"goplay/internal/base/value"
 	"goplay/templating/internal/eval"
 	"goplay/templating/internal/lookups"
@@ -21,7 +22,7 @@ func (t *Templar) Lookup(name string, terms value.Value) (items []value.Value, e
 	if items, err = r.loopItems(name, terms); err != nil {
 		return nil, t.report(&templateError{err.Error(), r.origin, err})
 	}
-	return value.Listed(t.engine.taint(value.NewList(items...))), nil
+	return value.Listed(t.engine.taint(value.WithoutTuples(value.NewList(items...)))), nil
 }
 
 func (r *render) loopItems(name string, terms value.Value) ([]value.Value, error) {
@@ -42,7 +43,7 @@ func (r *render) loopItems(name string, terms value.Value) ([]value.Value, error
 	}
 	// Older releases hand a dict over as it is, and most lookups then walk its keys.
 	if _, isDict := terms.(*value.Dict); isDict && !r.engine.dialect.NativeValues {
-		switch short := shortName(name); short {
+		switch short := names.Plugin(name).Within("community.general"); short {
 		case "list", "indexed_items", "flattened":
 			return nil, fmt.Errorf("with_%s expects a list", short)
 		case "items":
@@ -193,7 +194,7 @@ func joinItems(found *value.List) value.Value {
 		return found.Items[0]
 	}
 	for _, item := range found.Items {
-		if _, isText := value.AsString(item); !isText {
+		if !value.IsStr(item) {
 			return found
 		}
 	}

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"goplay/internal/base/diag"
+	"goplay/internal/base/names"
 	"goplay/internal/base/value"
 	"goplay/internal/format/settings"
 	"goplay/internal/py/pytime"
@@ -20,8 +20,6 @@ import (
 	"goplay/templating/internal/py"
 	"goplay/templating/internal/tests"
 )
-
-func shortName(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
 
 // outside returns the plugin from outside that answers to name, or nil.
 func (e *Engine) outside(kind, name string, builtIn bool) (Plugin, error) {
@@ -64,8 +62,8 @@ func (r *render) callOutside(run Plugin, positional []value.Value, keywords *val
 }
 
 // admit refuses undefined operands, unless the plugin takes them. An inline `if` that gave nothing counts as "".
-func (e *Engine) admit(takesUndefined bool, input value.Value, args py.Args) (value.Value, error) {
-	input, err := e.operandFor(args.Name, input)
+func (e *Engine) admit(takesUndefined, takesSealed bool, input value.Value, args py.Args) (value.Value, error) {
+	input, err := e.operandFor(input, takesSealed)
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +103,7 @@ func (r *render) isTextFilter(filter *plugin.Filter, name string) bool {
 }
 
 func (r *render) CallFilter(name string, input value.Value, args py.Args) (value.Value, error) {
-	args.Name = shortName(name)
+	args.Name = names.Plugin(name).Short()
 	return r.applyFilter(name, filters.Find(name), input, args)
 }
 
@@ -122,11 +120,10 @@ func (r *render) applyFilter(name string, builtIn *plugin.Filter, input value.Va
 	case builtIn == nil:
 		return nil, r.engine.unknownPlugin("filter", name)
 	}
-	switch args.Name {
-	case "random", "shuffle", "random_mac", "password_hash", "vault", "strftime":
+	if builtIn.Volatile {
 		r.root.volatile++
 	}
-	if input, err = r.engine.admit(builtIn.TakesUndefined, input, args); err != nil {
+	if input, err = r.engine.admit(builtIn.TakesUndefined, builtIn.TakesSealed, input, args); err != nil {
 		return nil, err
 	}
 	if v, err = builtIn.Run(r, input, args); err != nil {
@@ -145,7 +142,7 @@ func (r *render) Test(site *eval.Site, input value.Value, args py.Args) (value.V
 }
 
 func (r *render) CallTest(name string, input value.Value, args py.Args) (bool, error) {
-	args.Name = shortName(name)
+	args.Name = names.Plugin(name).Short()
 	return r.applyTest(name, tests.Find(name), input, args)
 }
 
@@ -160,7 +157,7 @@ func (r *render) applyTest(name string, builtIn *plugin.Test, input value.Value,
 	case builtIn == nil:
 		return false, r.engine.unknownPlugin("test", name)
 	}
-	if input, err = r.engine.admit(builtIn.TakesUndefined, input, args); err != nil {
+	if input, err = r.engine.admit(builtIn.TakesUndefined, builtIn.TakesSealed, input, args); err != nil {
 		return false, err
 	}
 	if holds, err = builtIn.Run(r, input, args); err != nil {

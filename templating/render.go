@@ -145,7 +145,7 @@ const (
 )
 
 func (t *Templar) resolve(v value.Value, policy undefinedPolicy) (value.Value, error) {
-	if value.Inspect(v)&^value.HoldsUnsafe == 0 {
+	if value.Survey(v)&t.engine.pending == 0 {
 		return v, nil
 	}
 	switch v := v.(type) {
@@ -154,6 +154,9 @@ func (t *Templar) resolve(v value.Value, policy undefinedPolicy) (value.Value, e
 		return &value.List{Items: items, Pos: v.Pos}, err
 	case value.Tuple:
 		items, err := t.resolveItems(v, policy)
+		if t.engine.dialect.ReadsTuplesAsLists {
+			return value.NewList(items...), err
+		}
 		return value.Tuple(items), err
 	case *value.Dict:
 		var err error
@@ -170,10 +173,16 @@ func (t *Templar) resolve(v value.Value, policy undefinedPolicy) (value.Value, e
 	case err == nil:
 	case policy == keepUndefinedSource && IsUndefined(err):
 		return v, nil
-	case policy == deferSecrets && isSealed(err), policy == deferUndefined && IsUndefined(err), policy == deferErrors:
-		return &value.Undefined{Message: err.Error(), Cause: err}, nil
+	case isSealed(err) && (policy == deferSecrets || policy == keepUndefinedSource && t.caller != nil),
+		policy == deferUndefined && IsUndefined(err), policy == deferErrors:
+		return deferred(err), nil
 	}
 	return resolved, err
+}
+
+// deferred stands for a value that can't be had, and raises err once it is used.
+func deferred(err error) *value.Undefined {
+	return &value.Undefined{Message: err.Error(), Cause: err}
 }
 
 func (t *Templar) resolveItems(raw []value.Value, policy undefinedPolicy) ([]value.Value, error) {

@@ -43,7 +43,7 @@ func nativeSpelling(v value.Value) value.Value {
 			v = value.DeepCopy(plain)
 		}
 	}
-	return withoutTuplesAndOmit(v)
+	return value.WithoutTuples(withoutOmit(v))
 }
 
 // Join turns the output of a macro or a block into a value.
@@ -98,6 +98,8 @@ func (r *render) valueOf(out eval.Output) (value.Value, error) {
 		return nil, nil
 	case !out.Held:
 		return r.readText(string(out.Text)), nil
+	case r.style == evaluatedText && value.SecretOf(out.Only) != nil:
+		return spell(out) // its text is not read as a number
 	case r.style == nativeValue || isTextual(out.Only) || r.style == evaluatedText && !isText:
 		return out.Only, nil
 	}
@@ -111,7 +113,7 @@ func (r *render) valueOf(out eval.Output) (value.Value, error) {
 		marks = value.Survey(v)
 	}
 	if _, isBool := v.(bool); isBool || isContainer(v) && marks&(value.HoldsLazy|value.HoldsOpaque) == 0 {
-		if marks&value.HoldsTextual != 0 {
+		if marks&(value.HoldsTextual|value.HoldsOpenSecret) != 0 {
 			v = value.Plain(v)
 		}
 		return v, nil
@@ -172,17 +174,20 @@ func (r *render) storable(v value.Value) (_ value.Value, err error) {
 		})
 	}
 	if r.engine.dialect.NativeValues {
-		v = withoutTuplesAndOmit(v)
+		v = withoutOmit(v)
+	}
+	if !r.engine.dialect.ReadsTuplesAsLists && r.outer == nil {
+		v = value.WithoutTuples(v)
 	}
 	return v, err
 }
 
-func withoutTuplesAndOmit(v value.Value) value.Value {
-	if value.Survey(v)&(value.HoldsTuple|value.HoldsOmit) == 0 {
+func withoutOmit(v value.Value) value.Value {
+	if value.Survey(v)&value.HoldsOmit == 0 {
 		return v
 	}
 	if d, ok := v.(*value.Dict); ok {
-		kept := d.Map(withoutTuplesAndOmit)
+		kept := d.Map(withoutOmit)
 		for key, item := range d.All() {
 			if value.IsOmit(item) {
 				kept.Delete(key)
@@ -197,8 +202,11 @@ func withoutTuplesAndOmit(v value.Value) value.Value {
 	kept := make([]value.Value, 0, len(items))
 	for _, item := range items {
 		if !value.IsOmit(item) {
-			kept = append(kept, withoutTuplesAndOmit(item))
+			kept = append(kept, withoutOmit(item))
 		}
+	}
+	if _, isTuple := v.(value.Tuple); isTuple {
+		return value.Tuple(kept)
 	}
 	return value.NewList(kept...)
 }

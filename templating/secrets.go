@@ -11,42 +11,37 @@ type sealedError struct {
 	secret *value.Vaulted
 }
 
+// Sealed lets py.SealedSecret find the secret.
+func (e *sealedError) Sealed() *value.Vaulted { return e.secret }
+
+func isSealed(err error) bool {
+	_, sealed := err.(*sealedError) //nolint:errorlint // not one that a template failed on
+	return sealed
+}
+
+// open gives text that remembers its secret, so that it can be written encrypted for as long as it is passed on whole.
 func (e *Engine) open(secret *value.Vaulted) (value.Value, error) {
 	text, err := secret.Open()
 	if err != nil {
 		return nil, &sealedError{phrasedError{err.Error(), err}, secret}
 	}
-	if _, known := e.opened.Load(text); !known {
-		e.opened.Store(text, secret)
-	}
-	return value.Unsafe(text), nil
+	return &value.Literal{Text: text, Pos: secret.Pos, Tainted: true, Wrapped: e.dialect.WrapsSecrets, Secret: secret}, nil
 }
 
-func (e *Engine) openAll(v value.Value) (opened value.Value, err error) {
-	if value.Inspect(v)&value.HoldsVault == 0 {
-		return v, nil
-	}
-	opened = value.MapLeaves(v, false, func(leaf value.Value) value.Value {
-		if secret, ok := leaf.(*value.Vaulted); ok && err == nil {
-			leaf, err = e.open(secret)
+// openAll opens the secrets in v, and evaluates nothing else.
+func (e *Engine) openAll(v value.Value) value.Value {
+	return value.MapSecrets(v, func(secret value.Value) value.Value {
+		opened, err := e.open(value.SecretOf(secret))
+		if err != nil {
+			return deferred(err)
 		}
-		return leaf
+		return opened
 	})
-	return opened, err
 }
 
-// operandFor gives the few plugins that ask about a secret, rather than for its text, the secret that v came from.
-// The others get its text.
-func (e *Engine) operandFor(plugin string, v value.Value) (value.Value, error) {
-	asksForKind := plugin == "vault_encrypted" || plugin == "type_debug"
-	takesSealed := asksForKind || plugin == "unvault" || plugin == "defined" || plugin == "undefined"
+// operandFor readies the input of a filter or a test. One that takes sealed secrets gets those as they are.
+func (e *Engine) operandFor(v value.Value, takesSealed bool) (value.Value, error) {
 	switch v := v.(type) {
-	case value.Unsafe:
-		if asksForKind {
-			if secret, ok := e.opened.Load(string(v)); ok {
-				return secret, nil
-			}
-		}
 	case *value.Vaulted:
 		if !takesSealed {
 			return e.open(v)
@@ -55,15 +50,10 @@ func (e *Engine) operandFor(plugin string, v value.Value) (value.Value, error) {
 		if v.Cause == nil || IsUndefined(v.Cause) {
 			break
 		}
-		if sealed, ok := v.Cause.(*sealedError); ok && takesSealed { //nolint:errorlint // not one that a template failed on
-			return sealed.secret, nil
+		if secret := py.SealedSecret(v); secret != nil && takesSealed {
+			return secret, nil
 		}
 		return nil, py.Defined(v)
 	}
 	return v, nil
-}
-
-func isSealed(err error) bool {
-	_, sealed := err.(*sealedError) //nolint:errorlint // not one that a template failed on
-	return sealed
 }

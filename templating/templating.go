@@ -52,14 +52,15 @@ type Plugin func(t *Templar, args []value.Value, keywords *value.Dict) (value.Va
 
 // Engine compiles each text once. It is safe for concurrent use.
 type Engine struct {
-	options  Options
-	dialect  dialect.Templates
-	style    style
+	options Options
+	dialect dialect.Templates
+	style   style
+	// pending has the marks of a value that can't be read as it is.
+	pending  value.Marks
 	texts    [textKinds]cache[string, *program]
 	files    cache[fileKey, *program]
 	lines    cache[string, []string]
 	reported sync.Map
-	opened   sync.Map  // from a secret's text to its *value.Vaulted
 	idle     sync.Pool // of *render
 }
 
@@ -70,6 +71,10 @@ func New(options Options) *Engine {
 		e.style = nativeValue
 	} else if options.Settings.Jinja2Native {
 		e.style = evaluatedText
+	}
+	e.pending = value.HoldsTemplate | value.HoldsVault | value.HoldsLazy
+	if e.dialect.ReadsTuplesAsLists {
+		e.pending |= value.HoldsTuple
 	}
 	return e
 }

@@ -19,7 +19,7 @@ func (r *render) Read(name string) (v value.Value, found, stable bool, err error
 		return nil, true, false, unknown
 	}
 	stable = true
-	if _, isView := v.(value.Mapping); !isView && value.Inspect(v)&^value.HoldsUnsafe != 0 {
+	if _, isView := v.(value.Mapping); !isView && value.Survey(v)&r.engine.pending != 0 {
 		if v, stable, err = r.evaluateOnce(name, v); err != nil {
 			return nil, true, false, err
 		}
@@ -60,7 +60,7 @@ func (r *render) evaluate(name string, raw value.Value) (value.Value, error) {
 	if err = r.engine.insideVariable(name, raw, err); !IsUndefined(err) || r.engine.dialect.UndefinedInsideIsFatal {
 		return nil, err
 	}
-	return &value.Undefined{Message: err.Error(), Cause: err}, nil
+	return deferred(err), nil
 }
 
 func isContainer(v value.Value) bool {
@@ -192,7 +192,7 @@ func (v *view) item(key string, reader *render) (item value.Value, found bool, e
 		policy = deferErrors
 	}
 	if v.raw {
-		item, err = t.engine.openAll(item)
+		item = t.engine.openAll(item)
 	} else if item, err = t.resolve(item, policy); err != nil {
 		err = t.engine.insideVariable(key, nil, err)
 	}

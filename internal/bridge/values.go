@@ -59,7 +59,9 @@ func (p *packer) pack(v value.Value) value.Value {
 	case value.Unsafe:
 		return tagged("unsafe", string(v))
 	case *value.Literal:
-		if v.Tainted {
+		if v.Secret != nil {
+			return tagged("secret", value.NewList(v.Text, v.Secret.Envelope))
+		} else if v.Tainted {
 			return tagged("unsafe", v.Text)
 		} else if p.trust {
 			return tagged("trusted", v.Text)
@@ -69,7 +71,7 @@ func (p *packer) pack(v value.Value) value.Value {
 		if err != nil {
 			p.err = err
 		}
-		return p.pack(secret)
+		return tagged("secret", value.NewList(secret, v.Envelope))
 	case value.Bytes:
 		return tagged("bytes", base64.StdEncoding.EncodeToString([]byte(v)))
 	case value.Date:
@@ -123,6 +125,10 @@ func unpack(d *value.Dict) value.Value {
 		return value.Unsafe(text)
 	case "trusted":
 		return value.Trusted(text, diag.Pos{})
+	case "secret":
+		parts := value.Listed(d.Value("v"))
+		secret := value.KnownSecret(value.Str(parts[1]), value.Str(parts[0]))
+		return &value.Literal{Text: value.Str(parts[0]), Tainted: true, Wrapped: value.Truthy(parts[2]), Secret: secret}
 	case "undefined":
 		return &value.Undefined{Message: text}
 	case "bytes":

@@ -157,7 +157,7 @@ func (e *execution) loopItems() ([]value.Value, error) {
 			"Hint: If you passed a list/dict of just one element, try adding wantlist=True to your lookup invocation "+
 			"or use q/query instead of lookup.", value.Str(v))
 	}
-	return list.Items, nil
+	return value.Listed(value.WithoutTuples(list)), nil
 }
 
 func (e *execution) loopControl() (*loopControl, error) {

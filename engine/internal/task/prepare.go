@@ -209,7 +209,7 @@ func (e *execution) environment() ([]string, error) {
 	}
 	env := make([]string, 0, merged.Len())
 	for name, v := range merged.Named() {
-		env = append(env, name+"="+value.Str(v))
+		env = append(env, name+"="+value.Str(value.WithoutTuples(v)))
 	}
 	return env, nil
 }

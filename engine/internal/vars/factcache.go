@@ -14,6 +14,7 @@ import (
 	"goplay/engine/internal/catalog"
 	"goplay/internal/base/value"
 	"goplay/internal/format/settings"
+	"goplay/internal/format/vault"
 	"goplay/internal/py/pypath"
 )
 
@@ -24,6 +25,7 @@ type FactCache struct {
 	// enveloped says to write the layout of Ansible 2.19 and later. Both layouts are read.
 	enveloped bool
 	warn      func(string)
+	keys      *vault.Keyring
 	// ReadOnly keeps a plan from changing it.
 	ReadOnly bool
 }
@@ -34,7 +36,7 @@ const (
 )
 
 // OpenFactCache returns the cache that the settings ask for, or nil for `memory`.
-func OpenFactCache(s *settings.Settings, warn func(string)) (*FactCache, error) {
+func OpenFactCache(s *settings.Settings, keys *vault.Keyring, warn func(string)) (*FactCache, error) {
 	switch catalog.BuiltinName(s.FactCaching) {
 	case "", "memory":
 		return nil, nil
@@ -47,7 +49,7 @@ func OpenFactCache(s *settings.Settings, warn func(string)) (*FactCache, error) 
 	}
 	cache := &FactCache{
 		dir: pypath.Expand(pypath.Local, s.FactCachingConnection), prefix: s.FactCachingPrefix,
-		maxAge: time.Duration(s.FactCachingTimeout) * time.Second, enveloped: s.Dialect.FactCacheIsEnveloped, warn: warn,
+		maxAge: time.Duration(s.FactCachingTimeout) * time.Second, enveloped: s.Dialect.FactCacheIsEnveloped, warn: warn, keys: keys,
 	}
 	return cache, os.MkdirAll(cache.dir, 0o777)
 }
@@ -70,7 +72,7 @@ func (c *FactCache) Read(host string) *value.Dict {
 		if info, err := os.Stat(path); err != nil || c.maxAge > 0 && time.Since(info.ModTime()) > c.maxAge {
 			continue
 		}
-		facts, err := readFacts(path)
+		facts, err := c.readFacts(path)
 		if err == nil {
 			return facts
 		}
@@ -79,7 +81,7 @@ func (c *FactCache) Read(host string) *value.Dict {
 	return nil
 }
 
-func readFacts(path string) (*value.Dict, error) {
+func (c *FactCache) readFacts(path string) (*value.Dict, error) {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
@@ -91,37 +93,22 @@ func readFacts(path string) (*value.Dict, error) {
 	if err != nil {
 		return nil, err
 	}
-	facts, ok := value.MarkUnsafe(untag(data)).(*value.Dict)
+	facts, ok := value.MarkUnsafe(untag(data, path, c.keys)).(*value.Dict)
 	if !ok {
 		return nil, errors.New("it holds no mapping")
 	}
 	return facts, nil
 }
 
-// untag removes the wrappers in which Ansible stores a value's origin and trust.
-func untag(v value.Value) value.Value {
-	switch v := v.(type) {
-	case *value.List:
-		for i, item := range v.Items {
-			v.Items[i] = untag(item)
-		}
-	case *value.Dict:
-		if v.Has("__ansible_type") && v.Has("value") {
-			return untag(v.Value("value"))
-		}
-		if text, ok := v.Get("__ansible_unsafe"); ok {
-			return text
-		}
-		return v.Map(untag)
-	}
-	return v
-}
-
 func (c *FactCache) write(host string, facts *value.Dict) error {
 	if c == nil || c.ReadOnly {
 		return nil
 	}
-	text, err := value.JSON(facts, value.JSONOptions{Indent: "    ", SortKeys: true, ASCII: true})
+	stored := value.Value(facts)
+	if c.enveloped {
+		stored = value.MapSecrets(facts, tagSecret)
+	}
+	text, err := value.JSON(stored, value.JSONOptions{Indent: "    ", SortKeys: true, ASCII: true, KeepVault: true})
 	if err == nil && c.enveloped {
 		text, err = value.JSON(value.DictOf(envelopeKey, text), value.JSONOptions{ASCII: true})
 	}

@@ -46,10 +46,7 @@ func (v Version) since(minor int) bool { return v.Major > 2 || v.Minor >= minor 
 // Parse chooses the dialect of "X.Y" or "X.Y.Z". Empty text means Default.
 func Parse(text string) (*Dialect, error) {
 	if text == "" {
-		// Nobody asked for a release, so the harmless conditions of older playbooks needn't fail.
-		d, err := Parse(Default)
-		d.RefuseUnsafeConditions = false
-		return d, err
+		text = Default
 	}
 	v, ok := parseVersion(text)
 	if !ok {

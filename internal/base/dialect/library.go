@@ -18,12 +18,19 @@ type Library struct {
 	PrettyPrintsOneLine bool
 	// SequenceWithoutTerms: the sequence lookup works from its options alone.
 	SequenceWithoutTerms bool
+	// JSONKeepsSecrets: to_json and to_nice_json write a !vault value encrypted, unless they are told otherwise.
+	JSONKeepsSecrets bool
+	// TextIsAColumn: the nested and together lookups take a term that is text for the list of its characters.
+	TextIsAColumn bool
+	// NamesStayTrusted: the names that varnames gives, and the user's keys in with_dict, may serve as expressions.
+	NamesStayTrusted bool
 }
 
 func libraryOf(v Version) Library {
 	return Library{
 		BoolAlwaysBoolean: v.since(19), HashedSetFilters: v.since(16), PlainTypeNames: v.since(19),
 		StrictSizeUnits: v.since(19), URLSafeBase64: v.since(19), TestsRefuseUndefined: v.since(19),
-		PrettyPrintsOneLine: v.since(19), SequenceWithoutTerms: v.since(19),
+		PrettyPrintsOneLine: v.since(19), SequenceWithoutTerms: v.since(19), JSONKeepsSecrets: !v.since(10),
+		TextIsAColumn: v.since(19), NamesStayTrusted: v.since(19),
 	}
 }

@@ -10,8 +10,13 @@ type Templates struct {
 	StrictConditions bool
 	// TersePhrases: errors in templates don't quote the template.
 	TersePhrases bool
-	// RefuseUnsafeConditions: a condition with text from a host written into it is an error, however harmless.
+	// RefuseUnsafeConditions: text from a host is never a part of a condition or an expression, however harmless.
 	RefuseUnsafeConditions bool
+	// ReadsTuplesAsLists: a tuple that a variable holds, or that is a lookup's term, is read as a list. Otherwise
+	// tuples become lists in the result of the outermost template.
+	ReadsTuplesAsLists bool
+	// WrapsSecrets: a !vault value is an object that stands for text. It fails `is string`, and results show it encrypted.
+	WrapsSecrets bool
 	// EvaluateBareConditions: in `when: name`, text that the variable holds is itself the condition.
 	EvaluateBareConditions bool
 	// UndefinedInsideIsFatal: a variable whose template is undefined is an error, even under `default`.
@@ -33,6 +38,6 @@ func templatesOf(v Version) Templates {
 		RefuseUnsafeConditions: v.since(14), PluginsOverrideBuiltins: v.since(10),
 		EvaluateBareConditions: !v.since(10), UndefinedInsideIsFatal: !v.since(10), CacheBareVariables: !v.since(10),
 		ConvertWholeText: !v.since(10), OldJinja: !v.since(10),
-		NativeValues: v.since(19),
+		NativeValues: v.since(19), ReadsTuplesAsLists: !v.since(19), WrapsSecrets: !v.since(19),
 	}
 }

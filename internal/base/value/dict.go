@@ -297,3 +297,6 @@ func Merged(base, over *Dict) *Dict {
 	}
 	return merged
 }
+
+// HasForeignKeys reports whether a key may have come from a host or a lookup.
+func (d *Dict) HasForeignKeys() bool { return d != nil && d.foreignKeys }

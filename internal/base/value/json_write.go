@@ -21,8 +21,8 @@ type JSONOptions struct {
 	ASCII    bool
 	// The separators default to Python's: ", " ("," when indenting) and ": ".
 	ItemSeparator, KeySeparator string
-	// KeepVault writes {"__ansible_vault": envelope} rather than the secret.
-	KeepVault bool
+	// KeepVault writes {"__ansible_vault": envelope} in place of a WrappedSecret, and RefuseVault fails on one.
+	KeepVault, RefuseVault bool
 	// KeepUnsafe writes unsafe text as {"__ansible_unsafe": text}.
 	KeepUnsafe bool
 }
@@ -75,6 +75,9 @@ func (w *jsonWriter) value(v Value, depth int) error {
 	case string:
 		w.text(v)
 	case *Literal:
+		if v.Wrapped {
+			return w.secret(v.Secret, depth)
+		}
 		w.text(v.Text)
 	case Unsafe:
 		if w.KeepUnsafe {
@@ -82,12 +85,7 @@ func (w *jsonWriter) value(v Value, depth int) error {
 		}
 		w.text(string(v))
 	case *Vaulted:
-		if w.KeepVault {
-			return w.object([]entry{{"__ansible_vault", v.Envelope}}, depth)
-		}
-		secret, err := v.Open()
-		w.text(secret)
-		return err
+		return w.secret(v, depth)
 	case Date:
 		w.text(Str(v))
 	case DateTime:
@@ -111,6 +109,18 @@ func (w *jsonWriter) value(v Value, depth int) error {
 		w.out = append(w.out, text...)
 	}
 	return nil
+}
+
+func (w *jsonWriter) secret(v *Vaulted, depth int) error {
+	if w.KeepVault {
+		return w.object([]entry{{VaultKey, v.Envelope}}, depth)
+	}
+	if w.RefuseVault {
+		return errors.New("Object of type AnsibleVaultEncryptedUnicode is not JSON serializable")
+	}
+	text, err := v.Open()
+	w.text(text)
+	return err
 }
 
 func (w *jsonWriter) newline(depth int) {

@@ -22,6 +22,7 @@ const (
 	HoldsPlainText     // a plain string, as a value or a key
 	HoldsLiteral
 	HoldsTextual
+	HoldsOpenSecret
 	HoldsTuple
 	HoldsOmit
 	HoldsOpaque // a value whose repr doesn't read back: a date, an infinity
@@ -93,6 +94,9 @@ func (l *Literal) survey() (marks Marks) {
 	if l.Textual {
 		marks = HoldsTextual
 	}
+	if l.Secret != nil {
+		marks |= HoldsOpenSecret
+	}
 	if l.Tainted {
 		return marks | HoldsUnsafe
 	} else if LooksLikeTemplate(l.Text) {
@@ -159,6 +163,9 @@ func unsafeLeaf(leaf Value) Value {
 	case string:
 		return Unsafe(text)
 	case *Literal:
+		if text.Tainted {
+			return text
+		}
 		if text.Textual && !LooksLikeTemplate(text.Text) {
 			return &Literal{Text: text.Text, Textual: true, Tainted: true}
 		}
@@ -194,4 +201,20 @@ func Plain(v Value) Value {
 // DeepCopy returns a copy of v that shares no container with it.
 func DeepCopy(v Value) Value {
 	return mapLeaves(v, func(leaf Value) Value { return leaf }, func(*Dict) {})
+}
+
+// WithoutTuples returns v with a list in place of each tuple, at any depth. If there are none it returns v itself.
+func WithoutTuples(v Value) Value {
+	if Survey(v)&HoldsTuple == 0 {
+		return v
+	}
+	if d, ok := v.(*Dict); ok {
+		return d.Map(WithoutTuples)
+	}
+	items := Listed(v)
+	list := &List{Items: make([]Value, len(items)), Pos: PosOf(v)}
+	for i, item := range items {
+		list.Items[i] = WithoutTuples(item)
+	}
+	return list
 }

@@ -23,6 +23,7 @@ type Value = any
 type Unsafe string
 
 // Literal is text that the user wrote: in a playbook, an inventory, a variable file or on the command line.
+// It also stands for computed text that carries a mark.
 type Literal struct {
 	Text string
 	Pos  diag.Pos
@@ -32,19 +33,16 @@ type Literal struct {
 	Computed bool
 	// Textual marks the output of a filter such as to_json, which stays text even though it reads as a list or a dict.
 	Textual bool
-	// Tainted marks Textual output that was made from Unsafe text. It counts as Unsafe, and holds no template.
+	// Tainted marks text that counts as Unsafe, and so holds no template: a secret, or Textual output of Unsafe text.
 	Tainted bool
+	// Wrapped marks a secret that is an object of its own rather than a str, so that results show it encrypted.
+	Wrapped bool
+	// Secret is the encrypted value that Text was opened from, or nil.
+	Secret *Vaulted
 }
 
 // Trusted marks text as the user's own.
 func Trusted(text string, pos diag.Pos) *Literal { return &Literal{Text: text, Pos: pos} }
-
-// Vaulted is encrypted text that is opened when it is used. What it holds is never evaluated as a template.
-type Vaulted struct {
-	Envelope string
-	Pos      diag.Pos
-	Open     func() (string, error)
-}
 
 // Bytes is Python's bytes.
 type Bytes string

@@ -22,7 +22,7 @@ func (l *Loader) ParseJSON(text []byte, file string) (value.Value, error) {
 		},
 		Object: func(d *value.Dict, at int) value.Value {
 			d.Pos = lines.pos(at)
-			if envelope, ok := value.AsString(d.Value("__ansible_vault")); ok {
+			if envelope, ok := value.AsString(d.Value(value.VaultKey)); ok {
 				return yaml.Vaulted(envelope, d.Pos, l.keys.Decrypt)
 			}
 			if inner, ok := d.Get("__ansible_unsafe"); ok {

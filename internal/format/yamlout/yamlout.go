@@ -88,6 +88,9 @@ type node struct {
 }
 
 func (o Options) represent(v value.Value) (*node, error) {
+	if secret := value.SecretOf(v); secret != nil {
+		return &node{text: secret.Envelope, tag: "!vault", style: '|'}, nil
+	}
 	if text, ok := value.AsString(v); ok {
 		if !utf8.ValidString(text) {
 			return nil, errors.New("cannot write text that is not UTF-8 as YAML")
@@ -103,8 +106,6 @@ func (o Options) represent(v value.Value) (*node, error) {
 	switch v := v.(type) {
 	case *value.Dict:
 		return o.collection(mapping, o.entries(v))
-	case *value.Vaulted:
-		return &node{text: v.Envelope, tag: "!vault", style: '|'}, nil
 	case value.Bytes:
 		var lines strings.Builder
 		for chunk := range slices.Chunk([]byte(v), 57) {

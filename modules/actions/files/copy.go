@@ -55,7 +55,7 @@ func copyContent(ctx context.Context, call *action.Call, content value.Value) (*
 	var err error
 	switch content := content.(type) {
 	case *value.Dict, *value.List:
-		body, err = value.JSON(content, value.JSONOptions{ASCII: true})
+		body, err = value.JSON(content, value.JSONOptions{ASCII: true, RefuseVault: true})
 	case value.Bytes:
 		body = string(content)
 	default:

@@ -2,8 +2,8 @@ package eval
 
 import (
 	"slices"
-	"strings"
 
+	"goplay/internal/base/names"
 	"goplay/internal/base/value"
 	"goplay/templating/internal/py"
 	"goplay/templating/internal/syntax"
@@ -48,12 +48,12 @@ func (c *compiler) arguments(name string, n syntax.Args) arguments {
 	}
 }
 
-func keywords(names []string, values []value.Value) []py.Keyword {
-	if len(names) == 0 {
+func keywords(keys []string, values []value.Value) []py.Keyword {
+	if len(keys) == 0 {
 		return nil
 	}
-	pairs := make([]py.Keyword, len(names))
-	for i, name := range names {
+	pairs := make([]py.Keyword, len(keys))
+	for i, name := range keys {
 		pairs[i] = py.Keyword{Name: name, Value: values[i]}
 	}
 	return pairs
@@ -221,7 +221,7 @@ func (c *compiler) site(n *syntax.Filter) (*Site, expression, arguments) {
 	input := c.expression(n.Input)
 	site := &Site{Template: c.template, Name: n.Name, Offset: n.Offset(), Conditional: c.conditional > 0}
 	c.template.Sites = append(c.template.Sites, site)
-	return site, input, c.arguments(n.Name[strings.LastIndexByte(n.Name, '.')+1:], n.Args)
+	return site, input, c.arguments(names.Plugin(n.Name).Short(), n.Args)
 }
 
 func (c *compiler) filter(n *syntax.Filter) expression {

@@ -53,14 +53,14 @@ func encrypt(_ Context, input Value, args Args) (Value, error) {
 	if err != nil {
 		return nil, fmt.Errorf("Unable to encrypt: %w", err)
 	} else if wrap {
-		return &value.Vaulted{Envelope: string(envelope), Open: func() (string, error) { return text, nil }}, nil
+		return value.KnownSecret(string(envelope), text), nil
 	}
 	return string(envelope), nil
 }
 
 func unvault(_ Context, input Value, args Args) (Value, error) {
 	secret := vault.Secret{ID: filterVaultID}
-	if vaulted, ok := input.(*value.Vaulted); ok {
+	if vaulted := value.SecretOf(input); vaulted != nil {
 		input = vaulted.Envelope
 	}
 	envelope, err := bindText(input, args, "secret", &secret.Password, "vault_id?", &secret.ID, "vaultid?", &secret.ID)
@@ -72,4 +72,16 @@ func unvault(_ Context, input Value, args Args) (Value, error) {
 		return nil, fmt.Errorf("Unable to decrypt: %w", err)
 	}
 	return text, nil
+}
+
+// passingSecrets is for a filter that in Python returns the very str that it got, if there is nothing to change.
+// A secret that is a str then stays a secret.
+func passingSecrets(run filter) filter {
+	return func(c Context, input Value, args Args) (Value, error) {
+		v, err := run(c, input, args)
+		if value.SecretOf(input) != nil && value.IsStr(input) && value.Equal(v, input) {
+			return input, err
+		}
+		return v, err
+	}
 }

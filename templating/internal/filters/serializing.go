@@ -17,10 +17,13 @@ import (
 type jsonFormat struct {
 	indent, separators Value
 	sortKeys, ascii    bool
+	// A secret is written in clear, unless one of these is set.
+	keepSecrets, refuseSecrets bool
 }
 
 func (f jsonFormat) dump(input Value) (string, error) {
 	options := value.JSONOptions{SortKeys: f.sortKeys, ASCII: f.ascii, Newlines: f.indent != nil}
+	options.KeepVault, options.RefuseVault = f.keepSecrets, f.refuseSecrets
 	if f.indent != nil {
 		margin := f.indent
 		if _, isText := value.AsString(margin); !isText {
@@ -38,20 +41,26 @@ func (f jsonFormat) dump(input Value) (string, error) {
 		}
 		options.ItemSeparator, options.KeySeparator = value.Str(item), value.Str(key)
 	}
-	data, err := py.Data(input)
+	data, err := py.SealedData(input)
 	if err != nil {
 		return "", err
 	}
 	return value.JSON(data, options)
 }
 
-func (f jsonFormat) apply(input Value, args Args) (Value, error) {
+func (f jsonFormat) apply(c Context, input Value, args Args) (Value, error) {
 	var noEffect Value // options that only matter for values which templates never hold
+	profile := "tagless"
+	vaultToText := !c.Settings().Dialect.JSONKeepsSecrets
 	if err := args.Bind("indent?", &f.indent, "sort_keys?", &f.sortKeys, "ensure_ascii?", &f.ascii, "separators?", &f.separators,
-		"vault_to_text?", &noEffect, "preprocess_unsafe?", &noEffect, "check_circular?", &noEffect, "skipkeys?", &noEffect,
-		"allow_nan?", &noEffect, "profile?", &noEffect); err != nil {
+		"vault_to_text?", &vaultToText, "preprocess_unsafe?", &noEffect, "check_circular?", &noEffect, "skipkeys?", &noEffect,
+		"allow_nan?", &noEffect, "profile?", &profile); err != nil {
 		return nil, err
 	}
+	if profile != "tagless" {
+		return nil, py.ValueErrorf("goplay has only the JSON profile 'tagless', not %s", value.Repr(profile))
+	}
+	f.keepSecrets = !vaultToText && c.Settings().Dialect.WrapsSecrets
 	text, err := f.dump(input)
 	if allowed, given := args.Keyword("allow_nan"); given && !value.Truthy(allowed) && err == nil && !json.Valid([]byte(text)) {
 		err = py.ValueErrorf("Out of range float values are not JSON compliant")
@@ -59,19 +68,19 @@ func (f jsonFormat) apply(input Value, args Args) (Value, error) {
 	return text, err
 }
 
-func toJSON(_ Context, input Value, args Args) (Value, error) {
+func toJSON(c Context, input Value, args Args) (Value, error) {
 	if len(args.Positional) > 0 {
 		return nil, py.TypeErrorf("%s() takes its options by name", args.Name)
 	}
-	return jsonFormat{ascii: true}.apply(input, args)
+	return jsonFormat{ascii: true}.apply(c, input, args)
 }
 
-func toNiceJSON(_ Context, input Value, args Args) (Value, error) {
-	return jsonFormat{indent: 4, sortKeys: true, ascii: true, separators: value.Tuple{",", ": "}}.apply(input, args)
+func toNiceJSON(c Context, input Value, args Args) (Value, error) {
+	return jsonFormat{indent: 4, sortKeys: true, ascii: true, separators: value.Tuple{",", ": "}}.apply(c, input, args)
 }
 
 func toHTMLSafeJSON(_ Context, input Value, args Args) (Value, error) {
-	f := jsonFormat{sortKeys: true, ascii: true}
+	f := jsonFormat{sortKeys: true, ascii: true, refuseSecrets: true}
 	if err := args.Bind("indent?", &f.indent); err != nil {
 		return nil, err
 	}
@@ -111,7 +120,7 @@ func dumpYAML(input Value, args Args, indent int, flow Value) (Value, error) {
 	var noEffect Value
 	if err := args.Bind("indent?", &options.Indent, "width?", &width, "sort_keys?", &options.SortKeys, "default_flow_style?", &flow,
 		"default_style?", &style, "explicit_start?", &options.ExplicitStart, "explicit_end?", &options.ExplicitEnd,
-		"line_break?", &options.LineBreak, "encoding?", &noEffect, "vault_behavior?", &noEffect); err != nil {
+		"line_break?", &options.LineBreak, "encoding?", &noEffect); err != nil {
 		return nil, err
 	}
 	options.Width = int(min(width, math.MaxInt32))
@@ -123,7 +132,7 @@ func dumpYAML(input Value, args Args, indent int, flow Value) (Value, error) {
 	} else if value.Truthy(flow) {
 		options.Layout = yamlout.Flow
 	}
-	data, err := py.Data(input)
+	data, err := py.SealedData(input)
 	if err != nil {
 		return nil, err
 	}
@@ -132,16 +141,15 @@ func dumpYAML(input Value, args Args, indent int, flow Value) (Value, error) {
 
 // fromYAML hands back anything that isn't text, since a template may have parsed it already.
 func fromYAML(_ Context, input Value, args Args) (Value, error) {
-	text, ok := value.AsString(input)
-	if err := args.Bind(); err != nil || !ok {
+	if err := args.Bind(); err != nil || !value.IsStr(input) {
 		return input, err
 	}
-	return yaml.Parse([]byte(text), yaml.Options{})
+	return yaml.Parse([]byte(value.Str(input)), yaml.Options{})
 }
 
 func fromYAMLAll(c Context, input Value, args Args) (Value, error) {
-	text, ok := value.AsString(input)
-	if err := args.Bind(); err != nil || !ok && (input != nil || !c.Settings().Dialect.NativeValues) {
+	text, _ := value.AsString(input)
+	if err := args.Bind(); err != nil || !value.IsStr(input) && (input != nil || !c.Settings().Dialect.NativeValues) {
 		return input, err
 	}
 	documents, err := yaml.ParseAll([]byte(text), yaml.Options{})

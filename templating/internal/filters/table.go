@@ -41,15 +41,21 @@ var catalog = sync.OnceValue(func() *plugin.Catalog[plugin.Filter] {
 		"default": fallback, "d": fallback, "items": items, "map": mapEach,
 		"select": choose(true, false), "reject": choose(false, false),
 		"selectattr": choose(true, true), "rejectattr": choose(false, true),
-		"extract": extract, "format": format, "mandatory": mandatory, "ternary": ternary, "type_debug": typeDebug,
+		"extract": extract, "format": passingSecrets(format), "mandatory": mandatory, "ternary": ternary,
 	})
-	add(plugin.Filter{Textual: true}, map[string]filter{
-		"string": onText(func(text string) string { return text }), "to_json": toJSON, "to_nice_json": toNiceJSON,
-		"to_yaml": toYAML, "to_nice_yaml": toNiceYAML,
+	add(plugin.Filter{TakesUndefined: true, TakesSealed: true}, map[string]filter{"type_debug": typeDebug})
+	add(plugin.Filter{TakesSealed: true}, map[string]filter{"unvault": unvault})
+	add(plugin.Filter{Volatile: true}, map[string]filter{
+		"password_hash": passwordHash, "random": random, "shuffle": shuffle, "strftime": strftime, "vault": encrypt,
+	})
+	add(plugin.Filter{Textual: true}, map[string]filter{"string": passingSecrets(onText(func(text string) string { return text }))})
+	add(plugin.Filter{Textual: true, TakesSealed: true}, map[string]filter{
+		"to_json": toJSON, "to_nice_json": toNiceJSON, "to_yaml": toYAML, "to_nice_yaml": toNiceYAML,
 	})
 	add(plugin.Filter{}, map[string]filter{
-		"dict": dictOfPairs, "dict_kv": dictOfOne, "json_query": jsonQuery, "random_mac": randomMAC, "version_sort": versionSort,
+		"dict": dictOfPairs, "dict_kv": dictOfOne, "json_query": jsonQuery, "version_sort": versionSort,
 	}, "community.general")
+	add(plugin.Filter{Volatile: true}, map[string]filter{"random_mac": randomMAC}, "community.general")
 	add(plugin.Filter{}, addressFilters(), "ansible.utils", "ansible.netcommon")
 	return all
 })
@@ -73,19 +79,19 @@ func ansibleFilters() map[string]filter {
 		"b64decode": base64Decode, "b64encode": base64Encode, "basename": onPath(pypath.Base), "bool": toBool,
 		"checksum": digestWith("sha1"), "combinations": combinations, "combine": combine, "comment": comment,
 		"commonpath": commonPath, "dict2items": dictToItems, "difference": onSets(difference), "dirname": onPath(pypath.Dir),
-		"expanduser": onPath(expandUser), "expandvars": onPath(expandVars),
+		"expanduser": passingSecrets(onPath(expandUser)), "expandvars": passingSecrets(onPath(expandVars)),
 		"fileglob": onPath(searchpath.GlobFiles), "flatten": flatten, "from_json": fromJSON, "from_yaml": fromYAML,
 		"from_yaml_all": fromYAMLAll, "hash": digest, "human_readable": humanReadable, "human_to_bytes": humanToBytes,
 		"intersect": onSets(intersection), "items2dict": itemsToDict, "log": logarithm, "md5": digestWith("md5"),
-		"normpath": onPath(pypath.Normalize), "password_hash": passwordHash, "path_join": pathJoin,
-		"permutations": permutations, "pow": power, "product": product, "quote": quote, "random": random,
+		"normpath": onPath(pypath.Normalize), "path_join": passingSecrets(pathJoin),
+		"permutations": permutations, "pow": power, "product": product, "quote": passingSecrets(quote),
 		"realpath": onPath(realPath), "regex_escape": regexEscape, "regex_findall": regexFindAll,
 		"regex_replace": regexReplace, "regex_search": regexSearch, "rekey_on_member": rekeyOnMember,
-		"relpath": relativePath, "root": root, "sha1": digestWith("sha1"), "shuffle": shuffle, "split": split,
-		"splitext": onPath(splitExtension), "strftime": strftime, "subelements": subelements,
+		"relpath": relativePath, "root": root, "sha1": digestWith("sha1"), "split": split,
+		"splitext": onPath(splitExtension), "subelements": subelements,
 		"symmetric_difference": onSets(symmetricDifference), "to_datetime": toDateTime, "to_uuid": toUUID,
-		"union": onSets(union), "unique": unique, "unvault": unvault, "urldecode": urlDecode, "urlsplit": urlSplit,
-		"vault": encrypt, "win_basename": onPath(pypath.WindowsBase), "win_dirname": onPath(pypath.WindowsDir),
+		"union": onSets(union), "unique": unique, "urldecode": urlDecode, "urlsplit": urlSplit,
+		"win_basename": onPath(pypath.WindowsBase), "win_dirname": onPath(pypath.WindowsDir),
 		"win_splitdrive": onPath(windowsSplitDrive), "zip": zip, "zip_longest": zipLongest,
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"goplay/internal/base/names"
 	"goplay/internal/base/value"
 	"goplay/templating/internal/py"
 )
@@ -25,7 +26,7 @@ func config(c Context, terms []Value, options *value.Dict) ([]Value, error) {
 }
 
 func setting(c Context, name string, options *value.Dict) ([]Value, error) {
-	plugin, key := strings.TrimPrefix(options.Text("plugin_name"), "ansible.builtin."), name
+	plugin, key := names.Plugin(options.Text("plugin_name")).Within(), name
 	if plugin != "" {
 		key = plugin + "." + name
 	}

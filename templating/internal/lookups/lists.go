@@ -58,27 +58,33 @@ func randomChoice(_ Context, terms []Value, _ *value.Dict) ([]Value, error) {
 	return []Value{terms[pyrandom.System().Below(len(terms))]}, nil
 }
 
-func dict(_ Context, terms []Value, _ *value.Dict) (entries []Value, _ error) {
+func dict(c Context, terms []Value, _ *value.Dict) (entries []Value, _ error) {
 	for _, term := range terms {
 		d, ok, err := py.AsDict(term)
 		if err != nil || !ok {
 			return nil, cmp.Or(err, errors.New("with_dict expects a dict"))
 		}
+		// Inside a template, a dict doesn't know yet whether its keys were made from a host's text.
+		trusted := c.InLoop() && !d.HasForeignKeys()
 		for key, v := range d.All() {
+			if trusted {
+				key = asName(c, key)
+			}
 			entries = append(entries, value.DictOf("key", key, "value", v))
 		}
 	}
 	return entries, nil
 }
 
-// columns reads each term as a list. Text, or anything else that isn't one, is a list of itself.
-func columns(name string, terms []Value) (lists [][]Value, err error) {
+// columns reads each term as a list. Anything that isn't one is a list of itself.
+func columns(c Context, name string, terms []Value) (lists [][]Value, err error) {
 	if len(terms) == 0 {
 		return nil, fmt.Errorf("with_%s requires at least one element in each list", name)
 	}
 	lists = make([][]Value, len(terms))
 	for i, term := range terms {
-		if _, isText := value.AsString(term); isText || !py.IsIterable(term) {
+		_, isText := value.AsString(term)
+		if isText && !c.Settings().Dialect.TextIsAColumn || !py.IsIterable(term) {
 			lists[i] = []Value{term}
 		} else if lists[i], err = py.Iterate(term); err != nil {
 			return nil, err
@@ -87,8 +93,8 @@ func columns(name string, terms []Value) (lists [][]Value, err error) {
 	return lists, nil
 }
 
-func together(_ Context, terms []Value, _ *value.Dict) (rows []Value, _ error) {
-	lists, err := columns("together", terms)
+func together(c Context, terms []Value, _ *value.Dict) (rows []Value, _ error) {
+	lists, err := columns(c, "together", terms)
 	for i := 0; slices.ContainsFunc(lists, func(column []Value) bool { return i < len(column) }); i++ {
 		row := make([]Value, len(lists))
 		for j, column := range lists {
@@ -102,8 +108,8 @@ func together(_ Context, terms []Value, _ *value.Dict) (rows []Value, _ error) {
 }
 
 // nested flattens a row once for each list that it has been through, as Ansible does.
-func nested(_ Context, terms []Value, _ *value.Dict) ([]Value, error) {
-	lists, err := columns("nested", terms)
+func nested(c Context, terms []Value, _ *value.Dict) ([]Value, error) {
+	lists, err := columns(c, "nested", terms)
 	if err != nil {
 		return nil, err
 	}

@@ -47,10 +47,19 @@ func variableNames(c Context, pattern string, _ *value.Dict) (names []Value, _ e
 		if match, err := re.Search(name); err != nil {
 			return nil, err
 		} else if match != nil {
-			names = append(names, name)
+			names = append(names, asName(c, name))
 		}
 	}
 	return names, nil
+}
+
+// asName lets the name of a variable or a key serve as an expression, where the dialect does.
+func asName(c Context, name Value) Value {
+	text, isText := name.(string)
+	if !isText || !c.Settings().Dialect.NamesStayTrusted || !value.IsIdentifier(text) {
+		return name
+	}
+	return &value.Literal{Text: text}
 }
 
 func inventoryHostnames(c Context, terms []Value, _ *value.Dict) ([]Value, error) {

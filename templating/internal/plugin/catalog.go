@@ -3,7 +3,8 @@ package plugin
 import (
 	"maps"
 	"slices"
-	"strings"
+
+	"goplay/internal/base/names"
 )
 
 // Catalog finds the built-ins of one kind by name. The zero Catalog is empty.
@@ -17,13 +18,13 @@ func (c *Catalog[T]) Add(name string, entry *T, collections ...string) {
 	}
 	c.short[name] = entry
 	for _, collection := range collections {
-		c.qualified[collection+"."+name] = entry
+		c.qualified[string(names.In(collection, name))] = entry
 	}
 }
 
 // Find returns the entry of a short or qualified name, or nil.
 func (c *Catalog[T]) Find(name string) *T {
-	if entry := c.short[strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.")]; entry != nil {
+	if entry := c.short[names.Plugin(name).Within()]; entry != nil {
 		return entry
 	}
 	return c.qualified[name]

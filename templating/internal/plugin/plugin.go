@@ -16,6 +16,10 @@ type Filter struct {
 	Run func(c Context, input value.Value, args Args) (value.Value, error)
 	// TakesUndefined lets *value.Undefined through as the input or an argument. Otherwise that is an error.
 	TakesUndefined bool
+	// TakesSealed lets a secret that can't be opened through as a *value.Vaulted. Otherwise that is an error.
+	TakesSealed bool
+	// Volatile says that the same call may give another result next time.
+	Volatile bool
 	// Textual says that a template which ends in this filter stays text, even if it reads as a list or a dict.
 	Textual bool
 }
@@ -23,8 +27,8 @@ type Filter struct {
 // Test answers a question about a value.
 type Test struct {
 	Run func(c Context, input value.Value, args Args) (bool, error)
-	// TakesUndefined is as for Filter.
-	TakesUndefined bool
+	// TakesUndefined and TakesSealed are as for Filter.
+	TakesUndefined, TakesSealed bool
 }
 
 // Lookup fetches values from outside. The evaluator handles `wantlist`, `errors` and `allow_unsafe`, and the marking.

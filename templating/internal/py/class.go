@@ -22,6 +22,8 @@ func ClassOf(v value.Value) Class {
 		return "AnsibleVaultEncryptedUnicode"
 	case *value.Literal:
 		switch {
+		case v.Secret != nil:
+			return ClassOf(v.Secret)
 		case v.Tainted:
 			return "NativeJinjaUnsafeText"
 		case v.Textual:

@@ -8,7 +8,7 @@ import (
 )
 
 // Harmless reports whether the spans of an expression, which somebody else wrote, can't make it call anything.
-// Each must stay between the expression's own quotes, or be plain data, or a variable's name or a part of one.
+// Each must read as itself between the expression's own quotes, or be plain data, or a variable's name or a part of one.
 func Harmless(source string, spans [][2]int) bool {
 	for _, span := range spans {
 		before, part, after := source[:span[0]], source[span[0]:span[1]], source[span[1]:]
@@ -16,14 +16,23 @@ func Harmless(source string, spans [][2]int) bool {
 		case value.LooksLikeTemplate(part):
 			return false
 		case quote != 0:
-			if strings.ContainsRune(part, quote) || strings.HasSuffix(part, `\`) {
+			if !readsAsItself(before, part, quote) {
 				return false
 			}
+		case strings.HasSuffix(strings.TrimSpace(strings.TrimRightFunc(before, py.IsNamePart)), "|"):
+			return false // it would choose a filter
 		case !isPlainOperand(part) || mayNameCallee(after) || strings.HasPrefix(strings.TrimSpace(part), "("):
 			return false
 		}
 	}
 	return true
+}
+
+// readsAsItself reports whether a string constant that begins in before would hold part unchanged. A backslash on
+// either side would start an escape, and Jinja turns a carriage return into a line feed.
+func readsAsItself(before, part string, quote rune) bool {
+	backslashes := len(before) - len(strings.TrimRight(before, `\`))
+	return backslashes%2 == 0 && !strings.ContainsAny(part, "\\\r"+string(quote))
 }
 
 // mayNameCallee reports whether what follows a span would call the name that the span ends in.

@@ -31,21 +31,25 @@ func Names() []string { return catalog().Names() }
 // The keys of these tables hold a test's names, with spaces between.
 var catalog = sync.OnceValue(func() *plugin.Catalog[plugin.Test] {
 	all := &plugin.Catalog[plugin.Test]{}
-	add := func(takesUndefined bool, tests map[string]test, collections ...string) {
+	add := func(traits plugin.Test, tests map[string]test, collections ...string) {
 		for names, run := range tests {
 			for name := range strings.FieldsSeq(names) {
-				all.Add(name, &plugin.Test{Run: run, TakesUndefined: takesUndefined}, collections...)
+				entry := traits
+				entry.Run = run
+				all.Add(name, &entry, collections...)
 			}
 		}
 	}
-	add(true, map[string]test{
-		"defined": isDefined(true), "undefined": isDefined(false), "sameas": sameAs,
-		"boolean": ofType("bool"), "integer": ofType("int"), "float": ofType("float"), "number": ofType("int", "float", "bool"),
-		"string": ofType("str"), "none": ofType("NoneType"), "true": is(true), "false": is(false),
-		"mapping": ofKind(isMapping), "sequence": ofKind(isSequence), "callable": ofKind(isCallable),
-		"escaped": ofKind(isEscaped), "nan isnan": ofKind(isNaN), "vault_encrypted": isVaultEncrypted,
+	add(plugin.Test{TakesUndefined: true, TakesSealed: true}, map[string]test{
+		"defined": isDefined(true), "undefined": isDefined(false), "vault_encrypted": isVaultEncrypted,
 	})
-	add(false, map[string]test{
+	add(plugin.Test{TakesUndefined: true}, map[string]test{
+		"boolean": ofType("bool"), "integer": ofType("int"), "float": ofType("float"), "number": ofType("int", "float", "bool"),
+		"string": ofKind(value.IsStr), "none": ofType("NoneType"), "true": is(true), "false": is(false),
+		"mapping": ofKind(isMapping), "sequence": ofKind(isSequence), "callable": ofKind(isCallable),
+		"escaped": ofKind(isEscaped), "nan isnan": ofKind(isNaN), "sameas": sameAs,
+	})
+	add(plugin.Test{}, map[string]test{
 		"== eq equalto": comparison("=="), "!= ne": comparison("!="), "< lt lessthan": comparison("<"), "<= le": comparison("<="),
 		"> gt greaterthan": comparison(">"), ">= ge": comparison(">="), "in": isIn(), "contains": binary("value", py.Contains),
 		"even": hasParity(0), "odd": hasParity(1), "divisibleby": divisibleBy(), "iterable": ofKind(py.IsIterable),
@@ -65,6 +69,6 @@ var catalog = sync.OnceValue(func() *plugin.Catalog[plugin.Test] {
 		"link is_link": hasMode(os.Lstat, isLink), "mount is_mount": onPath(isMount), "same_file is_same_file": sameFile(),
 		"vaulted_file": isVaultedFile,
 	})
-	add(false, addressTests(), "ansible.utils")
+	add(plugin.Test{}, addressTests(), "ansible.utils")
 	return all
 })

@@ -61,8 +61,7 @@ func isNaN(v Value) bool {
 }
 
 func isVaultEncrypted(_ Context, input Value, args Args) (bool, error) {
-	_, vaulted := input.(*value.Vaulted)
-	return vaulted, args.Bind()
+	return value.SecretOf(input) != nil, args.Bind()
 }
 
 // sameAs is Python's `is`. Scalars of one type are the same when they are equal, as small ones are in Python.

@@ -17,7 +17,7 @@ func (a *app) loadInventory(vaults *vaultFlags, extraVars []string) (*datafile.L
 	}
 	loader := datafile.NewLoader(keyring, a.console.WarnAt)
 	loader.RefuseDuplicateKeys, loader.IgnoreDuplicateKeys = s.DuplicateDictKey == "error", s.DuplicateDictKey == "ignore"
-	cachedFacts, err := engine.CachedFacts(s, a.console.Warn)
+	cachedFacts, err := engine.CachedFacts(s, keyring, a.console.Warn)
 	if err != nil {
 		return nil, nil, err
 	}

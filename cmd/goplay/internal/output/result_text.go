@@ -85,6 +85,7 @@ func (r resultText) diffSide(data *value.Dict) string {
 
 // jsonText always gives something to print: keys of mixed types can't be sorted, and Python's spelling covers the rest.
 func jsonText(v value.Value, options value.JSONOptions) string {
+	options.KeepVault = true
 	text, err := value.JSON(v, options)
 	if err != nil && options.SortKeys {
 		options.SortKeys = false

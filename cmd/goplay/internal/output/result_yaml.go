@@ -44,7 +44,7 @@ func omitLines(data *value.Dict) *value.Dict {
 }
 
 func yamlText(data *value.Dict, options yamlout.Options, readable bool) string {
-	v := value.Plain(data)
+	v := value.Plain(value.MapSecrets(data, sealIfWrapped))
 	if readable {
 		v = fitForBlocks(v)
 	}
@@ -54,6 +54,13 @@ func yamlText(data *value.Dict, options yamlout.Options, readable bool) string {
 		return jsonText(data, value.JSONOptions{}) + "\n" // JSON is YAML too
 	}
 	return text
+}
+
+func sealIfWrapped(secret value.Value) value.Value {
+	if sealed := value.WrappedSecret(secret); sealed != nil {
+		return sealed
+	}
+	return secret
 }
 
 // fitForBlocks removes from text of several lines whatever would force it into quotes.

@@ -1,4 +1,4 @@
-"""Text that may or may not be templated, and undefined values, in the types of whichever Ansible is loaded."""
+"""Text that may or may not be templated, secrets and undefined values, in the types of whichever Ansible is loaded."""
 
 from __future__ import annotations
 
@@ -42,6 +42,40 @@ def unsafe(text: str) -> Any:
 def trusted(text: str) -> Any:
     mark = trust_marker()
     return mark(text) if mark else text
+
+
+class OpenVault:
+    """Stands in for the passwords of one secret, which goplay has opened already."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def decrypt(self, *args: object, **keywords: object) -> bytes:
+        return self.text.encode(errors="surrogateescape")
+
+
+def secret_tag() -> Any:
+    """Since 2.19 a secret is text with this tag, and before it an object of its own."""
+    return getattr(sys.modules.get("ansible._internal._datatag._tags"), "VaultedValue", None)
+
+
+def secret(text: str, envelope: str) -> Any:
+    """Gives a value that Ansible's YAML and JSON writers know how to keep encrypted."""
+    if secret_tag():
+        return secret_tag()(ciphertext=envelope).tag(text)
+    objects = sys.modules.get("ansible.parsing.yaml.objects")
+    if not objects:
+        return unsafe(text)
+    wrapped = objects.AnsibleVaultEncryptedUnicode(envelope.encode())
+    wrapped.vault = OpenVault(text)
+    return wrapped
+
+
+def envelope_of(v: Any) -> str | None:
+    if secret_tag():
+        tag = secret_tag().get_tag(v)
+        return str(tag.ciphertext) if tag else None
+    return str(v._ciphertext.decode()) if hasattr(v, "__ENCRYPTED__") else None
 
 
 def undefined(message: str) -> Any:

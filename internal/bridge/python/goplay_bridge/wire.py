@@ -61,6 +61,9 @@ def pack(v: Any) -> Any:
         return v
     if marks.is_undefined(v):
         return tagged("undefined", v._undefined_message)
+    envelope = marks.envelope_of(v)
+    if envelope:
+        return tagged("secret", [str(v), envelope, not isinstance(v, str)])
     if isinstance(v, Template):
         return tagged("trusted", v)
     if isinstance(v, str):
@@ -77,7 +80,7 @@ def pack(v: Any) -> Any:
         return tagged("bytes", base64.b64encode(v).decode())
     if isinstance(v, datetime.date):
         return tagged("datetime" if isinstance(v, datetime.datetime) else "date", v.isoformat())
-    if hasattr(v, "__ENCRYPTED__") or type(v).__name__ == "EncryptedString":
+    if type(v).__name__ == "EncryptedString":
         return tagged("unsafe", str(v))
     if isinstance(v, Iterable):
         return [pack(item) for item in v]
@@ -172,6 +175,7 @@ def fail(message: str) -> NoReturn:
 UNPACKERS: dict[str, Any] = {
     "unsafe": marks.unsafe,
     "trusted": marks.trusted,
+    "secret": lambda parts: marks.secret(*parts),
     "undefined": marks.undefined,
     "dict": dict,
     "tuple": tuple,
