@@ -4,6 +4,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 
 	"goplay/engine/internal/catalog"
@@ -47,6 +48,7 @@ type Options struct {
 type Engine struct {
 	run         *strategy.Run
 	flushCache  bool
+	close       func()
 	emitting    sync.Mutex
 	subscribers []event.Subscriber
 }
@@ -56,43 +58,70 @@ type Playbook struct{ loaded *playbook.Playbook }
 
 // New prepares a run. It connects to nothing.
 func New(options Options) (*Engine, error) {
-	e := &Engine{subscribers: options.Subscribers, flushCache: options.FlushCache}
+	e := newEngine(options)
 	s, files := options.Settings, options.Loader
-	warn := func(w *event.Warning) { e.emit(w) }
-	extra, err := files.ExtraVars(options.ExtraVars, s.HashBehaviour == "merge")
+	cache, err := vars.OpenFactCache(vars.CacheOptions{
+		Settings: s, Keys: files.Keyring(), Warn: func(text string) { e.emit(&event.Warning{Text: text}) },
+	})
 	if err != nil {
 		return nil, err
-	}
-	cache, err := vars.OpenFactCache(s, files.Keyring(), func(text string) { warn(&event.Warning{Text: text}) })
-	if err != nil {
-		return nil, err
-	}
-	if cache != nil {
-		cache.ReadOnly = options.Plan != nil
 	}
 	plugins := options.Bridge
 	if plugins == nil {
 		plugins = bridge.New(context.Background(), bridge.Options{Settings: s, Loader: files})
 	}
-	templateOptions := templating.Options{
-		Settings: s, Loader: files, Warn: warn, SelectHosts: hostSelector(options.Inventory), Plugins: TemplatePlugins(plugins),
+	pool := connection.NewPool(connection.Options{
+		Settings: s, RunLocal: modules.Run, Uninterruptible: modules.Uninterruptible, Prompt: options.LoginPrompt, Emit: e.emit,
+	})
+	e.close = func() {
+		pool.Close()
+		_ = plugins.Close() // it has no way to fail
 	}
-	if options.Plan != nil {
-		templateOptions.Monitor, files.Unsettled = task.PlanMonitor{Plan: options.Plan}, options.Plan.Unsettled
+	return e, e.assemble(options, providers{nativeTables{}, pooled{pool}, cache, bridged{plugins, s}})
+}
+
+func newEngine(options Options) *Engine {
+	return &Engine{subscribers: options.Subscribers, flushCache: options.FlushCache}
+}
+
+// assemble builds the run's parts on the providers.
+func (e *Engine) assemble(options Options, p providers) error {
+	s, files := options.Settings, options.Loader
+	warn := func(w *event.Warning) { e.emit(w) }
+	extra, err := files.ExtraVars(options.ExtraVars, s.HashBehaviour == "merge")
+	if err != nil {
+		return err
 	}
-	templates := templating.New(templateOptions)
-	store := &vars.Store{Settings: s, Inventory: options.Inventory, Templates: templates, Extra: extra, Cache: cache}
-	names := catalog.New(s, files, plugins.AddFolder)
+	runner := &task.Runner{
+		Settings: s, Catalog: catalog.New(s, files, p.natives, p.python), Files: files, Inventory: options.Inventory,
+		Connections: p.connections, Python: p.python, Prompt: options.Prompt, StreamOutput: options.StreamOutput,
+	}
+	store := &vars.Store{Settings: s, Inventory: options.Inventory, Extra: extra, Cache: p.factCache, PlaybookPython: p.python.Interpreter}
 	e.run = &strategy.Run{
-		Runner: &task.Runner{
-			Settings: s, Catalog: names, Files: files, Templates: templates, Inventory: options.Inventory,
-			Pool:   connection.NewPool(connection.Options{Settings: s, RunLocal: modules.Run, Uninterruptible: modules.Uninterruptible, Prompt: options.LoginPrompt, Emit: e.emit}),
-			Bridge: plugins, Prompt: options.Prompt, StreamOutput: options.StreamOutput, Plan: options.Plan,
-		},
-		Loader: &playbook.Loader{Files: files, Catalog: names, Settings: s, Warn: warn, Templates: e.staticTemplates},
+		Runner: runner, Executor: runner, Hooks: strategy.NoHooks{},
+		Loader: &playbook.Loader{Files: files, Catalog: runner.Catalog, Settings: s, Warn: warn, Templates: e.staticTemplates},
 		Store:  store, Emit: e.emit, StartAtTask: options.StartAtTask, Step: options.Step,
 	}
-	return e, nil
+	templateOptions := templating.Options{
+		Settings: s, Loader: files, Warn: warn, SelectHosts: hostSelector(options.Inventory), Plugins: templatePlugins{p.python},
+	}
+	if options.Plan != nil {
+		e.attachPlan(options.Plan, &templateOptions)
+	}
+	runner.Templates = templating.New(templateOptions)
+	store.Templates = runner.Templates
+	return store.Cache.Prepare()
+}
+
+// attachPlan puts a plan at each of the run's seams. Nothing behind them knows of it.
+func (e *Engine) attachPlan(p *plan.Plan, templateOptions *templating.Options) {
+	run := e.run
+	mode := p.Around(run.Executor)
+	run.Executor, run.Hooks = mode, mode
+	run.Store.Cache = p.FactCache(run.Store.Cache)
+	p.Watch(run.Files)
+	templateOptions.Monitor = p.Monitor()
+	e.subscribers = slices.Insert(e.subscribers, 0, p.Masker())
 }
 
 func hostSelector(hosts *inventory.Inventory) func(string) ([]string, error) {
@@ -149,7 +178,4 @@ func (e *Engine) Run(ctx context.Context, playbooks ...*Playbook) (exitCode int,
 }
 
 // Close ends the run's connections and its Python workers.
-func (e *Engine) Close() {
-	e.run.Pool.Close()
-	_ = e.run.Bridge.Close() // it has no way to fail
-}
+func (e *Engine) Close() { e.close() }

@@ -25,11 +25,11 @@ type TaskListing struct {
 func (e *Engine) List(book *Playbook) ([]PlayListing, error) {
 	var listings []PlayListing
 	for _, play := range book.loaded.Plays {
-		plan, err := e.run.Plan(play, nil)
+		setup, err := e.run.SetUp(play, nil)
 		if err != nil {
 			return nil, err
 		}
-		listing := PlayListing{Name: plan.Name, Pattern: strings.Join(plan.Patterns, ","), Patterns: plan.Patterns, Hosts: strategy.HostNames(plan.Hosts)}
+		listing := PlayListing{Name: setup.Name, Pattern: strings.Join(setup.Patterns, ","), Patterns: setup.Patterns, Hosts: strategy.HostNames(setup.Hosts)}
 		variables := e.run.Store.NewPlay(play, nil, e.run.Files)
 		if listing.Tags, err = e.run.Tags(variables, &play.Context); err != nil {
 			return nil, err

@@ -11,14 +11,24 @@ import (
 // TemplatePlugins lends the k8s lookup, and a bridge's filters, tests and lookups, to templates.
 func TemplatePlugins(b *bridge.Bridge) templating.PluginSource { return templatePlugins{b} }
 
-type templatePlugins struct{ bridge *bridge.Bridge }
+// functionSource finds filters, tests and lookups that are written in Python.
+type functionSource interface {
+	Function(kind, name string, native bool) (bridge.Function, error)
+}
+
+type templatePlugins struct{ python functionSource }
 
 func (p templatePlugins) Plugin(kind, name string, builtIn bool) (templating.Plugin, error) {
 	// This lookup shares the modules' code, which templating may not import.
 	if lookup := kube.Lookup(name); lookup != nil && kind == "lookup" {
-		return lookup, nil
+		return func(t *templating.Templar, terms []value.Value, options *value.Dict) (value.Value, error) {
+			if err := t.Reaches(templating.ReachCluster, name); err != nil {
+				return nil, err
+			}
+			return lookup(t, terms, options)
+		}, nil
 	}
-	function, err := p.bridge.Function(kind, name, builtIn)
+	function, err := p.python.Function(kind, name, builtIn)
 	if function == nil {
 		return nil, err
 	}

@@ -1,52 +1,110 @@
 package templating
 
 import (
+	"cmp"
+
 	"goplay/internal/base/diag"
 	"goplay/internal/base/value"
 )
 
 // Monitor follows what templates take from outside themselves, also through `hostvars` and other templates.
 type Monitor interface {
-	// Reads hears of each variable that is asked for. raw is its value as it was written, or nil.
-	Reads(name string, raw value.Value)
-	// ReadsVault hears of each file that is decrypted.
-	ReadsVault()
-	// Permit is asked before a lookup reaches beyond the project. Its error becomes the template's.
+	// Reads hears of each variable that is asked for. raw is its value as it was written, or nil. The template gets
+	// what it returns, which is raw or a view of it.
+	Reads(name string, raw value.Value) value.Value
+	// Permit is asked before a template reaches for anything but a variable. Its error becomes the template's.
 	Permit(Reach) error
 }
 
-// Reach is a lookup that runs a command, uses the network, keeps a password or is a plugin from outside.
+// Reach is one thing that a template takes from the world, or does to it.
 type Reach struct {
-	Lookup string
-	Pos    diag.Pos
-	// Acts says that it would run a command or write a file.
-	Acts bool
+	Kind ReachKind
+	// Name is a file's path, or a plugin's name.
+	Name string
+	Pos  diag.Pos
 }
 
-// BindMonitored is Bind, with a Monitor in place of the Engine's.
+// ReachKind sorts the things that a template can reach for.
+type ReachKind uint8
+
+// The kinds.
+const (
+	// ReachNames lists the variables, and ReachClock reads the time.
+	ReachNames ReachKind = iota
+	ReachClock
+	// ReachEnvironment reads the controller's environment or settings.
+	ReachEnvironment
+	// ReachPath looks whether a path exists, or at what a folder holds.
+	ReachPath
+	// ReachSource reads a file that the task copies or renders, and ReachFile one that a lookup names.
+	ReachSource
+	ReachFile
+	// ReachVault comes after either of those, when the file was encrypted.
+	ReachVault
+	// ReachFunction calls a filter or a test that is not goplay's own, and so may do anything.
+	ReachFunction
+	// ReachService is a lookup that uses the network, keeps a password or is not goplay's own.
+	ReachService
+	// ReachCluster comes after that, when the lookup reads Kubernetes objects.
+	ReachCluster
+	// ReachEffect is a lookup that runs a command or writes a file.
+	ReachEffect
+)
+
+// BindMonitored is Bind, with a Monitor in place of the Engine's. With nil the Engine's stays.
 func (e *Engine) BindMonitored(scope Scope, monitor Monitor) *Templar {
 	t := e.Bind(scope)
-	t.monitor = monitor
+	if monitor != nil {
+		t.monitor = monitor
+	}
 	return t
 }
 
+// Reaches asks the Monitor on behalf of whoever works with this Templar, as an action or a plugin does.
+func (t *Templar) Reaches(kind ReachKind, name string) error {
+	if t.monitor == nil {
+		return nil
+	}
+	return t.monitor.Permit(Reach{Kind: kind, Name: name})
+}
+
+func (r *render) reaches(kind ReachKind, name string) error {
+	if r.monitor == nil {
+		return nil
+	}
+	return r.monitor.Permit(Reach{Kind: kind, Name: name, Pos: r.position()})
+}
+
+// VariableNames lists the variables.
+func (t *Templar) VariableNames() []string {
+	_ = t.Reaches(ReachNames, "") // a Monitor that objects has to remember it
+	return t.scope.Names()
+}
+
 func (t *Templar) rawVariable(name string) (raw value.Value, found bool) {
-	if raw, found = t.scope.Lookup(name); t.monitor != nil {
-		t.monitor.Reads(name, raw)
+	raw, found = t.scope.Lookup(name)
+	if t.monitor != nil {
+		raw = t.monitor.Reads(name, raw)
 	}
 	return raw, found
 }
 
 func (t *Templar) readFile(path string) (content []byte, wasVault bool, err error) {
-	if content, wasVault, err = t.engine.read(path); wasVault && t.monitor != nil {
-		t.monitor.ReadsVault()
+	if err := t.Reaches(ReachSource, path); err != nil {
+		return nil, false, err
+	}
+	content, wasVault, err = t.engine.read(path)
+	if wasVault {
+		err = cmp.Or(err, t.Reaches(ReachVault, path))
 	}
 	return content, wasVault, err
 }
 
 func (r *render) Permit(lookup string, acts bool) error {
-	if r.monitor == nil {
-		return nil
+	if acts {
+		return r.reaches(ReachEffect, lookup)
 	}
-	return r.monitor.Permit(Reach{Lookup: lookup, Pos: r.position(), Acts: acts})
+	return r.reaches(ReachService, lookup)
 }
+
+func (r *render) PermitEnvironment() error { return r.reaches(ReachEnvironment, "") }

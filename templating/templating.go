@@ -131,7 +131,11 @@ func (t *Templar) Resolve(v value.Value) (value.Value, error) {
 
 // Variable evaluates one variable.
 func (t *Templar) Variable(name string) (v value.Value, found bool, err error) {
-	if v, found = t.rawVariable(name); found {
+	v, found = t.scope.Lookup(name)
+	if t.monitor != nil {
+		t.monitor.Reads(name, v) // the caller is no template, and gets the value rather than a view of it
+	}
+	if found {
 		if unknown, ok := v.(*value.Unknown); ok {
 			return nil, true, unknown
 		}

@@ -159,7 +159,7 @@ func (v *view) hides(name string) bool {
 	return name == "vars" || name == "hostvars" && v.typeName != "dict"
 }
 
-func (v *view) Keys() []string { return slices.DeleteFunc(slices.Clone(v.scope.Names()), v.hides) }
+func (v *view) Keys() []string { return slices.DeleteFunc(slices.Clone(v.VariableNames()), v.hides) }
 
 func (v *view) Has(key string) (bool, error) {
 	item, found := v.scope.Lookup(key)
@@ -206,8 +206,6 @@ func (r *render) Variable(name string) (v value.Value, found bool, err error) {
 	}
 	return v, found, err
 }
-
-func (r *render) VariableNames() []string { return r.scope.Names() }
 
 // Resolve evaluates templates for a plugin.
 func (r *render) Resolve(v value.Value) (value.Value, error) {

@@ -17,21 +17,29 @@ import (
 	"goplay/internal/sdk/overlay"
 )
 
+// diffStyle says how content is shown.
+type diffStyle struct {
+	// context is the number of lines around each change.
+	context     int
+	mask        func(string) string
+	showPrivate bool
+}
+
 // changes compares what the machine holds with what it would.
-func (m *Machine) changes(context int) (all []Change) {
+func (m *machine) changes(style diffStyle) (all []Change) {
 	for name, after := range m.state.Nodes {
 		if after.ByAccountTool {
 			continue
 		}
 		after.Owner, after.Group = m.finalName(overlay.PasswdFile, after.UID, after.Owner), m.finalName(overlay.GroupFile, after.GID, after.Group)
-		if effect, differs := m.fileEffect(name, m.before[name], after, context); differs {
+		if effect, differs := m.fileEffect(name, m.before[name], after, style); differs {
 			all = append(all, Change{effect, m.changedAs[name]})
 		}
 	}
-	for _, effect := range m.accountEffects("user", overlay.PasswdFile) {
+	for _, effect := range m.accountEffects("user", overlay.PasswdFile, style) {
 		all = append(all, Change{effect, slices.Concat(m.changedAs[overlay.PasswdFile], m.changedAs[overlay.ShadowFile])})
 	}
-	for _, effect := range m.accountEffects("group", overlay.GroupFile) {
+	for _, effect := range m.accountEffects("group", overlay.GroupFile, style) {
 		all = append(all, Change{effect, m.changedAs[overlay.GroupFile]})
 	}
 	for _, action := range m.actions {
@@ -41,7 +49,7 @@ func (m *Machine) changes(context int) (all []Change) {
 }
 
 // finalName is what an owner's number is called once every account has changed.
-func (m *Machine) finalName(file string, id int, name string) string {
+func (m *machine) finalName(file string, id int, name string) string {
 	if n := m.state.Nodes[file]; n != nil && !n.OnDisk {
 		if row := overlay.ParseTable(n.Content).WithID(id); row != nil {
 			return row[0]
@@ -77,7 +85,7 @@ func verb(existed, exists bool) string {
 	return "change"
 }
 
-func (m *Machine) fileEffect(name string, before, after *overlay.Node, context int) (Effect, bool) {
+func (m *machine) fileEffect(name string, before, after *overlay.Node, style diffStyle) (Effect, bool) {
 	e := Effect{Name: name, Action: verb(!before.Gone, !after.Gone), Before: describe(before), After: describe(after)}
 	if after.OnDisk {
 		e.After.SHA256 = e.Before.SHA256
@@ -85,6 +93,8 @@ func (m *Machine) fileEffect(name string, before, after *overlay.Node, context i
 	e.Kind = cmp.Or(e.After.Type, e.Before.Type)
 	same := e.Before == e.After || e.Action == "change" && before.UID == after.UID && before.GID == after.GID &&
 		e.Before.Type == e.After.Type && e.Before.Mode == e.After.Mode && e.Before.Target == e.After.Target && e.Before.SHA256 == e.After.SHA256
+	hidden := m.isHidden(name, style)
+	oldText, newText := style.mask(string(before.Content)), style.mask(string(after.Content))
 	switch {
 	case before.Gone && after.Gone:
 		return e, false
@@ -97,26 +107,43 @@ func (m *Machine) fileEffect(name string, before, after *overlay.Node, context i
 	case same:
 		return e, false
 	case e.Before.SHA256 == e.After.SHA256 || after.Gone:
-	case m.state.Hidden[name] || strings.Contains(path.Base(name), "shadow") && path.Dir(name) == "/etc":
+	case hidden:
 		e.Note = "content hidden"
 	case before.Digest+after.Digest != "":
 		e.Note = "content too large or unreadable"
 	case !isText(before.Content) || !isText(after.Content):
 		e.Note = "binary content"
+	case oldText == newText && !before.Gone:
+		e.Note = "a secret changes"
 	default:
-		e.Diff = unifiedDiff(before.Content, after.Content, context)
+		e.Diff = unifiedDiff(oldText, newText, style.context)
 	}
-	if m.state.Hidden[name] { // the digest of a short secret gives it away
+	// The digest of a short secret gives it away.
+	if hidden || oldText != string(before.Content) || newText != string(after.Content) {
 		e.Before.SHA256, e.After.SHA256 = "", ""
 	}
 	e.Caveat = m.caveat(name, before.Gone)
 	return e, true
 }
 
+// isHidden adds to what the hosts have said: a later task may have closed a folder above the file.
+func (m *machine) isHidden(name string, style diffStyle) bool {
+	if m.state.Hidden[name] || path.Dir(name) == "/etc" && strings.Contains(path.Base(name), "shadow") {
+		return true
+	}
+	return !style.showPrivate && overlay.IsPrivate(name, func(name string) (uint32, bool) {
+		n := m.state.Nodes[name]
+		if n == nil || n.Gone {
+			return 0, false
+		}
+		return n.Perm, true
+	})
+}
+
 // caveat names a task of unknown effect that has a say in the file.
-func (m *Machine) caveat(name string, isNew bool) string {
-	seen := m.doubtsBefore[name]
-	earlier, later := overlay.State{Doubts: m.state.Doubts[:seen[0]]}, overlay.State{Doubts: m.state.Doubts[seen[1]:]}
+func (m *machine) caveat(name string, isNew bool) string {
+	seen := m.effectsBefore[name]
+	earlier, later := overlay.State{UnknownEffects: m.state.UnknownEffects[:seen[0]]}, overlay.State{UnknownEffects: m.state.UnknownEffects[seen[1]:]}
 	if task := later.NamedBy(name); task != "" {
 		return fmt.Sprintf("%q may change it further", task)
 	}
@@ -128,9 +155,9 @@ func (m *Machine) caveat(name string, isNew bool) string {
 
 func isText(content []byte) bool { return utf8.Valid(content) && !bytes.Contains(content, []byte{0}) }
 
-func unifiedDiff(before, after []byte, context int) string {
-	lines := func(content []byte) []string {
-		all := slices.Collect(strings.Lines(string(content)))
+func unifiedDiff(before, after string, context int) string {
+	lines := func(content string) []string {
+		all := slices.Collect(strings.Lines(content))
 		if last := len(all) - 1; last >= 0 && !strings.HasSuffix(all[last], "\n") {
 			all[last] += "\n\\ No newline at end of file\n"
 		}
@@ -138,51 +165,4 @@ func unifiedDiff(before, after []byte, context int) string {
 	}
 	text, _ := difflib.GetUnifiedDiffString(difflib.UnifiedDiff{A: lines(before), B: lines(after), Context: context}) // it writes to memory
 	return text
-}
-
-// entries returns a database's lines by name, as they are and as they would be.
-func (m *Machine) entries(file string) (before, after map[string][]string) {
-	index := func(n *overlay.Node) map[string][]string {
-		rows := map[string][]string{}
-		for _, row := range overlay.ParseTable(n.Content) {
-			if len(row) > 2 {
-				rows[row[0]] = row
-			}
-		}
-		return rows
-	}
-	if n := m.state.Nodes[file]; n != nil && !n.OnDisk {
-		return index(m.before[file]), index(n)
-	}
-	return nil, nil
-}
-
-func (m *Machine) accountEffects(kind, file string) (all []Effect) {
-	before, after := m.entries(file)
-	var oldSecrets, secrets map[string][]string
-	if kind == "user" {
-		oldSecrets, secrets = m.entries(overlay.ShadowFile)
-	}
-	facts := func(row []string) Facts {
-		if row == nil {
-			return Facts{}
-		}
-		return Facts{Entry: strings.Join(slices.Concat(row[:1], []string{"x"}, row[2:]), ":")}
-	}
-	names := slices.Concat(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(after)), slices.Collect(maps.Keys(secrets)))
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
-		e := Effect{Kind: kind, Name: name, Action: verb(before[name] != nil, after[name] != nil), Before: facts(before[name]), After: facts(after[name])}
-		if old, secret := oldSecrets[name], secrets[name]; secret != nil && old != nil && old[1] != secret[1] {
-			e.Action, e.Note = "change", "the password or its lock changes"
-		} else if e.Before == e.After {
-			continue
-		}
-		earlier := overlay.State{Doubts: m.state.Doubts[:m.doubtsBefore[file][1]]}
-		if task := earlier.BroughtBy(file); task != "" && e.Action == "create" {
-			e.Caveat = fmt.Sprintf("%q may create it first, or take its number", task)
-		}
-		all = append(all, e)
-	}
-	return all
 }

@@ -1,11 +1,9 @@
 package plan
 
 import (
-	"fmt"
 	"slices"
 
-	"goplay/internal/base/diag"
-	"goplay/internal/base/value"
+	"goplay/templating"
 )
 
 // Lookup is a place where a template runs a command on the controller, or stores a password there.
@@ -15,15 +13,13 @@ type Lookup struct {
 	Run   bool   `json:"run"`
 }
 
-// AdmitLookup records a lookup that would act. Unless the plan may run it, the error says that its value is unknown.
-func (p *Plan) AdmitLookup(name string, pos diag.Pos) error {
+// admitLookup records a lookup that would act, and reports whether the plan may run it.
+func (p *Plan) admitLookup(reach templating.Reach) bool {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if lookup := (Lookup{name, Place(pos), p.RunLookups}); !slices.Contains(p.lookups, lookup) {
+	lookup := Lookup{reach.Name, place(reach.Pos), p.RunLookups}
+	if !slices.Contains(p.lookups, lookup) {
 		p.lookups = append(p.lookups, lookup)
 	}
-	if p.RunLookups {
-		return nil
-	}
-	return &value.Unknown{Task: fmt.Sprintf("lookup('%s')", name)}
+	return p.RunLookups
 }

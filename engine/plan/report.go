@@ -60,24 +60,39 @@ func (e *Effect) section() string {
 
 // Task is one task, with its outcome on each host.
 type Task struct {
+	// Address finds the task again in another run.
+	Address string             `json:"address"`
 	Name    string             `json:"name"`
 	Place   string             `json:"place"`
 	Handler bool               `json:"handler,omitempty"`
 	Hosts   map[string]Outcome `json:"hosts"`
 }
 
-// Place names a file and a line, as seen from the current folder if it is below that.
-func Place(pos diag.Pos) string {
-	place := cmp.Or(pos.File, "a template")
+// mask applies to what hosts and commands have said. Names are always shown.
+func (t *Task) mask(mask func(string) string) {
+	for host, outcome := range t.Hosts {
+		if outcome.Status != Undecided { // that reason holds only the names of tasks
+			outcome.Reason = mask(outcome.Reason)
+		}
+		for i, command := range outcome.Commands {
+			outcome.Commands[i] = mask(command)
+		}
+		t.Hosts[host] = outcome
+	}
+}
+
+// place names a file and a line, as seen from the current folder if it is below that.
+func place(pos diag.Pos) string {
+	text := cmp.Or(pos.File, "a template")
 	if pos.Line > 0 {
-		place = fmt.Sprintf("%s:%d", place, pos.Line)
+		text = fmt.Sprintf("%s:%d", text, pos.Line)
 	}
 	if here, err := filepath.Abs("."); err == nil {
-		if relative, err := filepath.Rel(here, place); err == nil && filepath.IsLocal(relative) {
+		if relative, err := filepath.Rel(here, text); err == nil && filepath.IsLocal(relative) {
 			return relative
 		}
 	}
-	return place
+	return text
 }
 
 // Summary counts a plan. Each number is a sum over hosts.
@@ -86,7 +101,7 @@ type Summary struct {
 	Files int            `json:"files"`
 	Other int            `json:"other_changes"`
 	Tasks map[Status]int `json:"tasks"`
-	// CommandsRun counts the commands that were really run, because of `check_mode: false`.
+	// CommandsRun counts the commands that were really run, because of `check_mode: false` and `changed_when: false`.
 	CommandsRun int      `json:"commands_run"`
 	Stopped     []Stop   `json:"stopped,omitempty"`
 	Lookups     []Lookup `json:"lookups,omitempty"`

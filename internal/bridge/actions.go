@@ -12,19 +12,8 @@ import (
 	"goplay/internal/sdk/module"
 )
 
-// Action is one run of an action plugin.
-type Action struct {
-	*action.Call
-	File      string
-	Variables Variables
-	// Keywords are further fields of Ansible's task object.
-	Keywords *value.Dict
-	// Module runs a module for the plugin, in the background if async is set, and in check mode if check is.
-	Module func(name string, args *value.Dict, async, check bool) (*value.Dict, error)
-}
-
 // RunAction runs an action plugin, as action.Action's Run does a native one.
-func (b *Bridge) RunAction(ctx context.Context, a Action) (*value.Dict, error) {
+func (b *Bridge) RunAction(ctx context.Context, a action.Plugin) (*value.Dict, error) {
 	name := actionName(a.File)
 	if err := b.admit("action plugin", name, a.File); err != nil {
 		return nil, err
@@ -49,7 +38,7 @@ func (b *Bridge) RunAction(ctx context.Context, a Action) (*value.Dict, error) {
 		return result, err
 	}
 	returned, err := b.run(ctx, call{function: "actions.run", trust: true, answer: answer, args: []value.Value{
-		name, a.taskFields(), a.playContext(connection.Endpoint()), value.ListOf(a.SearchPath()), a.Variables,
+		name, pluginTaskFields(a), playContext(a, connection.Endpoint()), value.ListOf(a.SearchPath()), a.Variables,
 	}})
 	if raised, ok := errors.AsType[*PluginError](err); ok && unreachable != nil {
 		return nil, unreachable
@@ -101,14 +90,14 @@ func orNone[T comparable](v T) value.Value {
 	return v
 }
 
-func (a Action) taskFields() *value.Dict {
+func pluginTaskFields(a action.Plugin) *value.Dict {
 	return value.DictOf(
 		"action", a.Name, "name", a.Title(), "args", a.Args, "check_mode", a.Check, "diff", a.Diff, "no_log", a.NoLog,
 		"async_val", a.Async, "delegate_to", orNone(a.DelegateTo),
 	).Update(a.Keywords)
 }
 
-func (a Action) playContext(e action.Endpoint) *value.Dict {
+func playContext(a action.Plugin, e action.Endpoint) *value.Dict {
 	return value.DictOf(
 		"connection", e.Kind, "remote_addr", e.Address, "remote_user", orNone(e.User), "port", orNone(e.Port),
 		"private_key_file", orNone(e.PrivateKeyFile), "check_mode", a.Check, "diff", a.Diff, "no_log", a.NoLog,

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"goplay/internal/base/names"
 	"goplay/internal/base/value"
 	"goplay/internal/format/settings"
 )
@@ -95,7 +96,7 @@ func (f *folders) files(v *view, kind string) []pluginFile {
 // fileOf returns the path of the project's plugin that is named after its file, or "".
 func (f *folders) fileOf(v *view, kind, name string) string {
 	for _, file := range f.files(v, kind) {
-		if file.name == strings.TrimPrefix(name, "ansible.legacy.") {
+		if file.name == projectName(name) {
 			return file.path
 		}
 	}
@@ -139,4 +140,12 @@ func (b *Bridge) configuration(v *view) *value.Dict {
 			"inventory", s.Inventory, "subset", s.Limit, "flush_cache", b.options.FlushCache,
 		),
 	)
+}
+
+// projectName is the name under which a project's own plugin would answer. A collection's name stays whole.
+func projectName(name string) string {
+	if short, possible := names.Plugin(name).Project(); possible {
+		return short
+	}
+	return name
 }

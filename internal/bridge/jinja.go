@@ -8,10 +8,11 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/sdk/action"
 )
 
 // Function is a filter or a test, whose input is args[0], or a lookup, whose terms are args.
-type Function func(variables Variables, args []value.Value, keywords *value.Dict) (value.Value, error)
+type Function func(variables action.Variables, args []value.Value, keywords *value.Dict) (value.Value, error)
 
 type functionKey struct{ kind, name string }
 
@@ -25,7 +26,7 @@ func (b *Bridge) Function(kind, name string, native bool) (Function, error) {
 	if known, ok := v.functions.Load(functionKey{kind, name}); ok {
 		return known.(Function), nil
 	}
-	file, found, err := b.findFunction(v, kind, strings.TrimPrefix(name, "ansible.legacy."), native)
+	file, found, err := b.findFunction(v, kind, projectName(name), native)
 	var function Function
 	if found && err == nil {
 		function, err = b.function(kind, name, file), b.admit(kind, name, file)
@@ -43,9 +44,9 @@ func (b *Bridge) function(kind, name, file string) Function {
 		run = b.runLimited
 	}
 	if file != "" {
-		name = strings.TrimPrefix(name, "ansible.legacy.")
+		name = projectName(name)
 	}
-	return func(variables Variables, args []value.Value, keywords *value.Dict) (value.Value, error) {
+	return func(variables action.Variables, args []value.Value, keywords *value.Dict) (value.Value, error) {
 		return run(call{
 			function: "jinja.apply", trust: kind == "lookup",
 			args: []value.Value{kind, name, file, value.NewList(args...), keywords, variables},

@@ -13,6 +13,7 @@ import (
 	"goplay/internal/base/value"
 	"goplay/internal/bridge/onhost"
 	"goplay/internal/py/shlex"
+	"goplay/internal/sdk/action"
 	"goplay/internal/sdk/module"
 )
 
@@ -29,11 +30,8 @@ type programKey struct {
 	view          *view
 }
 
-// VariableReader evaluates a variable of the host that a task runs on.
-type VariableReader func(name string) (v value.Value, found bool, err error)
-
 // PrepareModule turns the request for a module into one that runs the given file.
-func (b *Bridge) PrepareModule(request *module.Request, file string, variable VariableReader) error {
+func (b *Bridge) PrepareModule(request *module.Request, file string, variable action.VariableReader) error {
 	if err := b.admit("module", request.Module, file); err != nil {
 		return err
 	}
@@ -114,7 +112,7 @@ func importName(file string) string {
 }
 
 // interpreter applies ansible_NAME_interpreter to a program's first line. It gives "" for the host's own Python.
-func (b *Bridge) interpreter(p *program, variable VariableReader) (interpreter, flags string, err error) {
+func (b *Bridge) interpreter(p *program, variable action.VariableReader) (interpreter, flags string, err error) {
 	if len(p.shebang) == 0 {
 		return "", "", nil
 	}
@@ -134,7 +132,7 @@ func (b *Bridge) interpreter(p *program, variable VariableReader) (interpreter, 
 }
 
 // arguments writes the task's arguments, and the settings that every module gets, in the form that the program reads.
-func (b *Bridge) arguments(p *program, request *module.Request, variable VariableReader) (string, error) {
+func (b *Bridge) arguments(p *program, request *module.Request, variable action.VariableReader) (string, error) {
 	s := b.options.Settings
 	remoteTmp := cmp.Or(s.RemoteTmp, "~/.ansible/tmp")
 	if chosen, found, err := variable("ansible_remote_tmp"); err != nil {

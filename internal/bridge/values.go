@@ -6,21 +6,16 @@ import (
 
 	"goplay/internal/base/diag"
 	"goplay/internal/base/value"
+	"goplay/internal/sdk/action"
 )
 
 // tag is the key of an object that stands for something that JSON has no type for. See wire.py.
 const tag = "\x00"
 
-// Variables is a set of variables that Python reads one at a time.
-type Variables interface {
-	Keys() []string
-	Item(key string) (v value.Value, found bool, err error)
-}
-
 // packer encodes the values of one call.
 type packer struct {
 	// lazy holds what Python has been given a handle to.
-	lazy []Variables
+	lazy []action.Variables
 	// trust marks the user's own text, which newer releases need before they evaluate it.
 	trust bool
 	err   error
@@ -86,7 +81,7 @@ func (p *packer) pack(v value.Value) value.Value {
 		return tagged("tuple", p.list(v))
 	case *value.Dict:
 		return p.dict(v)
-	case Variables:
+	case action.Variables:
 		p.lazy = append(p.lazy, v)
 		return tagged("lazy", len(p.lazy)-1)
 	}

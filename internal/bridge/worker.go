@@ -17,6 +17,7 @@ import (
 
 	"goplay/internal/base/diag"
 	"goplay/internal/base/value"
+	"goplay/internal/sdk/action"
 )
 
 //go:embed python/bootstrap.py
@@ -143,13 +144,19 @@ func (w *worker) converse(c call) (value.Value, error) {
 	if err != nil {
 		return nil, err
 	}
+	// In a plan, what a plugin makes of a value that isn't known isn't known either, even if it catches the error.
+	var unknown *value.Unknown
 	for {
 		message, err := w.exchange(line)
 		if err != nil {
 			return nil, w.lost()
 		}
 		line = ""
-		switch kind, args := value.Str(message[0]), message[1:]; kind {
+		kind, args := value.Str(message[0]), message[1:]
+		if unknown != nil && (kind == "done" || kind == "failed") {
+			return nil, unknown
+		}
+		switch kind {
 		case "done":
 			return args[0], nil
 		case "failed":
@@ -163,6 +170,9 @@ func (w *worker) converse(c call) (value.Value, error) {
 			answer, err := w.answer(c, values.lazy, kind, args)
 			if err == nil {
 				line, err = values.line(answer, nil)
+			}
+			if asked, ok := errors.AsType[*value.Unknown](err); ok {
+				unknown = asked
 			}
 			if err != nil {
 				line, _ = values.line(nil, err.Error()) // text always encodes
@@ -191,7 +201,7 @@ func (w *worker) lost() error {
 	return fmt.Errorf("the plugin's Python ended before it had an answer (%s)", w.process.ProcessState)
 }
 
-func (w *worker) answer(c call, lazy []Variables, question string, args []value.Value) (value.Value, error) {
+func (w *worker) answer(c call, lazy []action.Variables, question string, args []value.Value) (value.Value, error) {
 	switch question {
 	case "keys":
 		return value.ListOf(lazy[args[0].(int)].Keys()), nil

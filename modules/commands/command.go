@@ -24,9 +24,14 @@ func shellModule() *module.Module {
 }
 
 func commandLike(name string, usesShell bool, summary string) *module.Module {
+	traits := module.Traits{Preview: module.PreviewCommand}
+	if usesShell {
+		traits.ShellParam = "executable"
+	}
 	return &module.Module{
 		Spec: module.Spec{
-			Name: "ansible.builtin." + name, ReportedAs: "ansible.legacy.command", Summary: summary, CheckMode: true, FreeForm: true,
+			Name: "ansible.builtin." + name, ReportedAs: "ansible.legacy.command", Summary: summary,
+			CheckMode: true, FreeForm: true, CommandLine: true, Traits: traits,
 			Params: []module.Param{
 				{Name: "_raw_params"},
 				{Name: "_uses_shell", Type: module.Bool, Default: usesShell},

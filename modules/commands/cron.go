@@ -14,6 +14,10 @@ func cronModule() *module.Module {
 	return &module.Module{
 		Spec: module.Spec{
 			Name: "ansible.builtin.cron", Summary: "Manage a job or a variable in a crontab.", CheckMode: true,
+			Traits: module.Traits{
+				Preview:      module.PreviewSetting,
+				SettingFiles: module.FixedFiles("/etc/cron.d", "/etc/crontab", "/var/spool/cron"),
+			},
 			Params: []module.Param{
 				{Name: "name", Required: true, Doc: "The job's name, kept in a comment above it, or the variable's name."},
 				{Name: "job", Aliases: []string{"value"}, Doc: "The command, or the variable's value."},

@@ -14,6 +14,7 @@ func pingModule() *module.Module {
 			Name:      "ansible.builtin.ping",
 			Summary:   "Check that a host can be reached and can run modules.",
 			CheckMode: true,
+			Traits:    module.Traits{Preview: module.PreviewRead, Reach: module.ReachNothing},
 			Params: []module.Param{
 				{Name: "data", Default: "pong", Doc: "Text to return as `ping`. The word `crash` makes the task fail."},
 			},

@@ -18,6 +18,7 @@ import (
 func setupModule() *module.Module {
 	return &module.Module{Run: runSetup, Spec: module.Spec{
 		Name: "ansible.builtin.setup", Summary: "Gather facts about the host", CheckMode: true,
+		Traits: module.Traits{Preview: module.PreviewRead, Reach: module.ReachNothing, GathersFacts: true, NeedsPython: true},
 		Params: []module.Param{
 			{Name: "gather_subset", Type: module.List, Elements: module.Str, Default: "all",
 				Doc: "Groups of facts to gather, such as all, min, hardware or network. A leading ! leaves one out."},

@@ -16,6 +16,7 @@ import (
 func aclModule() *module.Module {
 	return &module.Module{Run: runACL, Spec: module.Spec{
 		Name: "ansible.posix.acl", Summary: "Set, remove or read an entry of a file's ACL.", CheckMode: true,
+		Traits: module.Traits{Preview: module.PreviewSetting},
 		Params: []module.Param{
 			{Name: "path", Type: module.Path, Required: true, Aliases: []string{"name"}, Doc: "The file or folder."},
 			{Name: "state", Default: "query", Choices: []any{"absent", "present", "query"}, Doc: "What to do with the entry."},

@@ -19,6 +19,7 @@ import (
 func archiveModule() *module.Module {
 	return &module.Module{Run: fileattr.Reporting(runArchive), Spec: module.Spec{
 		Name: "community.general.archive", Summary: "Compress a file, or pack several into an archive, on the host.", CheckMode: true,
+		Traits: module.Traits{Reach: module.ReachPaths},
 		Params: fileattr.Params(
 			module.Param{Name: "path", Type: module.List, Elements: module.Path, Required: true, Doc: "Files, folders or shell patterns."},
 			module.Param{Name: "dest", Type: module.Path, Doc: "The archive. For one file, the default is its name and the format."},

@@ -18,6 +18,7 @@ import (
 func assembleModule() *module.Module {
 	return &module.Module{Run: fileattr.Reporting(runAssemble), Spec: module.Spec{
 		Name: "ansible.builtin.assemble", Summary: "Join the files of a folder, in order of name, into one.", CheckMode: true,
+		Traits: module.Traits{Preview: module.PreviewEdit, Reach: module.ReachPaths, PathParams: []string{"src"}},
 		Params: fileattr.Params(
 			module.Param{Name: "src", Type: module.Path, Required: true, Doc: "The folder of fragments."},
 			module.Param{Name: "dest", Type: module.Path, Required: true, Doc: "The file to make."},

@@ -14,6 +14,7 @@ import (
 func blockinfileModule() *module.Module {
 	return &module.Module{Run: fileattr.Reporting(runBlockinfile), Spec: module.Spec{
 		Name: "ansible.builtin.blockinfile", Summary: "Keep a block of text between two marker lines of a file.", CheckMode: true,
+		Traits: module.Traits{Preview: module.PreviewEdit, Reach: module.ReachPaths, Batchable: true},
 		Params: editParams(
 			presenceParam("Whether the block should be there."),
 			module.Param{Name: "block", Default: "", Aliases: []string{"content"}, Doc: "The text. An empty one removes the block."},

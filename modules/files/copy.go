@@ -28,6 +28,10 @@ func validateParam() module.Param {
 func copyModule() *module.Module {
 	return &module.Module{Run: fileattr.Reporting(runCopy), Spec: module.Spec{
 		Name: "ansible.builtin.copy", Summary: "Copy a file, a folder or some text to the host.", CheckMode: true,
+		Traits: module.Traits{
+			Preview: module.PreviewWrite, Reach: module.ReachPaths, Batchable: true,
+			KeepsContent: func(args module.Args) bool { return !args.Bool("force") },
+		},
 		Params: fileattr.Params(
 			module.Param{Name: "src", Type: module.Path, Doc: "A file or folder. With a trailing slash, only the folder's contents."},
 			module.Param{Name: "content", Secret: true, Doc: "Text to write, instead of `src`."},

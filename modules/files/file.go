@@ -19,6 +19,10 @@ func fileModule() *module.Module {
 	const timeFormat = "%Y%m%d%H%M.%S"
 	return &module.Module{Run: fileattr.Reporting(runFile), Spec: module.Spec{
 		Name: "ansible.builtin.file", Summary: "Make, remove or adjust a file, a folder or a link.", CheckMode: true,
+		Traits: module.Traits{
+			Preview: module.PreviewWrite, Reach: module.ReachPaths, Batchable: true,
+			KeepsContent: func(args module.Args) bool { return args.String("state") == "touch" },
+		},
 		Params: fileattr.Params(
 			module.Param{Name: "path", Type: module.Path, Required: true, Aliases: []string{"dest", "name"}, Doc: "What to manage."},
 			module.Param{Name: "state", Choices: []any{"absent", "directory", "file", "hard", "link", "touch"},

@@ -18,6 +18,7 @@ import (
 func findModule() *module.Module {
 	return &module.Module{Run: runFind, Spec: module.Spec{
 		Name: "ansible.builtin.find", Summary: "List the files that meet some conditions.", CheckMode: true,
+		Traits: module.Traits{Preview: module.PreviewList, Reach: module.ReachNothing, Batchable: true},
 		Params: []module.Param{
 			{Name: "paths", Type: module.List, Elements: module.Path, Required: true, Aliases: []string{"name", "path"}, Doc: "The folders to search."},
 			{Name: "patterns", Type: module.List, Elements: module.Str, Default: value.NewList(), Aliases: []string{"pattern"}, Doc: "A name must match one of these."},

@@ -23,6 +23,7 @@ func iniFileModule() *module.Module {
 	oneOrSeveral := module.Rules{MutuallyExclusive: [][]string{{"value", "values"}}}
 	return &module.Module{Run: fileattr.Reporting(runIniFile), Spec: module.Spec{
 		Name: "community.general.ini_file", Summary: "Set or remove an option or a section of an INI file.", CheckMode: true,
+		Traits: module.Traits{Preview: module.PreviewEdit, Reach: module.ReachPaths, Batchable: true},
 		Params: fileattr.Params(
 			module.Param{Name: "path", Type: module.Path, Required: true, Aliases: []string{"dest"}, Doc: "The file to edit."},
 			module.Param{Name: "section", Doc: "The section. Without one, the option goes before the first."},

@@ -16,6 +16,7 @@ import (
 func lineinfileModule() *module.Module {
 	return &module.Module{Run: fileattr.Reporting(runLineinfile), Spec: module.Spec{
 		Name: "ansible.builtin.lineinfile", Summary: "Add, replace or remove a line of a file.", CheckMode: true,
+		Traits: module.Traits{Preview: module.PreviewEdit, Reach: module.ReachPaths, Batchable: true},
 		Params: editParams(
 			presenceParam("Whether the line should be there."),
 			module.Param{Name: "line", Aliases: []string{"value"}, Doc: "The line."},

@@ -13,6 +13,7 @@ import (
 func replaceModule() *module.Module {
 	return &module.Module{Run: fileattr.Reporting(runReplace), Spec: module.Spec{
 		Name: "ansible.builtin.replace", Summary: "Replace every match of a pattern in a file.", CheckMode: true,
+		Traits: module.Traits{Preview: module.PreviewEdit, Reach: module.ReachPaths, Batchable: true},
 		Params: editParams(
 			module.Param{Name: "regexp", Required: true, Doc: "What to replace. `^` and `$` match at each line."},
 			module.Param{Name: "replace", Default: "", Doc: "The replacement, which may use groups as `\\1` or `\\g<name>`."},

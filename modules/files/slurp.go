@@ -16,6 +16,10 @@ import (
 func slurpModule() *module.Module {
 	return &module.Module{Run: runSlurp, Spec: module.Spec{
 		Name: "ansible.builtin.slurp", Summary: "Read a file, as base64.", CheckMode: true,
+		Traits: module.Traits{
+			Preview: module.PreviewRead, Reach: module.ReachNothing, Batchable: true,
+			PathParams: []string{"src"},
+		},
 		Params: []module.Param{{Name: "src", Type: module.Path, Required: true, Aliases: []string{"path"}, Doc: "The file."}},
 	}}
 }

@@ -24,6 +24,7 @@ func checksumAlgorithmParam() module.Param {
 func statModule() *module.Module {
 	return &module.Module{Run: runStat, Spec: module.Spec{
 		Name: "ansible.builtin.stat", Summary: "Describe a file.", CheckMode: true,
+		Traits: module.Traits{Preview: module.PreviewRead, Reach: module.ReachNothing, Batchable: true, ActionParams: []string{"get_size"}},
 		Params: []module.Param{
 			{Name: "path", Type: module.Path, Required: true, Aliases: []string{"dest", "name"}, Doc: "The file."},
 			{Name: "follow", Type: module.Bool, Default: false, Doc: "Describe what a link points to."},

@@ -17,6 +17,7 @@ import (
 func synchronizeModule() *module.Module {
 	return &module.Module{Run: runSynchronize, Spec: module.Spec{
 		Name: "ansible.posix.synchronize", Summary: "Copy files with rsync, between the controller (or the delegate) and the host.", CheckMode: true,
+		Traits: module.Traits{Reach: module.ReachPaths},
 		Params: []module.Param{
 			{Name: "src", Type: module.Path, Required: true, Doc: "What to copy. With a trailing slash, only the folder's contents."},
 			{Name: "dest", Type: module.Path, Required: true, Doc: "Where it goes."},

@@ -17,6 +17,7 @@ import (
 func tempfileModule() *module.Module {
 	return &module.Module{Run: fileattr.Reporting(runTempfile), Spec: module.Spec{
 		Name: "ansible.builtin.tempfile", Summary: "Make a private file or folder with a new name.",
+		Traits: module.Traits{Reach: module.ReachPaths},
 		Params: []module.Param{
 			{Name: "state", Default: "file", Choices: []any{"file", "directory"}, Doc: "What to make."},
 			{Name: "path", Type: module.Path, Doc: "The folder to make it in. The default is the system's temporary one."},

@@ -27,6 +27,7 @@ func unarchiveModule() *module.Module {
 	}
 	return &module.Module{Run: fileattr.Reporting(runUnarchive), Spec: module.Spec{
 		Name: "ansible.builtin.unarchive", Summary: "Unpack a tar or zip archive, with the host's GNU tar or unzip.", CheckMode: true,
+		Traits: module.Traits{Preview: module.PreviewIfUnchanged, Reach: module.ReachPaths},
 		Params: fileattr.Params(
 			module.Param{Name: "src", Type: module.Path, Required: true, Doc: "The archive. With `remote_src` it may be a URL."},
 			module.Param{Name: "dest", Type: module.Path, Required: true, Doc: "An existing folder."},
@@ -63,6 +64,7 @@ type survey struct {
 func runUnarchive(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	h, dest := call.Host, call.Args.String("dest")
 	if marker := call.Args.String("creates"); marker != "" && hostfs.Exists(h, marker) {
+		call.HeldBack = true
 		return value.DictOf("skipped", true, "msg", "skipped, since "+marker+" exists"), nil
 	}
 	if !hostfs.IsDir(h, dest) {

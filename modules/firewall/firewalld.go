@@ -22,6 +22,7 @@ func firewalldSubjects() []string {
 func firewalldModule() *module.Module {
 	return &module.Module{Run: runFirewalld, Spec: module.Spec{
 		Name: "ansible.posix.firewalld", Summary: "Manage a firewalld zone and what it allows", CheckMode: true,
+		Traits: module.Traits{Preview: module.PreviewSetting, SettingFiles: module.FixedFiles("/etc/firewalld")},
 		Params: []module.Param{
 			{Name: "state", Required: true, Choices: []any{"absent", "disabled", "enabled", "present"},
 				Doc: "`enabled` or `disabled` for a setting; `present` or `absent` for a zone or its target."},

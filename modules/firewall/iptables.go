@@ -12,6 +12,7 @@ import (
 func iptablesModule() *module.Module {
 	return &module.Module{Run: runIptables, Spec: module.Spec{
 		Name: "ansible.builtin.iptables", Summary: "Change the running kernel's iptables rules", CheckMode: true,
+		Traits: module.Traits{Preview: module.PreviewSetting},
 		Params: append([]module.Param{
 			{Name: "table", Default: "filter", Choices: []any{"filter", "nat", "mangle", "raw", "security"}, Doc: "The table."},
 			{Name: "chain", Doc: "The chain."},

@@ -18,6 +18,7 @@ import (
 func ufwModule() *module.Module {
 	return &module.Module{Run: runUFW, Spec: module.Spec{
 		Name: "community.general.ufw", Summary: "Manage the Uncomplicated Firewall", CheckMode: true,
+		Traits: module.Traits{Preview: module.PreviewSetting, SettingFiles: module.FixedFiles("/etc/ufw")},
 		Params: []module.Param{
 			{Name: "state", Choices: []any{"enabled", "disabled", "reloaded", "reset"}, Doc: "Turn the firewall on or off, reload it, or return it to its defaults."},
 			{Name: "default", Aliases: []string{"policy"}, Choices: []any{"allow", "deny", "reject"}, Doc: "The policy for `direction`."},

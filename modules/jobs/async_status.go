@@ -16,6 +16,7 @@ func asyncStatusModule() *module.Module {
 			Name:      "ansible.builtin.async_status",
 			Summary:   "Report on a task that was started with `async` and `poll: 0`.",
 			CheckMode: true,
+			Traits:    module.Traits{Reach: module.ReachNothing},
 			Params: []module.Param{
 				{Name: "jid", Required: true, Doc: "The `ansible_job_id` that the task returned."},
 				{Name: "mode", Default: "status", Choices: []any{"cleanup", "status"}, Doc: "`cleanup` removes the job's file instead of reading it."},

@@ -25,6 +25,7 @@ import (
 func getURLModule() *module.Module {
 	return &module.Module{Run: fileattr.Reporting(runGetURL), Spec: module.Spec{
 		Name: "ansible.builtin.get_url", Summary: "Download a file to the host.", CheckMode: true,
+		Traits: module.Traits{Preview: module.PreviewIfUnchanged, Reach: module.ReachPaths},
 		Params: requestParams(
 			module.Param{Name: "dest", Type: module.Path, Required: true, Doc: "The file, or a folder in which the server names it."},
 			module.Param{Name: "checksum", Default: "", Doc: "`ALGORITHM:SUM`, or `ALGORITHM:URL` of a list of sums. A file that matches is not downloaded."},

@@ -19,6 +19,7 @@ func boolParam(name string, byDefault bool, doc string) module.Param {
 func gitModule() *module.Module {
 	return &module.Module{Run: runGit, Spec: module.Spec{
 		Name: "ansible.builtin.git", Summary: "Keep a git checkout at a version.", CheckMode: true,
+		Traits: module.Traits{Preview: module.PreviewIfUnchanged, Reach: module.ReachPaths},
 		Params: []module.Param{
 			{Name: "repo", Required: true, Aliases: []string{"name"}, Doc: "The repository's address."},
 			{Name: "dest", Type: module.Path, Doc: "The checkout. It may be left out with `clone: false`."},

@@ -16,6 +16,7 @@ import (
 func subversionModule() *module.Module {
 	return &module.Module{Run: runSubversion, Spec: module.Spec{
 		Name: "ansible.builtin.subversion", Summary: "Keep a Subversion working copy at a revision.", CheckMode: true,
+		Traits: module.Traits{Reach: module.ReachPaths},
 		Params: []module.Param{
 			{Name: "repo", Required: true, Aliases: []string{"name", "repository"}, Doc: "The repository's URL."},
 			{Name: "dest", Type: module.Path, Doc: "The working copy."},

@@ -27,6 +27,8 @@ import (
 func uriModule() *module.Module {
 	return &module.Module{Run: fileattr.Reporting(runURI), Spec: module.Spec{
 		Name: "ansible.builtin.uri", Summary: "Make an HTTP request from the host.",
+		RemovedPrefix: "HEADER_", RemovedHint: "Use `headers`.",
+		Traits: module.Traits{Reach: module.ReachPaths},
 		Params: requestParams(
 			module.Param{Name: "method", Default: "GET", Doc: "The HTTP method."},
 			module.Param{Name: "headers", Type: module.Dict, Default: value.NewDict(0), Doc: "Further headers."},

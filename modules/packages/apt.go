@@ -18,6 +18,7 @@ func aptModule() *module.Module {
 	return &module.Module{
 		Spec: module.Spec{
 			Name: "ansible.builtin.apt", Summary: "Install, upgrade and remove Debian packages.", CheckMode: true,
+			Traits: module.Traits{Preview: module.PreviewPackages, Reach: module.ReachSystem},
 			Params: append([]module.Param{
 				{Name: "package", Type: module.List, Elements: module.Str, Aliases: []string{"pkg", "name"},
 					Doc: "Packages, as `foo`, `foo=1.0` or `foo>=1.0`. Names and exact versions may hold wildcards."},

@@ -15,6 +15,7 @@ func aptKeyModule() *module.Module {
 	return &module.Module{
 		Spec: module.Spec{
 			Name: "ansible.builtin.apt_key", Summary: "Add or remove a key that apt trusts, with apt-key.", CheckMode: true,
+			Traits: module.Traits{Preview: module.PreviewIfUnchanged},
 			Params: []module.Param{
 				{Name: "id", Doc: "The key's id or fingerprint. Without it, it is read from the key."},
 				{Name: "url", Doc: "Where to download the key."},

@@ -21,6 +21,10 @@ func aptRepositoryModule() *module.Module {
 	return &module.Module{
 		Spec: module.Spec{
 			Name: "ansible.builtin.apt_repository", Summary: "Add or remove a line of apt's sources.", CheckMode: true,
+			Traits: module.Traits{
+				Preview:      module.PreviewSetting,
+				SettingFiles: module.FixedFiles("/etc/apt/sources.list", "/etc/apt/sources.list.d"),
+			},
 			Params: append([]module.Param{
 				{Name: "repo", Required: true, Doc: "The line, or `ppa:owner/name`."},
 				{Name: "state", Default: "present", Choices: []any{"absent", "present"}, Doc: "Whether apt should have the source."},

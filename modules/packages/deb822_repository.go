@@ -53,6 +53,7 @@ func deb822RepositoryModule() *module.Module {
 	return &module.Module{
 		Spec: module.Spec{
 			Name: "ansible.builtin.deb822_repository", Summary: "Manage a .sources file of apt's, and its key.", CheckMode: true,
+			Traits: module.Traits{Preview: module.PreviewIfUnchanged},
 			Params: append(slices.SortedFunc(maps.Values(deb822Fields()), byParamName),
 				module.Param{Name: "state", Default: "present", Choices: []any{"absent", "present"}, Doc: "Whether the file should exist."},
 				module.Param{Name: "mode", Type: module.Raw, Default: "0644", Doc: "The file's mode."},

@@ -13,6 +13,7 @@ func debconfModule() *module.Module {
 	return &module.Module{
 		Spec: module.Spec{
 			Name: "ansible.builtin.debconf", Summary: "Answer a Debian package's configuration question, or read its answers.", CheckMode: true,
+			Traits: module.Traits{Preview: module.PreviewSetting},
 			Params: []module.Param{
 				{Name: "name", Required: true, Aliases: []string{"pkg"}, Doc: "The package."},
 				{Name: "question", Aliases: []string{"selection", "setting"}, Doc: "The question to answer."},

@@ -12,6 +12,7 @@ func dpkgSelectionsModule() *module.Module {
 	return &module.Module{
 		Spec: module.Spec{
 			Name: "ansible.builtin.dpkg_selections", Summary: "Hold a Debian package, or change its selection otherwise.", CheckMode: true,
+			Traits: module.Traits{Preview: module.PreviewSetting},
 			Params: []module.Param{
 				{Name: "name", Required: true, Doc: "The package."},
 				{Name: "selection", Required: true, Choices: []any{"install", "hold", "deinstall", "purge"}, Doc: "What dpkg should do with it."},

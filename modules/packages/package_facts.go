@@ -15,6 +15,10 @@ func packageFactsModule() *module.Module {
 	return &module.Module{
 		Spec: module.Spec{
 			Name: "ansible.builtin.package_facts", Summary: "List the installed packages in `ansible_facts.packages`.", CheckMode: true,
+			Traits: module.Traits{
+				Preview: module.PreviewInstalled, Reach: module.ReachNothing,
+				Facts: module.FixedFacts("packages"),
+			},
 			Params: []module.Param{
 				{Name: "manager", Type: module.List, Elements: module.Str, Default: []string{"auto"},
 					Doc: "The databases to read: `auto`, `apt`, `rpm` (or `dnf`, `dnf5`, `yum`, `zypper`), `pacman`, `apk` or `portage`."},

@@ -16,6 +16,7 @@ func pacmanModule() *module.Module {
 	return &module.Module{
 		Spec: module.Spec{
 			Name: "community.general.pacman", Summary: "Install, upgrade and remove packages with pacman.", CheckMode: true,
+			Traits: module.Traits{Preview: module.PreviewPackages, Reach: module.ReachSystem},
 			Params: []module.Param{
 				{Name: "name", Type: module.List, Elements: module.Str, Aliases: []string{"pkg", "package"},
 					Doc: "Packages, groups, or the paths or URLs of package files."},

@@ -21,6 +21,10 @@ func pipModule() *module.Module {
 	return &module.Module{
 		Spec: module.Spec{
 			Name: "ansible.builtin.pip", Summary: "Install or remove Python packages, in a virtual environment or not.", CheckMode: true,
+			Traits: module.Traits{
+				Preview: module.PreviewIfUnchanged, NeedsPython: true,
+				PathParams: []string{"virtualenv", "requirements"},
+			},
 			Params: []module.Param{
 				{Name: "name", Type: module.List, Elements: module.Str, Doc: "Requirements, paths or URLs, as pip takes them."},
 				{Name: "version", Doc: "The version of the one package in `name`."},

@@ -15,6 +15,7 @@ func rpmKeyModule() *module.Module {
 	return &module.Module{
 		Spec: module.Spec{
 			Name: "ansible.builtin.rpm_key", Summary: "Add or remove a key that rpm trusts.", CheckMode: true,
+			Traits: module.Traits{Preview: module.PreviewIfUnchanged},
 			Params: []module.Param{
 				{Name: "key", Required: true, Doc: "The key's URL or its path on the host. The id of an imported key will do, too."},
 				{Name: "state", Default: "present", Choices: []any{"absent", "present"}, Doc: "Whether rpm should trust the key."},

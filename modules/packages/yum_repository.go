@@ -79,6 +79,7 @@ func yumRepositoryModule() *module.Module {
 	return &module.Module{
 		Spec: module.Spec{
 			Name: "ansible.builtin.yum_repository", Summary: "Manage a repository in a .repo file of dnf's or yum's.", CheckMode: true,
+			Traits: module.Traits{Preview: module.PreviewWrite},
 			Params: fileattr.Params(append([]module.Param{
 				{Name: "name", Required: true, Doc: "The repository's id."},
 				{Name: "description", Doc: "Its readable name."},

@@ -27,6 +27,7 @@ func zypperModule() *module.Module {
 	return &module.Module{
 		Spec: module.Spec{
 			Name: "community.general.zypper", Summary: "Install, upgrade and remove packages with zypper.", CheckMode: true,
+			Traits: module.Traits{Preview: module.PreviewPackages, Reach: module.ReachSystem},
 			Params: []module.Param{
 				{Name: "name", Type: module.List, Elements: module.Str, Required: true, Aliases: []string{"pkg"},
 					Doc: "Names, `foo>=1.0`, .rpm paths and URLs, or `*` for everything. A leading `-` removes, and `+` installs."},

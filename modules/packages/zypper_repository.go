@@ -17,6 +17,7 @@ func zypperRepositoryModule() *module.Module {
 	return &module.Module{
 		Spec: module.Spec{
 			Name: "community.general.zypper_repository", Summary: "Add, change or remove a repository of zypper's.",
+			Traits: module.Traits{Preview: module.PreviewIfUnchanged},
 			Params: []module.Param{
 				{Name: "name", Doc: "The repository's alias."},
 				{Name: "repo", Doc: "Its address, the path or address of a .repo file, or `*` to refresh all."},

@@ -13,6 +13,7 @@ import (
 func serviceModule() *module.Module {
 	return &module.Module{Run: runService, Spec: module.Spec{
 		Name: "ansible.builtin.service", Summary: "Manage a service with whatever init system the host has", CheckMode: true,
+		Traits: module.Traits{Preview: module.PreviewService, Reach: module.ReachNames},
 		Params: []module.Param{
 			{Name: "name", Required: true, Doc: "The service."},
 			{Name: "state", Choices: []any{"started", "stopped", "reloaded", "restarted"}, Doc: stateParam().Doc},

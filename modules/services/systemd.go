@@ -27,6 +27,7 @@ func systemdModule() *module.Module {
 	return &module.Module{Run: runSystemd, Spec: module.Spec{
 		Name: "ansible.builtin.systemd_service", OtherNames: []string{"ansible.builtin.systemd"},
 		Summary: "Manage a systemd unit", CheckMode: true,
+		Traits: module.Traits{Preview: module.PreviewService, Reach: module.ReachNames},
 		Params: []module.Param{
 			{Name: "name", Aliases: []string{"service", "unit"}, Doc: "The unit. Without a suffix it is a service."},
 			stateParam(), enabledParam(),

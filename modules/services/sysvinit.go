@@ -16,6 +16,7 @@ import (
 func sysvinitModule() *module.Module {
 	return &module.Module{Run: runSysvinit, Spec: module.Spec{
 		Name: "ansible.builtin.sysvinit", Summary: "Manage a service through its init script", CheckMode: true,
+		Traits: module.Traits{Preview: module.PreviewService, Reach: module.ReachNames},
 		Params: []module.Param{
 			{Name: "name", Aliases: []string{"service"}, Required: true, Doc: "The script's name in /etc/init.d."},
 			{Name: "state", Choices: []any{"started", "stopped", "restarted", "reloaded"}, Doc: stateParam().Doc},

@@ -18,6 +18,10 @@ import (
 func alternativesModule() *module.Module {
 	return &module.Module{Run: runAlternatives, Spec: module.Spec{
 		Name: "community.general.alternatives", Summary: "Manage a group of update-alternatives", CheckMode: true,
+		Traits: module.Traits{
+			Preview:      module.PreviewSetting,
+			SettingFiles: func(args module.Args) []string { return []string{args.String("link"), "/etc/alternatives"} },
+		},
 		Params: []module.Param{
 			{Name: "name", Required: true, Doc: "The group, such as editor."},
 			{Name: "path", Type: module.Path, Doc: "The program that is one of its alternatives."},

@@ -21,6 +21,7 @@ import (
 func authorizedKeyModule() *module.Module {
 	return &module.Module{Run: fileattr.Reporting(runAuthorizedKey), Spec: module.Spec{
 		Name: "ansible.posix.authorized_key", Summary: "Add or remove keys in a user's authorized_keys", CheckMode: true,
+		Traits: module.Traits{Preview: module.PreviewEdit, Batchable: true},
 		Params: []module.Param{
 			{Name: "user", Required: true, Doc: "Whose file it is."},
 			{Name: "key", Required: true, Doc: "The public keys, one a line, or an http, https or file URL that holds them."},

@@ -13,6 +13,7 @@ import (
 func getentModule() *module.Module {
 	return &module.Module{Run: runGetent, Spec: module.Spec{
 		Name: "ansible.builtin.getent", Summary: "Read a system database into the fact getent_DATABASE", CheckMode: true,
+		Traits: module.Traits{Preview: module.PreviewList, Reach: module.ReachNothing, Facts: getentFacts},
 		Params: []module.Param{
 			{Name: "database", Required: true, Doc: "The database, such as passwd, group or hosts."},
 			{Name: "key", Doc: "The entry to look up. By default, all of them."},
@@ -23,6 +24,10 @@ func getentModule() *module.Module {
 	}}
 }
 
+func getentFacts(argument func(name string) value.Value) []string {
+	return []string{"getent_" + value.Str(argument("database"))}
+}
+
 func runGetent(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	getent, err := tool.Require(ctx, call, "getent")
 	if err != nil {
@@ -30,6 +35,7 @@ func runGetent(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	}
 	args := call.Args
 	database, separator := args.String("database"), args.String("split")
+	call.Private = database == "shadow" || database == "gshadow"
 	if !args.Given("split") && slices.Contains([]string{"passwd", "shadow", "group", "gshadow"}, database) {
 		separator = ":"
 	}

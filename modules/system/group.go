@@ -13,6 +13,7 @@ import (
 func groupModule() *module.Module {
 	return &module.Module{Run: runGroup, Spec: module.Spec{
 		Name: "ansible.builtin.group", Summary: "Add, change or remove a group", CheckMode: true,
+		Traits: module.Traits{Preview: module.PreviewAccount, Batchable: true},
 		Params: []module.Param{
 			{Name: "name", Required: true, Doc: "The group's name."},
 			{Name: "state", Default: "present", Choices: []any{"absent", "present"}, Doc: "Whether the group should exist."},

@@ -11,9 +11,18 @@ import (
 	"goplay/modules/internal/tool"
 )
 
+var hostnameFacts = []string{"ansible_hostname", "ansible_nodename", "ansible_fqdn", "ansible_domain"}
+
 func hostnameModule() *module.Module {
 	return &module.Module{Run: runHostname, Spec: module.Spec{
 		Name: "ansible.builtin.hostname", Summary: "Set the host's name", CheckMode: true,
+		Traits: module.Traits{
+			Preview: module.PreviewSetting, SingleSetting: true,
+			SettingFiles:     module.FixedFiles("/etc/hostname"),
+			Facts:            module.FixedFacts(hostnameFacts...),
+			ChangesFacts:     hostnameFacts,
+			UnpredictedFacts: []string{"ansible_fqdn", "ansible_domain"},
+		},
 		Params: []module.Param{
 			{Name: "name", Required: true, Doc: "The name."},
 			{Name: "use", Doc: "Whose way of keeping the name to follow. By default it is detected.", Choices: []any{

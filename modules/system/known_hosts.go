@@ -19,6 +19,7 @@ import (
 func knownHostsModule() *module.Module {
 	return &module.Module{Run: fileattr.Reporting(runKnownHosts), Spec: module.Spec{
 		Name: "ansible.builtin.known_hosts", Summary: "Add or remove a host's key in a known_hosts file", CheckMode: true,
+		Traits: module.Traits{Preview: module.PreviewSetting},
 		Params: []module.Param{
 			{Name: "name", Aliases: []string{"host"}, Required: true, Doc: "The host, or [host]:port."},
 			{Name: "key", Doc: "The whole line, host first. Without it, `absent` removes all of the host's keys."},

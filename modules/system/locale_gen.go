@@ -14,6 +14,7 @@ import (
 func localeGenModule() *module.Module {
 	return &module.Module{Run: runLocaleGen, Spec: module.Spec{
 		Name: "community.general.locale_gen", Summary: "Generate or remove locales", CheckMode: true,
+		Traits: module.Traits{Preview: module.PreviewSetting, SettingFiles: module.FixedFiles("/etc/locale.gen")},
 		Params: []module.Param{
 			{Name: "name", Type: module.List, Elements: module.Str, Required: true, Doc: "The locales, such as en_GB.UTF-8."},
 			{Name: "state", Default: "present", Choices: []any{"absent", "present"}, Doc: "Whether they should exist."},

@@ -17,6 +17,10 @@ import (
 func modprobeModule() *module.Module {
 	return &module.Module{Run: runModprobe, Spec: module.Spec{
 		Name: "community.general.modprobe", Summary: "Load or unload a kernel module", CheckMode: true,
+		Traits: module.Traits{
+			Preview:      module.PreviewSetting,
+			SettingFiles: module.FixedFiles("/etc/modules-load.d", "/etc/modprobe.d"),
+		},
 		Params: []module.Param{
 			{Name: "name", Required: true, Doc: "The kernel module."},
 			{Name: "state", Default: "present", Choices: []any{"absent", "present"}, Doc: "Whether it should be loaded."},

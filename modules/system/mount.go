@@ -1,6 +1,7 @@
 package system
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -23,6 +24,11 @@ func mountModule() *module.Module {
 	}
 	return &module.Module{Run: runMount, Spec: module.Spec{
 		Name: "ansible.posix.mount", Summary: "Manage a mount and its line in fstab", CheckMode: true,
+		Traits: module.Traits{
+			Preview:      module.PreviewSetting,
+			ChangesFacts: []string{"ansible_mounts"},
+			SettingFiles: func(args module.Args) []string { return []string{cmp.Or(args.String("fstab"), "/etc/fstab")} },
+		},
 		Params: []module.Param{
 			{Name: "path", Type: module.Path, Aliases: []string{"name"}, Required: true, Doc: "The mount point."},
 			{Name: "state", Required: true,

@@ -17,6 +17,7 @@ import (
 func pamLimitsModule() *module.Module {
 	return &module.Module{Run: runPAMLimits, Spec: module.Spec{
 		Name: "community.general.pam_limits", Summary: "Set a resource limit in limits.conf", CheckMode: true,
+		Traits: module.Traits{Preview: module.PreviewEdit, Reach: module.ReachPaths},
 		Params: []module.Param{
 			{Name: "domain", Required: true, Doc: "Whom the limit binds: a user, @group, a range or *."},
 			{Name: "limit_type", Required: true, Choices: []any{"soft", "hard", "-"}, Doc: "Which limit; - is both."},

@@ -14,6 +14,7 @@ import (
 func sebooleanModule() *module.Module {
 	return &module.Module{Run: runSEBoolean, Spec: module.Spec{
 		Name: "ansible.posix.seboolean", Summary: "Switch an SELinux boolean", CheckMode: true,
+		Traits: module.Traits{Preview: module.PreviewSetting},
 		Params: []module.Param{
 			{Name: "name", Required: true, Doc: "The boolean."},
 			{Name: "state", Type: module.Bool, Required: true, Doc: "Its value."},

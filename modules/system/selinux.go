@@ -17,6 +17,11 @@ import (
 func selinuxModule() *module.Module {
 	return &module.Module{Run: runSELinux, Spec: module.Spec{
 		Name: "ansible.posix.selinux", Summary: "Set SELinux's mode and policy", CheckMode: true,
+		Traits: module.Traits{
+			Preview:      module.PreviewSetting,
+			ChangesFacts: []string{"ansible_selinux"},
+			SettingFiles: module.FixedFiles("/etc/selinux/config"),
+		},
 		Params: []module.Param{
 			{Name: "state", Required: true, Choices: []any{"enforcing", "permissive", "disabled"}, Doc: "The mode."},
 			{Name: "policy", Doc: "The policy, such as targeted. Needed unless the mode is disabled."},

@@ -14,6 +14,10 @@ import (
 func sysctlModule() *module.Module {
 	return &module.Module{Run: runSysctl, Spec: module.Spec{
 		Name: "ansible.posix.sysctl", Summary: "Keep a kernel setting in a sysctl file", CheckMode: true,
+		Traits: module.Traits{
+			Preview: module.PreviewSetting, Reach: module.ReachPaths,
+			SettingFiles: func(args module.Args) []string { return args.Strings("sysctl_file") },
+		},
 		Params: []module.Param{
 			{Name: "name", Aliases: []string{"key"}, Required: true, Doc: "The setting, such as vm.swappiness."},
 			{Name: "value", Aliases: []string{"val"}, Doc: "Its value."},

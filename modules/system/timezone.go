@@ -16,6 +16,11 @@ import (
 func timezoneModule() *module.Module {
 	return &module.Module{Run: runTimezone, Spec: module.Spec{
 		Name: "community.general.timezone", Summary: "Set the time zone, and the hardware clock's", CheckMode: true,
+		Traits: module.Traits{
+			Preview: module.PreviewSetting, SingleSetting: true,
+			ChangesFacts: []string{"ansible_date_time"},
+			SettingFiles: module.FixedFiles("/etc/localtime", "/etc/timezone"),
+		},
 		Params: []module.Param{
 			{Name: "name", Doc: "The zone, such as Europe/Paris."},
 			{Name: "hwclock", Aliases: []string{"rtc"}, Choices: []any{"local", "UTC"}, Doc: "Which time the hardware clock keeps."},

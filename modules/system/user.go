@@ -17,6 +17,7 @@ func userModule() *module.Module {
 	}
 	return &module.Module{Run: runUser, Spec: module.Spec{
 		Name: "ansible.builtin.user", Summary: "Add, change or remove a user", CheckMode: true,
+		Traits: module.Traits{Preview: module.PreviewAccount, Batchable: true},
 		Params: []module.Param{
 			{Name: "name", Aliases: []string{"user"}, Required: true, Doc: "The user's name."},
 			{Name: "state", Default: "present", Choices: []any{"absent", "present"}, Doc: "Whether the user should exist."},

@@ -6,38 +6,21 @@ import (
 	"strings"
 	"sync"
 
+	"goplay/internal/base/names"
 	"goplay/internal/base/value"
 	"goplay/internal/format/datafile"
 	"goplay/internal/format/settings"
 	"goplay/internal/sdk/action"
 	"goplay/internal/sdk/module"
-	"goplay/modules"
-	"goplay/modules/actions"
 )
-
-const (
-	builtin = "ansible.builtin."
-	legacy  = "ansible.legacy."
-)
-
-// Entry is what a task's module name stands for. If it has only a Name, Ansible has the module and goplay can't find it.
-type Entry struct {
-	// Name is fully qualified, but for a project's own module.
-	Name   string
-	Action *action.Action
-	Module *module.Module
-	// ModuleFile and ActionFile are a project's or a collection's own. Each wins over its native counterpart.
-	ModuleFile, ActionFile string
-	// choseAction says that the module's routing names its action plugin.
-	choseAction bool
-}
 
 // Catalog knows the native modules, the folders of the playbooks and roles loaded so far, and the installed
 // collections. It is safe for concurrent use.
 type Catalog struct {
-	settings *settings.Settings
-	files    *datafile.Loader
-	onFolder func(dir string, isPlaybook bool)
+	settings  *settings.Settings
+	files     *datafile.Loader
+	natives   Natives
+	installed Installed
 
 	// builtinRuntime is the installed Ansible's own routing and groups, or nil.
 	builtinRuntime func() *value.Dict
@@ -52,33 +35,52 @@ type Catalog struct {
 	assumeCollections bool
 }
 
-// New makes a catalog. onFolder hears of each folder that may hold plugins.
-func New(s *settings.Settings, files *datafile.Loader, onFolder func(dir string, isPlaybook bool)) *Catalog {
-	return &Catalog{
-		settings: s, files: files, onFolder: onFolder, builtinRuntime: sync.OnceValue(func() *value.Dict { return loadBuiltinRuntime(files) }),
+// Natives is the table of goplay's own actions and modules.
+type Natives interface {
+	// Find returns those with a short or a qualified name. Either may be nil.
+	Find(name string) (*action.Action, *module.Module)
+	Specs() []*module.Spec
+}
+
+// Installed is the Ansible on the controller, which runs the plugins that aren't native.
+type Installed interface {
+	// AddFolder hears of each folder that may hold plugins.
+	AddFolder(dir string, isPlaybook bool)
+	// SitePackages lists the folders that may hold Ansible itself, and CollectionRoots those that may hold collections.
+	SitePackages() []string
+	CollectionRoots(playbookDirs []string) []string
+}
+
+// New makes a catalog.
+func New(s *settings.Settings, files *datafile.Loader, natives Natives, installed Installed) *Catalog {
+	c := &Catalog{
+		settings: s, files: files, natives: natives, installed: installed,
 		plugins: map[string]map[string]string{}, collections: map[string]*collection{}, resolved: map[string]*Entry{},
 	}
+	c.builtinRuntime = sync.OnceValue(c.loadBuiltinRuntime)
+	return c
 }
 
 // The engine carries these out itself.
 var language = []string{"meta", "include", "include_tasks", "import_tasks", "include_role", "import_role", "import_playbook"}
 
-// BuiltinName removes the prefix that a built-in module's name may have.
-func BuiltinName(name string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(name, builtin), legacy)
+// BuiltinSpec returns the declaration that goplay has under a name, even if a project overrides that. Ansible too
+// decides some things by the name alone. For any other name it is empty.
+func (c *Catalog) BuiltinSpec(name string) *module.Spec {
+	entry := &Entry{}
+	entry.Action, entry.Module = c.natives.Find(name)
+	return entry.Spec()
 }
 
 // TakesCommandLine reports whether a module's free-form text is a command, in which most k=v are not arguments.
-func TakesCommandLine(name string) bool {
-	name = strings.TrimPrefix(BuiltinName(name), "ansible.windows.")
-	return slices.Contains([]string{"command", "shell", "script", "raw", "win_command", "win_shell"}, name)
+func (c *Catalog) TakesCommandLine(name string) bool {
+	short := names.Plugin(name).Within("ansible.windows")
+	return c.BuiltinSpec(name).CommandLine || short == "win_command" || short == "win_shell"
 }
 
 // TakesRawText reports whether a module accepts text that is not k=v.
-func TakesRawText(name string) bool {
-	short := BuiltinName(name)
-	return TakesCommandLine(name) || slices.Contains(language, short) ||
-		slices.Contains([]string{"include_vars", "add_host", "group_by", "set_fact"}, short)
+func (c *Catalog) TakesRawText(name string) bool {
+	return c.BuiltinSpec(name).FreeForm || c.TakesCommandLine(name) || slices.Contains(language, names.Plugin(name).Within())
 }
 
 // Resolve finds a module by the name that a task gives, searching collections for a short one. It returns nil for an
@@ -98,23 +100,24 @@ func (c *Catalog) Resolve(name string, collections []string) (*Entry, error) {
 }
 
 func (c *Catalog) resolve(name string, collections []string) (*Entry, error) {
-	short := BuiltinName(name)
+	plugin := names.Plugin(name)
+	short := plugin.Within()
 	if slices.Contains(language, short) {
-		return &Entry{Name: builtin + short}, nil
+		return &Entry{Name: string(names.In(names.Builtin, short))}, nil
 	}
 	if strings.Count(short, ".") >= 2 {
 		return c.resolveQualified(name, true, 0)
 	}
 	for _, collection := range collections {
-		if name != short || collection+"." == legacy {
+		if name != short || collection == names.Legacy {
 			break
 		}
 		if entry, err := c.resolveQualified(collection+"."+name, false, 0); entry != nil || err != nil {
 			return entry, err
 		}
 	}
-	entry := native(short)
-	if !strings.HasPrefix(name, builtin) {
+	entry := c.native(short)
+	if plugin.Collection() != names.Builtin {
 		if moduleFile, actionFile := c.projectPlugin("modules", short), c.projectPlugin("action", short); moduleFile != "" || actionFile != "" {
 			if entry == nil {
 				entry = &Entry{Name: short}
@@ -138,7 +141,7 @@ func (c *Catalog) resolve(name string, collections []string) (*Entry, error) {
 // resolveRedirected asks the installed Ansible's routing about a short name that goplay doesn't know.
 func (c *Catalog) resolveRedirected(name string) (*Entry, error) {
 	redirect := c.builtinRuntime().Dict("plugin_routing").Dict("modules").Dict(name).Text("redirect")
-	if redirect == "" || BuiltinName(redirect) != redirect {
+	if redirect == "" || names.Plugin(redirect).Within() != redirect {
 		return nil, nil
 	}
 	return c.resolveQualified(redirect, true, 1)
@@ -147,31 +150,27 @@ func (c *Catalog) resolveRedirected(name string) (*Entry, error) {
 // Covers reports whether a key of module_defaults, which resolved to named, applies to a task's entry. A project's own
 // plugin takes no defaults that were meant for the built-in one.
 func Covers(named, entry *Entry) bool {
-	isOwn := func(e *Entry) bool { return strings.HasPrefix(e.Name, builtin) && e.ModuleFile+e.ActionFile != "" }
+	isOwn := func(e *Entry) bool {
+		return names.Plugin(e.Name).Collection() == names.Builtin && e.ModuleFile+e.ActionFile != ""
+	}
 	return named != nil && named.Name == entry.Name && (isOwn(named) || !isOwn(entry))
 }
 
-func native(name string) *Entry {
-	entry := &Entry{Action: actions.Find(name), Module: modules.Find(name)}
-	switch {
-	case entry.Action != nil:
-		entry.Name = entry.Action.Name
-	case entry.Module != nil:
-		entry.Name = entry.Module.Name
-	default:
+func (c *Catalog) native(name string) *Entry {
+	entry := &Entry{}
+	entry.Action, entry.Module = c.natives.Find(name)
+	if entry.Action == nil && entry.Module == nil {
 		return nil
 	}
+	entry.Name = entry.Spec().Name
 	return entry
 }
 
 // Names lists the short names of the native modules, for suggestions.
 func (c *Catalog) Names() []string {
-	names := slices.Clone(language)
-	for _, m := range modules.All() {
-		names = append(names, m.Names()...)
+	all := slices.Clone(language)
+	for _, spec := range c.natives.Specs() {
+		all = append(all, spec.Names()...)
 	}
-	for _, a := range actions.All() {
-		names = append(names, a.Names()...)
-	}
-	return names
+	return all
 }

@@ -8,9 +8,8 @@ import (
 	"strings"
 	"sync"
 
+	"goplay/internal/base/names"
 	"goplay/internal/base/value"
-	"goplay/internal/bridge"
-	"goplay/internal/format/datafile"
 )
 
 const maxRedirects = 20
@@ -22,9 +21,9 @@ type collection struct {
 	runtime func() *value.Dict
 }
 
-func loadBuiltinRuntime(files *datafile.Loader) *value.Dict {
-	for _, dir := range bridge.SitePackages() {
-		data, _, _ := files.Load(filepath.Join(dir, "ansible", "config", "ansible_builtin_runtime.yml")) // most folders have none
+func (c *Catalog) loadBuiltinRuntime() *value.Dict {
+	for _, dir := range c.installed.SitePackages() {
+		data, _, _ := c.files.Load(filepath.Join(dir, "ansible", "config", "ansible_builtin_runtime.yml")) // most folders have none
 		if runtime, ok := data.(*value.Dict); ok {
 			return runtime
 		}
@@ -37,7 +36,7 @@ func (c *Catalog) collection(name string) *collection {
 	if known {
 		return found
 	}
-	for _, root := range bridge.CollectionRoots(c.settings, c.playbookDirs) {
+	for _, root := range c.installed.CollectionRoots(c.playbookDirs) {
 		dir := filepath.Join(root, "ansible_collections", strings.Replace(name, ".", "/", 1))
 		if _, err := os.Stat(dir); err == nil {
 			found = &collection{dir, sync.OnceValue(func() *value.Dict {
@@ -52,7 +51,7 @@ func (c *Catalog) collection(name string) *collection {
 	return found
 }
 
-// AssumeCollections takes any collection that isn't installed to have the modules named, so that a survey reads on.
+// AssumeCollections takes any collection that isn't installed to have the modules named, so that doctor reads on.
 func (c *Catalog) AssumeCollections() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -61,23 +60,24 @@ func (c *Catalog) AssumeCollections() {
 
 // splitName cuts namespace.collection.rest.
 func splitName(name string) (collection, rest string, ok bool) {
-	parts := strings.SplitN(name, ".", 3)
-	if len(parts) < 3 || !value.IsIdentifier(parts[0]) || !value.IsIdentifier(parts[1]) {
+	collection, rest = names.Plugin(name).Split()
+	namespace, own, _ := strings.Cut(collection, ".")
+	if !value.IsIdentifier(namespace) || !value.IsIdentifier(own) {
 		return "", "", false
 	}
-	return parts[0] + "." + parts[1], parts[2], true
+	return collection, rest, true
 }
 
 // resolveQualified finds a collection's module. With trust, a well-known collection that isn't installed is taken to have it.
 func (c *Catalog) resolveQualified(name string, trust bool, redirects int) (*Entry, error) {
-	if entry := native(name); entry != nil {
+	if entry := c.native(name); entry != nil {
 		return entry, nil
 	}
 	owner, rest, ok := splitName(name)
 	if !ok {
 		return nil, nil
 	}
-	if owner+"." == builtin || owner+"." == legacy {
+	if owner == names.Builtin || owner == names.Legacy {
 		if redirects == 0 {
 			return nil, nil
 		}

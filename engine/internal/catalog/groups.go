@@ -5,12 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"goplay/internal/base/names"
 	"goplay/internal/base/value"
 )
 
 // oldGroups are the short group names of module_defaults, and the collections' groups that they stand for.
 func oldGroups(name string) []string {
-	switch BuiltinName(name) {
+	switch names.Plugin(name).Within() {
 	case "aws":
 		return []string{"amazon.aws.aws", "community.aws.aws"}
 	case "acme":
@@ -41,10 +42,10 @@ func oldGroups(name string) []string {
 func (c *Catalog) members(group string) (members []value.Value, owner string, found bool) {
 	owner, rest, ok := splitName(group)
 	if !ok {
-		owner, rest = strings.TrimSuffix(builtin, "."), group
+		owner, rest = names.Builtin, group
 	}
 	var groups *value.Dict
-	if owner+"." == builtin {
+	if owner == names.Builtin {
 		groups = c.builtinRuntime().Dict("action_groups")
 	} else if installed := c.collection(owner); installed != nil {
 		groups = installed.runtime().Dict("action_groups")

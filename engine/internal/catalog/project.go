@@ -10,7 +10,7 @@ import (
 
 // AddPlaybookDir makes the plugin folders and the collections beside a playbook visible.
 func (c *Catalog) AddPlaybookDir(dir string) {
-	c.onFolder(dir, true)
+	c.installed.AddFolder(dir, true)
 	c.mu.Lock()
 	if !slices.Contains(c.playbookDirs, dir) {
 		c.playbookDirs = append(c.playbookDirs, dir)
@@ -28,20 +28,13 @@ func (c *Catalog) AddRoleDir(dir string) {
 		return
 	}
 	c.projectDirs = append(c.projectDirs, dir)
-	c.onFolder(dir, false)
+	c.installed.AddFolder(dir, false)
 	for kind := range c.plugins {
 		if _, err := os.Stat(filepath.Join(dir, folderOf(kind))); err == nil {
 			delete(c.plugins, kind)
 			clear(c.resolved)
 		}
 	}
-}
-
-// DefaultAction returns the project's own `normal` action plugin, which runs every module that has no action, or "".
-func (c *Catalog) DefaultAction() string {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.projectPlugin("action", "normal")
 }
 
 func folderOf(kind string) string {

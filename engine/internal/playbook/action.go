@@ -5,8 +5,8 @@ import (
 	"strings"
 	"unicode"
 
-	"goplay/engine/internal/catalog"
 	"goplay/internal/base/diag"
+	"goplay/internal/base/names"
 	"goplay/internal/base/value"
 	"goplay/internal/format/kv"
 )
@@ -22,7 +22,7 @@ func (l *Loader) readAction(task *Task, data *value.Dict) (string, error) {
 	pos, args := data.KeyPos(key), data.Value(key)
 	task.Action = key
 	if key == "action" || key == "local_action" {
-		if args, err = readActionValue(task, args, pos); err != nil {
+		if args, err = l.readActionValue(task, args, pos); err != nil {
 			return "", err
 		}
 	}
@@ -62,7 +62,7 @@ func (l *Loader) actionKey(task *Task, data *value.Dict) (string, error) {
 		return "", l.unresolved(unknown[0], data.KeyPos(unknown[0]))
 	case len(modules) == 0:
 		return "", diag.Syntaxf(data.Pos, "no module/action detected in task.")
-	case catalog.BuiltinName(modules[0]) == "include":
+	case names.Plugin(modules[0]).Within() == "include":
 		return modules[0], nil // its other keys are variables
 	}
 	for _, key := range unknown {
@@ -76,7 +76,7 @@ func (l *Loader) actionKey(task *Task, data *value.Dict) (string, error) {
 }
 
 // readActionValue splits `action: name k=v` or `action: {module: name, …}` into the module and its arguments.
-func readActionValue(task *Task, v value.Value, pos diag.Pos) (value.Value, error) {
+func (l *Loader) readActionValue(task *Task, v value.Value, pos diag.Pos) (value.Value, error) {
 	mapping, isMapping := v.(*value.Dict)
 	if isMapping {
 		mapping = mapping.Copy()
@@ -94,7 +94,7 @@ func readActionValue(task *Task, v value.Value, pos diag.Pos) (value.Value, erro
 	if !isMapping {
 		return value.Trusted(rest, line.Pos), nil
 	}
-	inline, err := kv.Parse(value.Trusted(rest, line.Pos), catalog.TakesCommandLine(name))
+	inline, err := kv.Parse(value.Trusted(rest, line.Pos), l.Catalog.TakesCommandLine(name))
 	if nested, ok := mapping.Value("args").(*value.Dict); ok {
 		mapping.Delete("args")
 		mapping.Update(nested)
@@ -131,7 +131,7 @@ func (l *Loader) readArgs(task *Task, given value.Value, data *value.Dict, pos d
 		}
 		task.ArgsTemplate = extra
 	}
-	commandLine := catalog.TakesCommandLine(task.Action)
+	commandLine := l.Catalog.TakesCommandLine(task.Action)
 	if text, ok := given.(value.Unsafe); ok && commandLine {
 		given = value.DictOf(rawParams, text)
 	}
@@ -165,17 +165,17 @@ func ReservedParameter(pos diag.Pos, action, name string) error {
 // readRawParams decides what text outside k=v means for the task's module.
 func (l *Loader) readRawParams(task *Task, pos diag.Pos) error {
 	raw, has := task.Args.Get(rawParams)
-	name := catalog.BuiltinName(task.Action)
+	name := names.Plugin(task.Action).Within()
 	if name == "command" || name == "shell" {
 		if _, warn := task.Args.Delete("warn"); warn {
 			l.deprecate(pos, "The `warn` parameter was removed from Ansible, and has no effect.")
 		}
 	}
-	if has && task.Args.Has("cmd") && catalog.TakesCommandLine(task.Action) {
+	if has && task.Args.Has("cmd") && l.Catalog.TakesCommandLine(task.Action) {
 		return diag.Syntaxf(pos, "The 'cmd' argument cannot be used when other raw parameters are specified. "+
 			"Please put everything in one or the other place.")
 	}
-	if !has || catalog.TakesRawText(task.Action) {
+	if !has || l.Catalog.TakesRawText(task.Action) {
 		return nil
 	}
 	mayBeText := task.ActionTemplate != nil && l.Settings.Dialect.TemplatedActionTakesText

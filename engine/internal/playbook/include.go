@@ -141,6 +141,7 @@ func (l *Loader) IncludeTasks(task *Task, path string, loopVars *value.Dict) (*L
 	if err == nil {
 		loaded.Steps, err = l.taskFile(path, c, task.Pos)
 	}
+	number(loaded.Steps)
 	return loaded, err
 }
 

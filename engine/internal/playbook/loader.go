@@ -66,7 +66,8 @@ func (l *Loader) importing(pos diag.Pos, what string) (done func(), err error) {
 func (l *Loader) read(path string, pos diag.Pos) (value.Value, error) {
 	data, _, err := l.Files.Load(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, diag.Errorf(pos, "Could not find or access '%s' on the Ansible Controller.", path).WithHint(diag.SuggestFile(path))
+		return nil, diag.Errorf(pos, "Could not find or access '%s' on the Ansible Controller.", path).
+			WithKind(diag.MissingInput).WithHint(diag.SuggestFile(path))
 	}
 	return data, err
 }
@@ -79,7 +80,7 @@ func (l *Loader) staticText(c *Context, v value.Value) (string, error) {
 	resolved, err := l.Templates(c).Resolve(v)
 	if err != nil {
 		return "", diag.Syntaxf(value.PosOf(v), "Error when evaluating variable in import path: %s: %w", value.Str(v), err).
-			WithHint("An import can use vars, vars_files and extra vars, but no facts or inventory variables. Use an include for those.")
+			WithKind(diag.NeedsVariables).WithHint("An import can use vars, vars_files and extra vars, but no facts or inventory variables. Use an include for those.")
 	}
 	return value.Str(resolved), nil
 }

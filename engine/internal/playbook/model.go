@@ -83,7 +83,9 @@ type Task struct {
 	Context
 	Pos  diag.Pos
 	Kind Kind
-	Name value.Value
+	// Index counts the tasks before it in its play or its include, for its Address.
+	Index int
+	Name  value.Value
 	// Action is the module as written. Entry is what it resolved to, or nil if ActionTemplate decides at run time.
 	Action         string
 	ActionTemplate *value.Literal
@@ -155,6 +157,22 @@ func (t *Task) RawName() string {
 		return ""
 	}
 	return value.Str(t.Name)
+}
+
+// NeverChanges reports whether the task has `changed_when: false`, as it was written.
+func (t *Task) NeverChanges() bool {
+	return slices.ContainsFunc(value.Listed(t.Options.Value("changed_when")), func(condition value.Value) bool {
+		holds, constant := value.AsBool(condition)
+		return constant && !holds
+	})
+}
+
+// AlwaysChanges reports whether no changed_when could take back a change that the task's module reports.
+func (t *Task) AlwaysChanges() bool {
+	return !slices.ContainsFunc(value.Listed(t.Options.Value("changed_when")), func(condition value.Value) bool {
+		holds, _ := value.AsBool(condition)
+		return !holds
+	})
 }
 
 // Title is the banner's text for the task, given its evaluated name.

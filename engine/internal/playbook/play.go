@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/engine/internal/catalog"
 	"goplay/internal/base/diag"
+	"goplay/internal/base/names"
 	"goplay/internal/base/value"
 	"goplay/internal/format/kv"
 )
@@ -87,7 +87,7 @@ func (l *Loader) loadPlays(data value.Value, dir, collection string, outer impor
 
 func importKey(entry *value.Dict) string {
 	for key := range entry.Named() {
-		if name := catalog.BuiltinName(key); name == "import_playbook" || name == "include" {
+		if name := names.Plugin(key).Within(); name == "import_playbook" || name == "include" {
 			return key
 		}
 	}
@@ -100,7 +100,7 @@ func (l *Loader) importPlaybook(entry *value.Dict, key, dir string, outer import
 	if !ok {
 		return nil, diag.Syntaxf(pos, "playbook import parameter must be a string indicating a file path, got %s instead", value.TypeName(entry.Value(key)))
 	}
-	if catalog.BuiltinName(key) == "include" {
+	if names.Plugin(key).Within() == "include" {
 		l.deprecate(pos, "`include` was removed from Ansible; use `import_playbook`.")
 	}
 	entry = entry.Copy()
@@ -200,6 +200,7 @@ func (l *Loader) loadSections(play *Play, data *value.Dict) error {
 		}
 	}
 	play.Sections[1] = append(roles, play.Sections[1]...)
+	number(slices.Concat([]Step{play.Gather}, slices.Concat(play.Sections[:]...)))
 	return nil
 }
 

@@ -84,6 +84,7 @@ func (l *Loader) IncludeRole(task *Task, options, loopVars *value.Dict) (*Loaded
 		return nil, err
 	}
 	loaded.Steps = []Step{step}
+	number(loaded.Steps)
 	// Only a setting that was really made reaches an include.
 	_, origin, _ := l.Settings.Lookup("DEFAULT_PRIVATE_ROLE_VARS")
 	role.Public, loaded.Roles = option(options, "public", origin != "default" && !l.Settings.PrivateRoleVars), slices.Insert(loaded.Roles, 0, role)

@@ -1,6 +1,7 @@
 package playbook
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -140,8 +141,18 @@ func (l *Loader) findRole(use roleUse, c *Context) (*Role, error) {
 		role.Name, role.Path = filepath.Base(path), path
 		return role, nil
 	}
-	return nil, diag.Errorf(use.pos, "the role '%s' was not found in %s", use.name, strings.Join(dirs, ":")).
-		WithHint(diag.SuggestFile(filepath.Join(dirs[0], use.name)))
+	missing := &MissingRoleError{Name: use.name, Searched: dirs}
+	return nil, diag.Errorf(use.pos, "%w", missing).WithKind(diag.MissingInput).WithHint(diag.SuggestFile(filepath.Join(dirs[0], use.name)))
+}
+
+// MissingRoleError is a role that none of the folders holds.
+type MissingRoleError struct {
+	Name     string
+	Searched []string
+}
+
+func (e *MissingRoleError) Error() string {
+	return fmt.Sprintf("the role '%s' was not found in %s", e.Name, strings.Join(e.Searched, ":"))
 }
 
 // readRoleData fills in the role's variables and identity, and returns its meta/main.yml.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/engine/internal/catalog"
 	"goplay/internal/base/diag"
+	"goplay/internal/base/names"
 	"goplay/internal/base/value"
 )
 
@@ -94,7 +94,7 @@ func (l *Loader) task(data *value.Dict, outer Context) (Step, error) {
 	if register := data.Value("register"); register != nil {
 		task.Register = value.Str(register)
 	}
-	switch name := catalog.BuiltinName(task.Action); name {
+	switch name := names.Plugin(task.Action).Within(); name {
 	case "meta":
 		return task, checkMeta(task)
 	case "include", "include_tasks", "import_tasks":

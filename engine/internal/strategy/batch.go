@@ -19,7 +19,7 @@ import (
 type batch struct {
 	*Run
 	ctx   context.Context //nolint:containedctx // a batch lives within one call
-	plan  *Plan
+	setup *PlaySetup
 	vars  *vars.Play
 	hosts []*hostRun
 	// size counts the hosts that had failed in earlier plays too.
@@ -33,22 +33,25 @@ type batch struct {
 	events    map[*playbook.Task]*event.Task
 	warm      sync.Once
 
-	// lost holds the hosts that count against max_fail_percentage.
-	lost map[*hostRun]bool
+	// mayFailCount counts the tasks so far that only may have failed.
+	mayFailCount int
+
+	// countedFailed holds the hosts that count against max_fail_percentage.
+	countedFailed map[*hostRun]bool
 	// end is why the play will stop, and stopped says that it has.
 	end     ending
 	stopped bool
 	err     error
 }
 
-func (r *Run) newBatch(ctx context.Context, plan *Plan, hosts []*inventory.Host) *batch {
+func (r *Run) newBatch(ctx context.Context, setup *PlaySetup, hosts []*inventory.Host) *batch {
 	b := &batch{
-		Run: r, ctx: ctx, plan: plan, size: len(hosts), vars: r.Store.NewPlay(plan.Play, plan.answers, r.Files),
-		handlers: slices.Clone(plan.Play.Handlers), events: map[*playbook.Task]*event.Task{}, lost: map[*hostRun]bool{},
+		Run: r, ctx: ctx, setup: setup, size: len(hosts), vars: r.Store.NewPlay(setup.Play, setup.answers, r.Files),
+		handlers: slices.Clone(setup.Play.Handlers), events: map[*playbook.Task]*event.Task{}, countedFailed: map[*hostRun]bool{},
 	}
 	runs := make([]hostRun, len(hosts))
 	for i, host := range hosts {
-		runs[i] = hostRun{Host: host, gone: r.failed[host.Name] || r.unreachable[host.Name]}
+		runs[i] = hostRun{Host: host, within: setup.address, ended: r.failed[host.Name] || r.unreachable[host.Name]}
 		b.hosts = append(b.hosts, &runs[i])
 	}
 	b.publishHosts()
@@ -56,8 +59,8 @@ func (r *Run) newBatch(ctx context.Context, plan *Plan, hosts []*inventory.Host)
 }
 
 func (b *batch) run() (ending, error) {
-	b.spared = 0
-	play := b.plan.Play
+	b.rescuedFromFatal = 0
+	play := b.setup.Play
 	scope, err := b.vars.Scope(&play.Context, nil)
 	if err != nil {
 		return completed, err
@@ -68,18 +71,18 @@ func (b *batch) run() (ending, error) {
 	for i, h := range b.hosts {
 		hosts[i] = h.Host
 	}
-	b.announce(b.plan, hosts, k.Bool(playbook.CheckMode, b.Settings.Check))
-	if b.plan.lockstep {
+	b.announce(b.setup, hosts, k.Bool(playbook.CheckMode, b.Settings.Check))
+	if b.setup.lockstep {
 		b.runPlay(b.hosts)
 	} else {
 		b.runFreely()
 	}
 	for _, h := range b.hosts {
-		if h.failing || b.lost[h] {
+		if h.failing || b.countedFailed[h] {
 			b.failed[h.Name] = true
 		}
-		if b.lost[h] && !h.failing {
-			b.spared++
+		if b.countedFailed[h] && !h.failing {
+			b.rescuedFromFatal++
 		}
 	}
 	if b.err == nil && b.ctx.Err() != nil {
@@ -100,20 +103,20 @@ func (b *batch) warnOfReservedNames(scope *vars.Scope) {
 // runFreely lets each host go through the play at its own pace.
 func (b *batch) runFreely() {
 	b.slots, b.throttles = make(chan struct{}, max(1, b.Settings.Forks)), map[diag.Pos]chan struct{}{}
-	if b.plan.maxFailPercent >= 0 {
+	if b.setup.maxFailPercent >= 0 {
 		b.Emit(&event.Warning{Text: "Using max_fail_percentage with the free strategy is not supported, as tasks are executed independently on each host"})
 	}
 	var running sync.WaitGroup
 	b.mu.Unlock()
 	for _, h := range b.hosts {
-		if b.plan.pinned {
+		if b.setup.pinned {
 			b.slots <- struct{}{}
 		}
 		b.mu.Lock() // taken here and handed over, so that hosts start in their order
 		running.Go(func() {
 			b.runPlay([]*hostRun{h})
 			b.mu.Unlock()
-			if b.plan.pinned {
+			if b.setup.pinned {
 				<-b.slots
 			}
 		})
@@ -123,19 +126,20 @@ func (b *batch) runFreely() {
 }
 
 func (b *batch) runPlay(hosts []*hostRun) {
-	if b.plan.gather {
-		b.runStep(b.plan.Play.Gather, slices.DeleteFunc(slices.Clone(hosts), func(h *hostRun) bool {
-			return b.plan.smart && b.Store.Facts(h.Name).True("_ansible_facts_gathered")
+	if b.setup.gather {
+		b.runStep(b.setup.Play.Gather, slices.DeleteFunc(slices.Clone(hosts), func(h *hostRun) bool {
+			return b.setup.smart && b.Store.Facts(h.Name).True("_ansible_facts_gathered")
 		}))
 	}
-	for _, section := range b.plan.Play.Sections {
+	for i, section := range b.setup.Play.Sections {
 		hosts = active(hosts)
 		run := func() { b.runBlock(&playbook.Block{Body: section}, hosts) }
-		if b.plan.forceHandlers {
-			b.withCleanup(hosts, run, b.flushHandlers)
+		flush := func(hosts []*hostRun) { b.flushHandlers(hosts, playbook.AtFlush, i) }
+		if b.setup.forceHandlers {
+			b.withCleanup(hosts, run, flush)
 		} else {
 			run()
-			b.flushHandlers(active(hosts))
+			flush(active(hosts))
 		}
 	}
 }
@@ -156,7 +160,7 @@ func (b *batch) publishHosts() {
 	maps.Copy(out, b.failed)
 	maps.Copy(out, b.unreachable)
 	for _, h := range b.hosts {
-		out[h.Name] = h.gone || h.unlisted > 0
+		out[h.Name] = h.ended || h.openFailures > 0
 	}
 	list := func(hosts []*inventory.Host, all bool) func() *value.List {
 		return sync.OnceValue(func() *value.List {
@@ -167,5 +171,5 @@ func (b *batch) publishHosts() {
 	for i, h := range b.hosts {
 		own[i] = h.Host
 	}
-	b.vars.SetHosts(&vars.PlayHosts{All: list(b.plan.unsorted, true), Active: list(b.plan.unsorted, false), Batch: list(own, false)})
+	b.vars.SetHosts(&vars.PlayHosts{All: list(b.setup.unsorted, true), Active: list(b.setup.unsorted, false), Batch: list(own, false)})
 }

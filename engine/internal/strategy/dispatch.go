@@ -9,12 +9,12 @@ import (
 	"goplay/internal/base/event"
 )
 
-// patience is how long a host's news waits for that of the hosts before it. Quick tasks thus report in inventory
-// order, and a slow host holds nobody up.
-const patience = 100 * time.Millisecond
+// reorderWindow is how long a host's updates wait for those of the hosts before it. Quick tasks thus report in
+// inventory order, and a slow host holds nobody up.
+const reorderWindow = 100 * time.Millisecond
 
-// news is one thing that a host's task has to report: an event, or its end.
-type news struct {
+// update is one thing that a host's task has to report: an event, or its end.
+type update struct {
 	index  int
 	event  event.Event
 	job    *task.Job
@@ -24,38 +24,39 @@ type news struct {
 }
 
 // execute runs the task on the index-th host. It may be called without the lock.
-func (b *batch) execute(r *round, index int, emit func(event.Event)) news {
-	job, err := b.job(r.task, r.hosts[index])
+func (b *batch) execute(r *round, index int, emit func(event.Event)) update {
+	job, err := b.job(r, r.hosts[index])
 	if err != nil || b.ctx.Err() != nil {
-		return news{index: index, err: err}
+		return update{index: index, err: err}
 	}
-	job.Event, job.Emit = r.event, emit
+	job.Emit = emit
 	if len(r.hosts) > r.limit {
-		job.Connecting = func() { b.warm.Do(func() { go b.warmUp(r.task, r.hosts[r.limit:]) }) }
+		job.Connecting = func() { b.warm.Do(func() { go b.warmUp(r) }) }
 	}
 	emit(&event.HostStart{Task: r.event, Host: job.Host.Name})
 	began := time.Now()
-	result := b.Runner.Run(b.ctx, job)
-	return news{index: index, job: job, result: result, took: time.Since(began)}
+	result := b.Executor.Execute(b.ctx, job)
+	return update{index: index, job: job, result: result, took: time.Since(began)}
 }
 
 // warmUp connects to the hosts that wait for their turn.
-func (b *batch) warmUp(t *playbook.Task, hosts []*hostRun) {
-	for _, h := range hosts {
-		if job, err := b.job(t, h); err == nil && b.ctx.Err() == nil {
+func (b *batch) warmUp(r *round) {
+	for _, h := range r.hosts[r.limit:] {
+		// The hosts move on meanwhile, so this must read nothing of where they stand.
+		if job, err := b.newJob(r.task, h.Host, playbook.Address{}, ""); err == nil && b.ctx.Err() == nil {
 			b.Warm(job)
 		}
 	}
 }
 
-func (b *batch) deliver(r *round, n news) {
+func (b *batch) deliver(r *round, u update) {
 	switch {
-	case n.event != nil:
-		b.Emit(n.event)
-	case n.err != nil:
-		b.abort(n.err)
-	case n.result != nil && b.ctx.Err() == nil:
-		b.apply(r, r.hosts[n.index], n)
+	case u.event != nil:
+		b.Emit(u.event)
+	case u.err != nil:
+		b.abort(u.err)
+	case u.result != nil && b.ctx.Err() == nil:
+		b.apply(r, r.hosts[u.index], u)
 	}
 }
 
@@ -67,46 +68,49 @@ func (b *batch) dispatch(r *round) {
 		}
 		return
 	}
-	inbox := make(chan news, 256)
+	inbox := make(chan update, 256)
 	var taken atomic.Int64
 	for range min(r.limit, len(r.hosts)) {
 		go func() {
 			for i := int(taken.Add(1)) - 1; i < len(r.hosts); i = int(taken.Add(1)) - 1 {
-				inbox <- b.execute(r, i, func(e event.Event) { inbox <- news{index: i, event: e} })
+				inbox <- b.execute(r, i, func(e event.Event) { inbox <- update{index: i, event: e} })
 			}
 		}()
 	}
 	b.collect(r, inbox)
 }
 
-// collect delivers news in the order of the hosts, as far as patience allows.
-func (b *batch) collect(r *round, inbox <-chan news) {
-	waiting, done := make([][]news, len(r.hosts)), make([]bool, len(r.hosts))
+// collect delivers updates in the order of the hosts, as far as reorderWindow allows. It is the one goroutine that
+// applies results, so the state needs no further lock.
+func (b *batch) collect(r *round, inbox <-chan update) {
+	waiting, done := make([][]update, len(r.hosts)), make([]bool, len(r.hosts))
 	turn, furthest := 0, 0
 	release := func(i int) {
-		for _, n := range waiting[i] {
-			b.deliver(r, n)
-			done[i] = n.event == nil
+		for _, u := range waiting[i] {
+			b.deliver(r, u)
+			done[i] = u.event == nil
 		}
 		waiting[i] = nil
 	}
-	tick := time.NewTicker(patience)
+	tick := time.NewTicker(reorderWindow)
 	defer tick.Stop()
 	for turn < len(r.hosts) {
 		select {
-		case n := <-inbox:
-			waiting[n.index], furthest = append(waiting[n.index], n), max(furthest, n.index)
+		case u := <-inbox:
+			waiting[u.index] = append(waiting[u.index], u)
+			furthest = max(furthest, u.index)
 		case <-tick.C:
 			for i := turn; i <= furthest; i++ {
 				release(i)
 			}
 		}
 		for turn < len(r.hosts) {
-			if release(turn); !done[turn] {
+			release(turn)
+			if !done[turn] {
 				break
 			}
 			turn++
-			tick.Reset(patience)
+			tick.Reset(reorderWindow)
 		}
 	}
 }
@@ -120,7 +124,7 @@ func (b *batch) runAlone(r *round) {
 		}
 		gates = append(gates, b.throttles[r.task.Pos])
 	}
-	if !b.plan.pinned {
+	if !b.setup.pinned {
 		gates = append(gates, b.slots)
 	}
 	b.Emit(&event.TaskStart{Task: r.event})
@@ -128,10 +132,10 @@ func (b *batch) runAlone(r *round) {
 	for _, gate := range gates {
 		gate <- struct{}{}
 	}
-	n := b.execute(r, 0, b.Emit)
+	u := b.execute(r, 0, b.Emit)
 	for _, gate := range gates {
 		<-gate
 	}
 	b.mu.Lock()
-	b.deliver(r, n)
+	b.deliver(r, u)
 }

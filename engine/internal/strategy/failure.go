@@ -9,51 +9,55 @@ import (
 // failHost records that a round's task failed on h. Under run_once, it failed for everyone.
 func (b *batch) failHost(r *round, h *hostRun) {
 	r.failed = append(r.failed, h)
-	if r.audience == nil {
+	if r.recipients == nil {
 		h.fail()
 	}
-	for _, listener := range r.audience {
-		listener.fail()
+	for _, recipient := range r.recipients {
+		recipient.fail()
 	}
-	if h.rescues == 0 && !h.cleanupNext {
-		b.lost[h] = true
+	// With a `rescue` ahead, or an `always` next, Ansible doesn't count the host as failed yet.
+	if h.rescuesAhead == 0 && !h.cleanupNext {
+		b.countedFailed[h] = true
 	}
 }
 
-// spreadFailure fails the other hosts too, where any_errors_fatal or max_fail_percentage asks for that.
+// spreadFailure fails the other hosts too, where any_errors_fatal or max_fail_percentage asks for that. The play is
+// then aborted, but stops only once no host has an `always` left to run.
 func (b *batch) spreadFailure(r *round) {
-	troubled := len(r.failed) > 0 || r.lostAny
-	if b.plan.lockstep && !b.halted() && (troubled || b.plan.maxFailPercent >= 0 || b.end == playAborted) {
+	anyFailed := len(r.failed) > 0 || r.anyUnreachable
+	if b.setup.lockstep && !b.halted() && (anyFailed || b.setup.maxFailPercent >= 0 || b.end == playAborted) {
 		reachable := filter(b.hosts, func(h *hostRun) bool { return !b.unreachable[h.Name] })
-		if r.fatal && troubled {
+		if r.fatal && anyFailed {
 			b.failFatally(r, reachable)
 		}
-		if percent := b.plan.maxFailPercent; percent >= 0 && float64(len(b.lost))/float64(b.size) > percent/100 {
+		if percent := b.setup.maxFailPercent; percent >= 0 && float64(len(b.countedFailed))/float64(b.size) > percent/100 {
 			b.failOthers(r, reachable)
 			b.Emit(&event.NoHostsRemaining{})
-			b.end, troubled = playAborted, true
+			b.end, anyFailed = playAborted, true
 		}
-		if b.end == playAborted && len(b.lost) >= len(reachable) {
+		if b.end == playAborted && len(b.countedFailed) >= len(reachable) {
 			b.Emit(&event.NoHostsRemaining{})
 			b.stopped = true
 		}
 	}
-	if troubled {
+	if anyFailed {
 		b.publishHosts()
 	}
 }
 
+// failFatally is any_errors_fatal. Newer releases fail the other hosts as if their own task had, so that they enter
+// `rescue` too. Older ones end the play, unless every host that failed is rescued.
 func (b *batch) failFatally(r *round, reachable []*hostRun) {
 	if b.Settings.Dialect.FatalErrorsAreRescued {
 		b.failOthers(r, reachable)
 		return
 	}
-	if !r.lostAny && !slices.ContainsFunc(r.failed, func(h *hostRun) bool { return h.rescues == 0 }) {
+	if !r.anyUnreachable && !slices.ContainsFunc(r.failed, func(h *hostRun) bool { return h.rescuesAhead == 0 }) {
 		return
 	}
 	for _, h := range reachable {
-		if !h.failing || h.cleanups == 0 {
-			b.lost[h], b.end = true, playAborted
+		if !h.failing || h.cleanupsAhead == 0 {
+			b.countedFailed[h], b.end = true, playAborted
 		}
 	}
 }
@@ -66,7 +70,7 @@ func (b *batch) failOthers(r *round, reachable []*hostRun) {
 	for _, h := range reachable {
 		if !own[h] {
 			h.fail()
-			b.lost[h] = true
+			b.countedFailed[h] = true
 		}
 	}
 }

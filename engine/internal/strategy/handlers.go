@@ -43,7 +43,8 @@ func (b *batch) findHandlers(notice string) []*playbook.Task {
 				named = append(named, handler)
 			}
 			if slices.ContainsFunc(value.Strings(value.NewList(handler.Listen...)), answers) && (name == "" || !slices.Contains(seen, name)) {
-				listening, seen = append(listening, handler), append(seen, name)
+				listening = append(listening, handler)
+				seen = append(seen, name)
 			}
 		}
 	}
@@ -99,27 +100,29 @@ func (b *batch) makeNoticesDue(h *hostRun) {
 	h.notices = nil
 }
 
-// flushHandlers runs the handlers that are due, in the order in which they were defined.
-func (b *batch) flushHandlers(hosts []*hostRun) {
+// flushHandlers runs the handlers that are due, in the order in which they were defined. Level and index give the
+// flush's own address.
+func (b *batch) flushHandlers(hosts []*hostRun, level playbook.Level, index int) {
 	if b.halted() {
 		return
 	}
 	for _, h := range hosts {
 		b.makeNoticesDue(h)
 	}
-	if hosts = filter(hosts, func(h *hostRun) bool { return len(h.notified)+len(h.doubts.handlers) > 0 }); len(hosts) == 0 {
+	hosts = filter(hosts, func(h *hostRun) bool { return len(h.notified)+len(h.tentative.handlers) > 0 })
+	if len(hosts) == 0 {
 		return
 	}
-	for _, handler := range slices.Concat(b.handlers...) {
-		if b.Runner.Plan != nil {
-			b.previewHandler(handler, hosts)
-		}
+	defer enter(hosts, func(h *hostRun) *playbook.Address { return h.within.Child(level, index) })()
+	for i, handler := range slices.Concat(b.handlers...) {
+		run := func(hosts []*hostRun) { b.runTask(handler, hosts, playbook.AtHandler, i) }
+		b.runTentativeHandler(handler, hosts, run)
 		due := filter(hosts, func(h *hostRun) bool { return h.notified[handler] && h.active() })
 		for _, h := range due {
 			delete(h.notified, handler)
 		}
 		if len(due) > 0 && !b.halted() {
-			b.runTask(handler, due)
+			run(due)
 		}
 	}
 }

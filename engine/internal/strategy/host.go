@@ -8,51 +8,92 @@ import (
 )
 
 // hostRun is where a host stands in a batch.
+//
+// A host is active, failing or ended. A failing host skips tasks until a `rescue` makes it active again, or an `always`
+// does so for that section alone. An ended host runs nothing more, not even `always`.
 type hostRun struct {
 	*inventory.Host
-	// failing: a task failed, and no `rescue` has dealt with it. gone: it runs nothing more, not even `always`.
-	failing, gone bool
-	// forfeits counts the times that it was failed while failing. Each costs it the innermost block's next section.
-	forfeits int
-	// unlisted counts its failures that no `rescue` undid. While there are any, ansible_play_hosts leaves it out.
-	unlisted int
-	// rescues and cleanups count the `rescue` and `always` sections that lie ahead in the blocks around it.
-	rescues, cleanups int
+	failing, ended bool
+	// sectionsToSkip counts the times that it was failed while failing, as any_errors_fatal does. In Ansible each moves
+	// it one section on, so that it misses the innermost block's next `rescue` or `always`.
+	sectionsToSkip int
+	// openFailures counts its failures that no `rescue` undid. While there are any, ansible_play_hosts leaves it out.
+	openFailures int
+	// rescuesAhead and cleanupsAhead count the `rescue` and `always` sections that lie ahead in the blocks around it.
+	rescuesAhead, cleanupsAhead int
 	// cleanupNext says that the innermost of those blocks has one of the latter.
 	cleanupNext bool
-	// pardons counts the times that clear_host_errors has cleared it, and pardonsAtFailure those before it last failed.
-	pardons, pardonsAtFailure int
-	// leaving is the role that end_role has ended for it.
-	leaving *playbook.Role
+	// clears counts the times that clear_host_errors has run, and clearsAtFailure those before the host last failed.
+	// If they differ after an `always`, the failure that led into it is gone.
+	clears, clearsAtFailure int
+	// endedRole is the role that end_role has ended for it.
+	endedRole *playbook.Role
 	// notices are the names notified since the last flush, and notified the handlers that are due.
 	notices  []string
 	notified map[*playbook.Task]bool
 	// rolesRun says, by a role's key, whether it has run a task (false) and then finished (true).
 	rolesRun map[string]bool
-	doubts   doubts
+	// within is the address of the play or the include whose tasks it is running.
+	within    *playbook.Address
+	tentative tentative
 }
 
-func (h *hostRun) active() bool { return !h.failing && !h.gone }
+func (h *hostRun) active() bool { return !h.failing && !h.ended }
 
 func (h *hostRun) fail() {
 	if h.failing {
-		h.forfeits++
+		h.sectionsToSkip++
 	}
-	h.failing, h.pardonsAtFailure = true, h.pardons
-	h.unlisted++
+	h.failing = true
+	h.clearsAtFailure = h.clears
+	h.openFailures++
 }
 
 // resumes reports whether a failing host enters the section that it has come to, and if so lets it run tasks.
 func (h *hostRun) resumes() bool {
-	if !h.failing || h.gone {
+	if !h.failing || h.ended {
 		return false
 	}
-	if h.forfeits > 0 {
-		h.forfeits--
+	if h.sectionsToSkip > 0 {
+		h.sectionsToSkip--
 		return false
 	}
 	h.failing = false
 	return true
+}
+
+// startRole notes that one of a role's tasks has run. Only then can finishing it keep it from running again.
+func (h *hostRun) startRole(role *playbook.Role) {
+	if h.rolesRun == nil {
+		h.rolesRun = map[string]bool{}
+	}
+	if !h.rolesRun[role.Key] {
+		h.rolesRun[role.Key] = false
+	}
+}
+
+// leaveRole is for the end of the block that holds a role's tasks.
+func (h *hostRun) leaveRole(role *playbook.Role) {
+	if h.endedRole == role {
+		h.endedRole = nil
+	}
+	if _, started := h.rolesRun[role.Key]; started && h.active() {
+		h.rolesRun[role.Key] = true
+	}
+}
+
+// enter puts hosts inside an include or a flush of handlers, until leave is called.
+func enter(hosts []*hostRun, address func(*hostRun) *playbook.Address) (leave func()) {
+	outer := make([]*playbook.Address, len(hosts))
+	for i, h := range hosts {
+		outer[i] = h.within
+		h.within = address(h)
+	}
+	return func() {
+		for i, h := range hosts {
+			h.within = outer[i]
+		}
+	}
 }
 
 func setCleanupNext(hosts []*hostRun, next bool) {
@@ -70,4 +111,12 @@ func filter(hosts []*hostRun, keep func(*hostRun) bool) []*hostRun {
 		return hosts
 	}
 	return slices.DeleteFunc(slices.Clone(hosts), drop)
+}
+
+func namesOf(hosts []*hostRun) []string {
+	all := make([]string, len(hosts))
+	for i, h := range hosts {
+		all[i] = h.Name
+	}
+	return all
 }

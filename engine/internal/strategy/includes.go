@@ -16,18 +16,22 @@ type inclusion struct {
 	target string
 	item   *task.Result
 	hosts  []*hostRun
-	steps  []playbook.Step
-	// doubt says, in a plan, why it may not be included.
-	doubt string
+	// jobs are those that asked for it, and addresses holds the item's for each host.
+	jobs      []*task.Job
+	addresses map[*hostRun]*playbook.Address
+	steps     []playbook.Step
+	// tentative says why it may not be included at all.
+	tentative string
 }
 
 // noteIncludes files a host under each thing that its include task named.
-func (b *batch) noteIncludes(r *round, h *hostRun, n news) {
+func (b *batch) noteIncludes(r *round, h *hostRun, u update) {
 	if r.includesByKey == nil {
 		r.includesByKey = map[string][]*inclusion{}
 	}
 	repeats := map[string]int{} // a loop may name the same thing twice
-	for _, item := range n.result.Each() {
+	address := u.job.Address
+	for position, item := range u.result.Each() {
 		if item.Status() != event.OK || !item.Data.Has("include_args") {
 			continue
 		}
@@ -36,15 +40,29 @@ func (b *batch) noteIncludes(r *round, h *hostRun, n news) {
 		if r.task.Kind == playbook.IncludeTasks {
 			target = r.task.FindTaskFile(value.Str(item.Data.Value("include")))
 		}
-		key := value.Repr(value.Tuple{target, options, item.LoopVars.Copy()}) + includeDoubt(r, item)
+		tentative := tentativeInclude(r, item)
+		key := value.Repr(value.Tuple{target, options, item.LoopVars.Copy()}) + tentative
 		if repeats[key] == len(r.includesByKey[key]) {
-			fresh := &inclusion{target: target, item: item, doubt: includeDoubt(r, item)}
-			r.includes, r.includesByKey[key] = append(r.includes, fresh), append(r.includesByKey[key], fresh)
+			fresh := &inclusion{target: target, item: item, tentative: tentative, addresses: map[*hostRun]*playbook.Address{}}
+			r.includes = append(r.includes, fresh)
+			r.includesByKey[key] = append(r.includesByKey[key], fresh)
 		}
 		shared := r.includesByKey[key][repeats[key]]
 		shared.hosts = append(shared.hosts, h)
+		shared.jobs = append(shared.jobs, u.job)
+		shared.addresses[h] = address.Child(playbook.AtItem, position)
 		repeats[key]++
 	}
+}
+
+func (b *batch) runInclusion(inc *inclusion) {
+	defer enter(inc.hosts, func(h *hostRun) *playbook.Address { return inc.addresses[h] })()
+	run := func() { b.runBlock(&playbook.Block{Body: inc.steps}, active(inc.hosts)) }
+	if inc.tentative == "" {
+		run()
+		return
+	}
+	runTentatively(inc.hosts, func(*hostRun) string { return inc.tentative }, run)
 }
 
 // loadIncludes loads everything that a round named, before any of it runs.
@@ -54,13 +72,10 @@ func (b *batch) loadIncludes(r *round) {
 			return
 		}
 		loaded, err := b.load(r.task, inc)
-		if err != nil && (inc.doubt != "" || b.Runner.Plan != nil && value.UnknownIn(err.Error()) != nil) {
-			for _, h := range inc.hosts {
-				b.Runner.Plan.Lose(h.Name, r.event.Name)
+		if err != nil {
+			if !b.Hooks.ExcusesInclude(inc.jobs, inc.tentative != "", err) {
+				b.failInclusion(r, inc, err)
 			}
-			continue
-		} else if err != nil {
-			b.failInclusion(r, inc, err)
 			continue
 		}
 		inc.steps = loaded.Steps
@@ -74,8 +89,9 @@ func (b *batch) loadIncludes(r *round) {
 		for _, h := range inc.hosts {
 			b.statsOf(h.Name).OK++
 		}
-		included := &event.Included{Task: r.event, Path: inc.target, Hosts: names(inc.hosts), HasItem: inc.item.LoopVars != nil}
-		if included.Label = inc.item.Label; inc.item.NoLog {
+		included := &event.Included{Task: r.event, Path: inc.target, Hosts: namesOf(inc.hosts), HasItem: inc.item.LoopVars != nil}
+		included.Label = inc.item.Label
+		if inc.item.NoLog {
 			included.Label = "(censored due to no_log)"
 		}
 		b.Emit(included)

@@ -28,7 +28,8 @@ func (b *batch) runMeta(r *round) {
 	var flushing []*hostRun
 	for _, h := range r.hosts {
 		job, applies, err := b.metaApplies(r, h, name)
-		if b.Runner.Plan != nil && b.undecidedMeta(r, h, name, applies, err) {
+		harmless := name == "noop" || name == "reset_connection"
+		if b.Hooks.WithholdsMeta(Meta{Job: job, Applies: applies, Err: err, Harmless: harmless, Steers: b.steeredBy(name, h)}) {
 			continue
 		}
 		switch {
@@ -47,7 +48,17 @@ func (b *batch) runMeta(r *round) {
 		}
 	}
 	b.spreadFailure(r)
-	b.flushHandlers(flushing)
+	b.flushHandlers(flushing, r.level, r.index)
+}
+
+func (b *batch) steeredBy(meta string, h *hostRun) []string {
+	switch meta {
+	case "end_host", "end_role":
+		return []string{h.Name}
+	case "end_play", "end_batch", "clear_facts":
+		return namesOf(b.hosts)
+	}
+	return nil
 }
 
 func metaOutcome(name, host string) string {
@@ -78,7 +89,7 @@ func (b *batch) metaApplies(r *round, h *hostRun, name string) (*task.Job, bool,
 	if dialect.MetaIsShown {
 		b.Emit(&event.TaskStart{Task: r.event})
 	}
-	job, err := b.job(r.task, h)
+	job, err := b.job(r, h)
 	if err != nil || r.task.Setting(playbook.When) == nil {
 		return job, true, err
 	}
@@ -86,8 +97,7 @@ func (b *batch) metaApplies(r *round, h *hostRun, name string) (*task.Job, bool,
 		b.Emit(&event.Warning{Text: name + " task does not support when conditional"})
 		return job, true, nil
 	}
-	k := task.Keywords{Step: &r.task.Context, Templar: b.Templates.Bind(job.Scope)}
-	holds, _, err := k.When()
+	holds, _, err := job.Keywords(b.Templates).When()
 	if !holds && err == nil && dialect.MetaIsShown {
 		data := skippedMeta(name, h.Name)
 		b.Emit(&event.Message{Text: "META: " + data.Text("skip_reason"), Verbosity: 2})
@@ -115,25 +125,26 @@ func (b *batch) doMeta(name string, h *hostRun, job *task.Job) error {
 	case "end_batch":
 		b.stopped = true
 	case "end_host":
-		h.gone = true
+		h.ended = true
 		b.publishHosts()
 	case "end_role":
 		if job.Task.Role == nil {
 			return diag.Errorf(job.Task.Pos, "Cannot execute 'end_role' from outside of a role")
 		}
-		h.leaving = job.Task.Role
+		h.endedRole = job.Task.Role
 	}
 	return nil
 }
 
 // clearHostErrors lets a host that is in an `always` go on. Those that have stopped are back for the next play.
 func (b *batch) clearHostErrors() {
-	clear(b.lost)
+	clear(b.countedFailed)
 	for _, h := range b.hosts {
 		delete(b.failed, h.Name)
 		delete(b.unreachable, h.Name)
-		if h.pardons++; h.failing && h.rescues == 0 && h.cleanups == 0 {
-			h.failing, h.gone = false, true
+		h.clears++
+		if h.failing && h.rescuesAhead == 0 && h.cleanupsAhead == 0 {
+			h.failing, h.ended = false, true
 		}
 	}
 }
@@ -147,7 +158,7 @@ func (b *batch) refreshInventory() error {
 		if host := b.Inventory.Host(h.Name); host != nil {
 			h.Host = host
 		} else {
-			h.gone = true
+			h.ended = true
 		}
 	}
 	b.publishHosts()

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/engine/internal/catalog"
 	"goplay/engine/internal/playbook"
 	"goplay/engine/internal/task"
 	"goplay/engine/internal/vars"
 	"goplay/internal/base/diag"
 	"goplay/internal/base/event"
+	"goplay/internal/base/names"
 	"goplay/internal/base/value"
 	"goplay/internal/sdk/action"
 	"goplay/inventory"
@@ -29,13 +29,14 @@ const (
 	playAborted // by max_fail_percentage or any_errors_fatal
 )
 
-// Plan is a play's evaluated settings.
-type Plan struct {
+// PlaySetup is a play's evaluated settings.
+type PlaySetup struct {
 	Play     *playbook.Play
 	Name     string
 	Patterns []string
 	Hosts    []*inventory.Host
 
+	address                      *playbook.Address
 	unsorted                     []*inventory.Host
 	answers                      *value.Dict
 	serial                       []value.Value
@@ -44,39 +45,40 @@ type Plan struct {
 	maxFailPercent               float64 // negative for none
 }
 
-// Plan evaluates a play's settings, and finds its hosts.
-func (r *Run) Plan(play *playbook.Play, answers *value.Dict) (*Plan, error) {
+// SetUp evaluates a play's settings, and finds its hosts.
+func (r *Run) SetUp(play *playbook.Play, answers *value.Dict) (*PlaySetup, error) {
 	r.Store.EnterPlaybookDir(play.Dir)
 	scope, err := r.Store.NewPlay(play, answers, r.Files).Scope(&play.Context, nil)
 	if err != nil {
 		return nil, err
 	}
 	k := &task.Keywords{Step: &play.Context, Templar: r.Templates.Bind(scope)}
-	plan := &Plan{Play: play, answers: answers, serial: value.Listed(k.Option(play.Options, "serial"))}
+	setup := &PlaySetup{Play: play, answers: answers, serial: value.Listed(k.Option(play.Options, "serial"))}
 	for _, pattern := range value.Listed(k.Option(value.DictOf("hosts", play.Hosts), "hosts")) {
-		plan.Patterns = append(plan.Patterns, value.Strings(pattern)...)
+		setup.Patterns = append(setup.Patterns, value.Strings(pattern)...)
 	}
-	if plan.Name = strings.Join(plan.Patterns, ","); value.Truthy(play.Name) {
-		plan.Name = nameOf(k, play.Name)
+	setup.Name = strings.Join(setup.Patterns, ",")
+	if value.Truthy(play.Name) {
+		setup.Name = nameOf(k, play.Name)
 	}
-	plan.gather = k.BoolOption(play.Options, "gather_facts", r.Settings.Gathering != "explicit")
-	plan.smart = r.Settings.Gathering == "smart"
-	plan.forceHandlers = k.BoolOption(play.Options, "force_handlers", r.Settings.ForceHandlers)
-	plan.maxFailPercent = -1
+	setup.gather = k.BoolOption(play.Options, "gather_facts", r.Settings.Gathering != "explicit")
+	setup.smart = r.Settings.Gathering == "smart"
+	setup.forceHandlers = k.BoolOption(play.Options, "force_handlers", r.Settings.ForceHandlers)
+	setup.maxFailPercent = -1
 	if percent := k.Option(play.Options, "max_fail_percentage"); percent != nil {
-		plan.maxFailPercent = k.AsNumber("max_fail_percentage", strings.TrimSuffix(value.Str(percent), "%"), -1)
+		setup.maxFailPercent = k.AsNumber("max_fail_percentage", strings.TrimSuffix(value.Str(percent), "%"), -1)
 	}
 	strategy, order := k.Option(play.Options, "strategy"), k.Option(play.Options, "order")
 	if k.Err != nil {
 		return nil, diag.Syntaxf(play.Pos, "%w", k.Err)
 	}
-	if err := plan.chooseStrategy(value.Str(cmp.Or[any](strategy, cmp.Or(r.Settings.Strategy, "linear")))); err != nil {
+	if err := setup.chooseStrategy(value.Str(cmp.Or[any](strategy, cmp.Or(r.Settings.Strategy, "linear")))); err != nil {
 		return nil, err
 	}
-	if plan.Hosts, err = r.Inventory.Select(strings.Join(plan.Patterns, ",")); err != nil {
+	if setup.Hosts, err = r.Inventory.Select(strings.Join(setup.Patterns, ",")); err != nil {
 		return nil, diag.Errorf(play.Pos, "%w", err)
 	}
-	return plan, plan.sortHosts(value.Str(cmp.Or[any](order, "inventory")))
+	return setup, setup.sortHosts(value.Str(cmp.Or[any](order, "inventory")))
 }
 
 // nameOf evaluates a name, and keeps it as written if that fails.
@@ -92,7 +94,7 @@ func nameOf(k *task.Keywords, name value.Value) string {
 
 // strategyKind gives "" for a strategy that goplay doesn't have.
 func strategyKind(name string) string {
-	switch kind := strings.TrimPrefix(catalog.BuiltinName(name), "mitogen_"); kind {
+	switch kind := strings.TrimPrefix(names.Plugin(name).Within(), "mitogen_"); kind {
 	case "mitogen":
 		return "linear"
 	case "linear", "free", "host_pinned":
@@ -104,7 +106,7 @@ func strategyKind(name string) string {
 // Exists reports whether a play may name this strategy.
 func Exists(name string) bool { return strategyKind(name) != "" }
 
-func (p *Plan) chooseStrategy(name string) error {
+func (p *PlaySetup) chooseStrategy(name string) error {
 	kind := strategyKind(name)
 	if kind == "" {
 		return diag.Errorf(p.Play.Options.KeyPos("strategy"), "Invalid play strategy specified: %s", name).
@@ -114,7 +116,7 @@ func (p *Plan) chooseStrategy(name string) error {
 	return nil
 }
 
-func (p *Plan) sortHosts(order string) error {
+func (p *PlaySetup) sortHosts(order string) error {
 	p.unsorted, p.Hosts = p.Hosts, slices.Clone(p.Hosts)
 	if strings.HasSuffix(order, "sorted") {
 		slices.SortFunc(p.Hosts, func(a, b *inventory.Host) int { return cmp.Compare(a.Name, b.Name) })
@@ -132,7 +134,7 @@ func (p *Plan) sortHosts(order string) error {
 }
 
 // batches cuts the hosts as `serial` says. Its last size repeats.
-func (p *Plan) batches() (batches [][]*inventory.Host, err error) {
+func (p *PlaySetup) batches() (batches [][]*inventory.Host, err error) {
 	for rest := p.Hosts; len(rest) > 0; {
 		size := len(rest)
 		if len(p.serial) > 0 {
@@ -155,23 +157,24 @@ func (p *Plan) batches() (batches [][]*inventory.Host, err error) {
 	return batches, nil
 }
 
-func (r *Run) play(ctx context.Context, play *playbook.Play) (ending, error) {
+func (r *Run) play(ctx context.Context, play *playbook.Play, address *playbook.Address) (ending, error) {
 	answers, err := r.askPrompts(ctx, play)
 	if err != nil {
 		return completed, err
 	}
-	plan, err := r.Plan(play, answers)
+	setup, err := r.SetUp(play, answers)
 	if err != nil {
 		return completed, err
 	}
-	batches, err := plan.batches()
+	setup.address = address
+	batches, err := setup.batches()
 	if len(batches) == 0 && err == nil {
-		r.announce(plan, nil, r.Settings.Check)
+		r.announce(setup, nil, r.Settings.Check)
 		r.Emit(&event.NoHostsMatched{})
 	}
 	for _, hosts := range batches {
 		before := len(r.failed) + len(r.unreachable)
-		end, err := r.newBatch(ctx, plan, hosts).run()
+		end, err := r.newBatch(ctx, setup, hosts).run()
 		if end == completed && len(r.failed)+len(r.unreachable)-before == len(hosts) {
 			end = allHostsFailed
 		}
@@ -182,20 +185,20 @@ func (r *Run) play(ctx context.Context, play *playbook.Play) (ending, error) {
 	return completed, err
 }
 
-func (r *Run) announce(plan *Plan, hosts []*inventory.Host, check bool) {
+func (r *Run) announce(setup *PlaySetup, hosts []*inventory.Host, check bool) {
 	r.Emit(&event.PlayStart{
-		ID: event.NewID(), Name: plan.Name, Pattern: strings.Join(plan.Patterns, ","), Pos: plan.Play.Pos,
-		Hosts: HostNames(hosts), CheckMode: check, Lockstep: plan.lockstep,
+		ID: event.NewID(), Name: setup.Name, Pattern: strings.Join(setup.Patterns, ","), Pos: setup.Play.Pos,
+		Hosts: HostNames(hosts), CheckMode: check, Lockstep: setup.lockstep,
 	})
 }
 
 // HostNames returns the names of hosts.
 func HostNames(hosts []*inventory.Host) []string {
-	names := make([]string, len(hosts))
+	all := make([]string, len(hosts))
 	for i, host := range hosts {
-		names[i] = host.Name
+		all[i] = host.Name
 	}
-	return names
+	return all
 }
 
 // Tags returns a step's tags, evaluated with what is known before any host is.

@@ -24,13 +24,12 @@ func (r *Run) askPrompts(ctx context.Context, play *playbook.Play) (*value.Dict,
 		}
 		k := &task.Keywords{Step: &play.Context, Templar: r.Templates.Bind(scope)}
 		name := value.Str(k.Option(prompt, "name"))
-		if r.Runner.Plan != nil && k.BoolOption(prompt, "private", true) {
-			r.Runner.Plan.MarkSecret(name)
-		}
-		if r.Store.Extra.Has(name) {
+		if given, has := r.Store.Extra.Get(name); has {
+			r.Hooks.Answered(name, given)
 			continue
 		}
 		answer, err := r.ask(ctx, k, prompt, name)
+		r.Hooks.Answered(name, answer)
 		if scheme := k.Option(prompt, "encrypt"); err == nil && scheme != nil {
 			given := value.DictOf("text", value.Unsafe(value.Str(answer)), "scheme", scheme,
 				"salt", k.Option(prompt, "salt"), "size", k.Option(prompt, "salt_size"))

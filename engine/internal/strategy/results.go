@@ -7,47 +7,47 @@ import (
 	"goplay/engine/internal/task"
 	"goplay/internal/base/event"
 	"goplay/internal/base/value"
+	"goplay/internal/sdk/module"
 )
 
 // apply makes a result part of the run: statistics, variables, notifications and the host's fate.
-func (b *batch) apply(r *round, h *hostRun, n news) {
-	t, result := r.task, n.result
-	audience := r.audience
-	if audience == nil {
-		audience = []*hostRun{h}
+func (b *batch) apply(r *round, h *hostRun, u update) {
+	t, result := r.task, u.result
+	recipients := r.recipients
+	if recipients == nil {
+		recipients = []*hostRun{h}
 	}
-	report := &event.Result{Outcome: result.Outcome(n.job), Took: n.took}
+	report := &event.Result{Outcome: result.Outcome(u.job), Took: u.took}
 	switch report.Status {
 	case event.Failed:
 		report.Ignored = result.IgnoreErrors
 		b.countFailure(r, h, result)
 	case event.Unreachable:
-		if report.Ignored = result.IgnoreUnreachable; report.Ignored {
+		report.Ignored = result.IgnoreUnreachable
+		if report.Ignored {
 			b.statsOf(h.Name).OK++
 			b.statsOf(h.Name).Ignored++
 		} else {
 			b.statsOf(h.Name).Unreachable++
-			h.gone, r.lostAny, b.unreachable[h.Name] = true, true, true
+			h.ended = true
+			r.anyUnreachable = true
+			b.unreachable[h.Name] = true
 		}
 	case event.Skipped:
 		b.statsOf(h.Name).Skipped++
 	case event.OK:
-		b.succeed(r, h, n, audience)
+		b.succeed(r, h, u, recipients)
 	}
 	if t.Register != "" && value.IsIdentifier(t.Register) {
 		registered := value.DictOf(t.Register, result.Registered())
-		for _, listener := range audience {
-			b.Store.Set(listener.Name, registered)
+		for _, recipient := range recipients {
+			b.Store.Set(recipient.Name, registered)
 		}
 	}
-	if b.Runner.Plan != nil {
-		b.foresee(r, h, result, audience)
-	}
-	if t.Role != nil && !t.Handler && (report.Status == event.OK || report.Status == event.Failed) && !h.rolesRun[t.Role.Key] {
-		if h.rolesRun == nil {
-			h.rolesRun = map[string]bool{}
-		}
-		h.rolesRun[t.Role.Key] = false
+	b.applyUncertainty(r, h, result, recipients)
+	b.Hooks.Finished(u.job, result, h.rescuesAhead > 0)
+	if t.Role != nil && !t.Handler && (report.Status == event.OK || report.Status == event.Failed) {
+		h.startRole(t.Role)
 	}
 	if b.err == nil {
 		b.Emit(report)
@@ -64,9 +64,9 @@ func (b *batch) countFailure(r *round, h *hostRun, result *task.Result) {
 			stats.Changed++
 		}
 		return
-	case h.rescues > 0:
+	case h.rescuesAhead > 0:
 		stats.Rescued++
-		h.unlisted--
+		h.openFailures--
 		b.Store.Set(h.Name, value.DictOf("ansible_failed_task", failedTask(r), "ansible_failed_result", result.Data))
 	default:
 		stats.Failed++
@@ -89,28 +89,28 @@ func failedTask(r *round) *value.Dict {
 	return value.MarkUnsafe(described).(*value.Dict)
 }
 
-func (b *batch) succeed(r *round, h *hostRun, n news, audience []*hostRun) {
-	result := n.result
+func (b *batch) succeed(r *round, h *hostRun, u update, recipients []*hostRun) {
+	result := u.result
 	if r.task.Kind != playbook.Module {
-		b.noteIncludes(r, h, n)
+		b.noteIncludes(r, h, u)
 		return
 	}
 	for _, item := range result.Each() {
 		if result.Changed() {
 			b.notify(r, h, item.Notify)
 		}
-		b.storeFacts(item, audience)
+		b.storeFacts(item, recipients)
 		if stats := item.Data.Dict("ansible_stats"); stats != nil {
 			owners := []string{"_run"}
 			if !stats.Has("per_host") || stats.True("per_host") {
-				owners = names(audience)
+				owners = namesOf(recipients)
 			}
 			for _, owner := range owners {
 				b.setStats(owner, stats.Dict("data"), stats.True("aggregate"))
 			}
 		}
 	}
-	if diff := result.Diffs(n.job); diff != nil {
+	if diff := result.Diffs(u.job); diff != nil {
 		b.Emit(diff)
 	}
 	b.statsOf(h.Name).OK++
@@ -119,35 +119,37 @@ func (b *batch) succeed(r *round, h *hostRun, n news, audience []*hostRun) {
 	}
 }
 
-func (b *batch) storeFacts(item *task.Result, audience []*hostRun) {
+func (b *batch) storeFacts(item *task.Result, recipients []*hostRun) {
 	facts := item.Data.Dict("ansible_facts")
-	if facts.Len() == 0 || item.Action == task.Debug {
+	if facts.Len() == 0 {
 		return
 	}
-	owners := names(audience)
-	if item.DelegateFacts && item.Delegate != "" {
-		owners = []string{item.Delegate}
-	}
-	for _, owner := range owners {
-		switch item.Action {
-		case task.IncludeVars:
+	for _, owner := range factOwners(item, recipients) {
+		switch item.Stores {
+		case module.StoreNothing:
+		case module.StoreIncluded:
 			b.Store.Include(owner, facts)
-			continue
-		case task.SetFact:
-			if b.Store.Set(owner, facts); !item.Cacheable {
-				continue
+		case module.StoreVariables:
+			b.Store.Set(owner, facts)
+			if item.Cacheable {
+				b.addFacts(owner, facts)
 			}
-		}
-		if err := b.Store.AddFacts(owner, facts); err != nil {
-			b.Emit(&event.Warning{Text: fmt.Sprintf("The facts of %s could not be cached: %v", owner, err)})
+		default:
+			b.addFacts(owner, facts)
 		}
 	}
 }
 
-func names(hosts []*hostRun) []string {
-	all := make([]string, len(hosts))
-	for i, h := range hosts {
-		all[i] = h.Name
+// factOwners names the hosts that get an item's facts.
+func factOwners(item *task.Result, recipients []*hostRun) []string {
+	if item.DelegateFacts && item.Delegate != "" {
+		return []string{item.Delegate}
 	}
-	return all
+	return namesOf(recipients)
+}
+
+func (b *batch) addFacts(host string, facts *value.Dict) {
+	if err := b.Store.AddFacts(host, facts); err != nil {
+		b.Emit(&event.Warning{Text: fmt.Sprintf("The facts of %s could not be cached: %v", host, err)})
+	}
 }

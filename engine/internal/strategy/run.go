@@ -2,6 +2,13 @@
 //
 // A play's steps are interpreted as the tree that they are, for a set of hosts at a time. The linear strategy does so
 // once, for the whole batch. The free ones do so once for each host, side by side, taking turns to hold the state.
+//
+// What holds throughout:
+//   - Run.mu is held by whoever walks the tree, except while that waits for tasks. Tasks never touch the state: they
+//     read snapshots, and their results are applied by the walker, one at a time.
+//   - A block runs its body for all its hosts, then its `rescue` for those that failed, then its `always` for both.
+//     That gives Ansible's lockstep order without a state machine for each host.
+//   - Nothing here knows of plans. A mode wraps the Executor, and is asked through Hooks.
 package strategy
 
 import (
@@ -21,8 +28,11 @@ import (
 // Run is the state of one invocation, across its playbooks.
 type Run struct {
 	*task.Runner
-	Loader *playbook.Loader
-	Store  *vars.Store
+	// Executor is the Runner, or a mode around it.
+	Executor task.Executor
+	Hooks    Hooks
+	Loader   *playbook.Loader
+	Store    *vars.Store
 	// Emit is safe to call from any goroutine.
 	Emit func(event.Event)
 	// StartAtTask skips the tasks before the one that it names. Step asks before each task.
@@ -31,12 +41,13 @@ type Run struct {
 
 	// mu is held by whoever interprets steps, except while that waits for tasks.
 	mu                  sync.Mutex
+	playbooks           int
 	stats               map[string]*event.HostStats
 	custom              value.Dict
 	failed, unreachable map[string]bool
-	// spared counts the hosts that another's fatal error failed in the latest batch, and a `rescue` let go on.
-	// They are out of later plays, but don't make this one fail.
-	spared int
+	// rescuedFromFatal counts the hosts that another's fatal error failed in the latest batch, and a `rescue` let go
+	// on. They are out of later plays, but don't make this one fail.
+	rescuedFromFatal int
 }
 
 // Playbook runs a playbook to its recap, and returns Ansible's exit code.
@@ -48,12 +59,15 @@ func (r *Run) Playbook(ctx context.Context, book *playbook.Playbook) (int, error
 	}
 	r.Emit(&event.PlaybookStart{Path: book.Path, Plays: len(book.Plays)})
 	aborted := false
-	for _, play := range book.Plays {
-		end, err := r.play(ctx, play)
+	address := &playbook.Address{Level: playbook.AtPlaybook, Index: r.playbooks}
+	r.playbooks++
+	for i, play := range book.Plays {
+		end, err := r.play(ctx, play, address.Child(playbook.AtPlay, i))
 		if err != nil {
 			return diag.ExitCode(err), err
 		}
-		if aborted = end == playAborted; end >= allHostsFailed {
+		aborted = end == playAborted
+		if end >= allHostsFailed {
 			break
 		}
 	}
@@ -66,7 +80,7 @@ func (r *Run) Playbook(ctx context.Context, book *playbook.Playbook) (int, error
 		return diag.ExitFailed, nil
 	case len(r.unreachable) > 0:
 		return diag.ExitUnreachable, nil
-	case len(r.failed) > r.spared:
+	case len(r.failed) > r.rescuedFromFatal:
 		return diag.ExitFailed, nil
 	}
 	return 0, nil

@@ -5,19 +5,24 @@ import (
 	"goplay/internal/base/diag"
 	"goplay/internal/base/event"
 	"goplay/internal/base/value"
+	"goplay/internal/sdk/module"
 )
 
-// ChangesInventory reports whether the task adds hosts or groups, so that its hosts must take turns.
-func ChangesInventory(t *playbook.Task) bool {
-	return t.Entry != nil && (t.Entry.Name == "ansible.builtin.add_host" || t.Entry.Name == "ansible.builtin.group_by")
-}
+// The keys by which an action's result asks for a change of the inventory. No host may send them.
+const (
+	AddHostKey  = "add_host"
+	addGroupKey = "add_group"
+)
 
-func (e *execution) changesInventory() bool { return ChangesInventory(e.Task) }
+var inventoryKeys = []string{AddHostKey, addGroupKey}
+
+// ChangesInventory reports whether the task adds hosts or groups, so that its hosts must take turns.
+func ChangesInventory(t *playbook.Task) bool { return t.Entry.Spec().Stores == module.StoreInventory }
 
 // changeInventory carries out what an action's result asks for. Only then is it known whether anything changed.
-func (e *execution) changeInventory(result *Result) error {
-	host, group := result.Data.Dict("add_host"), result.Data.Value("add_group")
-	if host == nil && group == nil || result.Status() != event.OK || e.entry.Name == Debug {
+func (e *Execution) changeInventory(result *Result) error {
+	host, group := result.Data.Dict(AddHostKey), result.Data.Value(addGroupKey)
+	if host == nil && group == nil || result.Status() != event.OK || result.Stores == module.StoreNothing {
 		return nil
 	}
 	var changed bool
@@ -31,6 +36,6 @@ func (e *execution) changeInventory(result *Result) error {
 		return diag.Errorf(e.Task.Pos, "%w", err)
 	}
 	result.Data = result.Data.Copy().Set("changed", changed)
-	e.judge(result)
+	attempts{e}.judge(result)
 	return nil
 }

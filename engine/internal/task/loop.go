@@ -1,8 +1,8 @@
 package task
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -15,49 +15,14 @@ import (
 	"goplay/templating"
 )
 
-// loopControl is an evaluated `loop_control`.
-type loopControl struct {
-	variable, indexVariable string
-	pause                   float64
-	extended, allItems      bool
-}
-
-func (e *execution) runLoop(ctx context.Context) (*Result, error) {
-	items, err := e.loopItems()
-	if e.Plan != nil && (err != nil || len(items) == 0) {
-		if result := e.undecidedLoop(err); result != nil {
-			return result, nil
-		}
-	}
-	if templating.IsUndefined(err) {
-		// `when: x is defined` may be there to guard the loop.
-		if holds, condition, failed := e.When(); !holds && failed == nil {
-			result := e.skipped(condition)
-			e.describe(result)
-			return result, nil
-		}
-	}
-	if err != nil {
-		return nil, diag.Errorf(e.Task.Pos, "%w", err)
-	}
-	control, err := e.loopControl()
-	if err != nil {
-		return nil, err
-	}
-	l := &loop{execution: e, control: control, items: items, running: e.scope}
-	if l.merged = e.squash(items, control); l.merged != nil {
-		l.items = []value.Value{l.merged}
-	}
-	return l.run(ctx)
-}
-
 // loop is a task's loop under way on one host.
 type loop struct {
-	*execution
+	// e is the task outside any item.
+	e       *Execution
 	control *loopControl
 	items   []value.Value
-	// merged holds the package names of the whole loop, when that became one call.
-	merged *value.List
+	// squashed holds the package names of the whole loop, when that became one call.
+	squashed *value.List
 	// next is the first item without an outcome, and running holds what those before it have registered.
 	next    int
 	running *vars.Scope
@@ -65,77 +30,43 @@ type loop struct {
 
 // itemOutcome is how one item ended. An error ends the loop, and so does last.
 type itemOutcome struct {
-	run    *execution
+	run    *Execution
 	result *Result
 	last   bool
 	err    error
 }
 
-func (l *loop) run(ctx context.Context) (*Result, error) {
-	var postponed []itemOutcome
-	results := make([]*Result, 0, len(l.items))
-	for item := range l.outcomes(ctx) {
-		if item.err != nil {
-			return item.run.aborted(item.err, results), nil
-		}
-		if results = append(results, item.result); l.changesInventory() {
-			postponed = append(postponed, item)
-		} else {
-			item.run.report(item.result)
+func runLoop(ctx context.Context, e *Execution) (*Result, error) {
+	items, err := loopItems(e)
+	if err != nil || len(items) == 0 {
+		if result := e.interceptor().NoItems(e, err); result != nil {
+			return result, nil
 		}
 	}
-	// Only now, so that every item saw the same inventory.
-	for _, item := range postponed {
-		err := item.run.changeInventory(item.result)
-		if item.run.report(item.result); err != nil {
-			return nil, err
+	if templating.IsUndefined(err) {
+		// `when: x is defined` may be there to guard the loop.
+		if holds, condition, failed := e.When(); !holds && failed == nil {
+			result := e.Skipped(condition)
+			e.Describe(result)
+			return result, nil
 		}
 	}
-	return l.summarize(results), nil
+	if err != nil {
+		return nil, diag.Errorf(e.Task.Pos, "%w", err)
+	}
+	control, err := readLoopControl(e)
+	if err != nil {
+		return nil, err
+	}
+	l := &loop{e: e, control: control, items: items, running: e.scope}
+	l.squashed = l.squash()
+	if l.squashed != nil {
+		l.items = []value.Value{l.squashed}
+	}
+	return l.run(ctx)
 }
 
-// outcomes runs the items in order.
-func (l *loop) outcomes(ctx context.Context) iter.Seq[itemOutcome] {
-	return func(yield func(itemOutcome) bool) {
-		going, ahead := len(l.items) > 0, len(l.items) > 1 && l.mayGoAhead()
-		deliver := func(item itemOutcome) bool {
-			l.next, l.running = l.next+1, item.run.scope
-			ahead = ahead && (item.run.connection == nil || item.run.connection.Far())
-			going = yield(item) && !item.last && l.next < len(l.items)
-			return going
-		}
-		for going {
-			if ahead {
-				l.runSeries(ctx, deliver)
-			} else {
-				deliver(l.runItem(ctx, l.Job, l.next))
-			}
-		}
-	}
-}
-
-func (l *loop) runItem(ctx context.Context, job *Job, index int) (item itemOutcome) {
-	variables := l.control.variables(l.items, index)
-	item.run = l.begin(job, l.running.With(variables))
-	item.run.loopVars, item.run.squashed = variables, l.merged
-	if index > 0 && l.control.pause > 0 && l.Plan == nil {
-		item.err = sleep(ctx, l.control.pause)
-	}
-	if item.err == nil {
-		item.result, item.last, item.err = item.run.runAsItem(ctx, l.control)
-	}
-	return item
-}
-
-// aborted is the result of a loop that an error in one item ended.
-func (e *execution) aborted(err error, earlier []*Result) *Result {
-	result := e.failure(err)
-	result.NoLog = slices.ContainsFunc(earlier, func(item *Result) bool { return item.NoLog })
-	e.describe(result)
-	return result
-}
-
-func (e *execution) loopItems() ([]value.Value, error) {
+func loopItems(e *Execution) ([]value.Value, error) {
 	loop := e.Task.Loop
 	if strings.HasSuffix(loop.Lookup, "first_found") {
 		where := value.DictOf(searchpath.SubfolderKey, searchpath.SubfolderFor(e.Task.Action))
@@ -149,7 +80,7 @@ func (e *execution) loopItems() ([]value.Value, error) {
 		return nil, err
 	}
 	list, ok := v.(*value.List)
-	if !ok && e.chainsErrors() {
+	if !ok && e.Settings.Dialect.ErrorsAreChained {
 		return nil, diag.Errorf(value.PosOf(loop.Terms), "The `loop` value must resolve to a 'list', not '%s'.", value.TypeName(v))
 	}
 	if !ok {
@@ -160,155 +91,123 @@ func (e *execution) loopItems() ([]value.Value, error) {
 	return value.Listed(value.WithoutTuples(list)), nil
 }
 
-func (e *execution) loopControl() (*loopControl, error) {
-	options := e.Task.Loop.Control
-	control := &loopControl{
-		variable: "item", pause: e.NumberOption(options, "pause", 0),
-		extended: e.BoolOption(options, "extended", false), allItems: e.BoolOption(options, "extended_allitems", true),
+func (l *loop) run(ctx context.Context) (*Result, error) {
+	var postponed []itemOutcome
+	results := make([]*Result, 0, len(l.items))
+	for item := range l.outcomes(ctx) {
+		if item.err != nil {
+			aborted := item.run.failed(item.err)
+			aborted.NoLog = aborted.NoLog || slices.ContainsFunc(results, func(earlier *Result) bool { return earlier.NoLog })
+			return aborted, nil
+		}
+		results = append(results, item.result)
+		if ChangesInventory(l.e.Task) {
+			postponed = append(postponed, item)
+		} else {
+			item.report()
+		}
 	}
-	if name := e.Option(options, "loop_var"); name != nil {
-		control.variable = value.Str(name)
+	// Only now, so that every item saw the same inventory.
+	for _, item := range postponed {
+		err := item.run.changeInventory(item.result)
+		item.report()
+		if err != nil {
+			return nil, err
+		}
 	}
-	if name := e.Option(options, "index_var"); name != nil {
-		control.indexVariable = value.Str(name)
-	}
-	if _, taken := e.scope.Lookup(control.variable); taken {
-		e.warn(fmt.Sprintf("TASK: %s: The loop variable '%s' is already in use. You should set the `loop_var` value in the "+
-			"`loop_control` option for the task to something else to avoid variable collisions and unexpected behavior.", e.Event.Name, control.variable))
-	}
-	return control, e.Err
+	return l.summarize(results), nil
 }
 
-func (c *loopControl) variables(items []value.Value, i int) *value.Dict {
-	variables := value.NewDict(2)
-	variables.Put(c.variable, items[i])
-	variables.Put("ansible_loop_var", c.variable)
-	if c.indexVariable != "" {
-		variables.Set(c.indexVariable, i).Set("ansible_index_var", c.indexVariable)
+// outcomes runs the items in order.
+func (l *loop) outcomes(ctx context.Context) iter.Seq[itemOutcome] {
+	return func(yield func(itemOutcome) bool) {
+		going := len(l.items) > 0
+		ahead := len(l.items) > 1 && l.mayGoAhead()
+		deliver := func(item itemOutcome) bool {
+			l.next++
+			// An item that went ahead knows less than running does, but for what it has registered itself.
+			if !ahead || item.err != nil || l.registers(item.result) {
+				l.running = item.run.scope
+			}
+			ahead = ahead && isFar(&item.run.Target)
+			going = yield(item) && !item.last && l.next < len(l.items)
+			return going
+		}
+		for going {
+			if ahead {
+				l.runSeries(ctx, deliver)
+			} else {
+				deliver(l.runItem(ctx, l.e.Job, l.next))
+			}
+		}
 	}
-	if c.extended {
-		n := len(items)
-		loop := value.DictOf("index", i+1, "index0", i, "first", i == 0, "last", i == n-1, "length", n, "revindex", n-i, "revindex0", n-i-1)
-		if c.allItems {
-			loop.Put("allitems", value.NewList(items...))
-		}
-		if i+1 < n {
-			loop.Put("nextitem", items[i+1])
-		}
-		if i > 0 {
-			loop.Put("previtem", items[i-1])
-		}
-		variables.Put("ansible_loop", loop)
-	}
-	return variables
 }
 
-// runAsItem runs one item, and reports whether break_when ends the loop there.
-func (e *execution) runAsItem(ctx context.Context, control *loopControl) (result *Result, stop bool, err error) {
-	if result, err = e.runOnce(ctx); err != nil {
-		if ctx.Err() != nil || !e.Settings.Dialect.LoopSurvivesItemErrors {
-			return nil, false, err
+// registers reports whether the following items see this item's result.
+func (l *loop) registers(item *Result) bool {
+	return l.e.Task.Register != "" && (item.Status() != event.Skipped || l.e.Settings.Dialect.RegistersSkippedItems)
+}
+
+func (l *loop) runItem(ctx context.Context, job *Job, index int) (item itemOutcome) {
+	variables := l.control.variables(l.items, index)
+	e := l.e.begin(job, l.running.With(variables))
+	e.LoopVars, e.squashed = variables, l.squashed
+	item.run = e
+	if index > 0 && l.control.pause > 0 {
+		if item.err = job.interceptor().Wait(ctx, Wait{For: seconds(l.control.pause)}); item.err != nil {
+			return item
 		}
-		result = e.failure(err)
-		e.describe(result)
 	}
-	result.Data, result.LoopVars = result.Data.Copy().Update(e.loopVars), e.loopVars
-	if name := e.Task.Register; name != "" && (result.Status() != event.Skipped || e.Settings.Dialect.RegistersSkippedItems) {
-		registered := value.Value(result.Data.Copy())
-		if result.Vague() {
-			registered = e.unknown()
-		}
-		e.bind(e.scope.With(value.DictOf(name, registered)))
+	item.result, item.err = e.run(ctx)
+	if item.err != nil && ctx.Err() == nil && e.Settings.Dialect.LoopSurvivesItemErrors {
+		item.result, item.err = e.failed(item.err), nil
 	}
-	if result.Vague() { // its label and break_when may read what is unknown
-		return result, false, nil
+	if item.err == nil {
+		item.last, item.err = l.finishItem(e, item.result)
+	}
+	return item
+}
+
+// finishItem registers and labels an item's result, and reports whether break_when ends the loop there.
+func (l *loop) finishItem(e *Execution, result *Result) (last bool, err error) {
+	result.Data = result.Data.Copy().Update(e.LoopVars)
+	result.LoopVars = e.LoopVars
+	standIn := result.standIn()
+	if l.registers(result) {
+		registered := cmp.Or(standIn, value.Value(result.Data.Copy()))
+		e.Define(value.DictOf(e.Task.Register, registered), nil)
+	}
+	if standIn != nil { // its label and break_when may read what isn't known
+		return false, nil
 	}
 	options := e.Task.Loop.Control
-	if result.Label = e.loopVars.Value(control.variable); options.Value("label") != nil {
-		if result.Label, err = e.Templar.Resolve(options.Value("label")); err != nil {
+	result.Label = e.LoopVars.Value(l.control.variable)
+	if label := options.Value("label"); label != nil {
+		if result.Label, err = e.Templar.Resolve(label); err != nil {
 			result.Error = diag.Errorf(options.KeyPos("label"), "Failed to template loop_control.label: %w", err)
 			result.Data.Set("failed", true).Set("msg", value.Unsafe(result.Error.Error()))
 		}
 	}
-	if conditions := options.Value("break_when"); conditions != nil {
-		var condition value.Value
-		if stop, condition, err = e.All(conditions); err != nil {
-			return nil, false, e.conditionError(condition, err)
-		}
-		result.Data.Put("break_when_result", stop)
+	conditions := options.Value("break_when")
+	if conditions == nil {
+		return false, nil
 	}
-	return result, stop, nil
+	last, condition, err := e.All(conditions)
+	if err != nil {
+		return false, e.wording().conditionError(condition, err)
+	}
+	result.Data.Put("break_when_result", last)
+	return last, nil
 }
 
-func (e *execution) report(item *Result) {
-	if diff := item.Diffs(e.Job); diff != nil {
-		e.Emit(diff)
+func (item *itemOutcome) report() {
+	job, result := item.run.Job, item.result
+	if diff := result.Diffs(job); diff != nil {
+		job.Emit(diff)
 	}
-	report := &event.ItemResult{Outcome: item.Outcome(e.Job)}
-	if !item.NoLog {
-		report.Label = item.Label
+	report := &event.ItemResult{Outcome: result.Outcome(job)}
+	if !result.NoLog {
+		report.Label = result.Label
 	}
-	e.Emit(report)
-}
-
-// summarize makes a loop's result from those of its items.
-func (e *execution) summarize(items []*Result) *Result {
-	result := &Result{Items: items, censorEachItem: e.Settings.Dialect.CensorsEachItem}
-	if len(items) == 0 {
-		result.Items = nil
-		result.Data = value.DictOf("changed", false, "skipped", true, "skipped_reason", "No items in the list", "results", value.NewList())
-		e.describe(result)
-		return result
-	}
-	list := value.NewList()
-	data := value.DictOf("results", list)
-	saysSkipped := e.Settings.Dialect.LoopSaysSkipped
-	if saysSkipped {
-		data.Put("skipped", true)
-	}
-	skipped := true
-	result.IgnoreErrors, result.IgnoreUnreachable = true, true
-	for _, item := range items {
-		skipped = skipped && item.Status() == event.Skipped
-		result.NoLog = result.NoLog || item.NoLog
-		if item.Changed() {
-			data.Put("changed", true)
-		}
-		switch item.Status() {
-		case event.Failed:
-			data.Set("failed", true).Set("msg", "One or more items failed")
-			result.IgnoreErrors = result.IgnoreErrors && item.IgnoreErrors
-		case event.Unreachable:
-			data.Put("unreachable", true)
-			result.IgnoreUnreachable = result.IgnoreUnreachable && item.IgnoreUnreachable
-		}
-		list.Items = append(list.Items, liftWarnings(item.Data, data))
-	}
-	if !data.Has("msg") {
-		data.Put("msg", "All items completed")
-	}
-	if saysSkipped {
-		if data.Put("skipped", skipped); skipped {
-			data.Put("msg", "All items skipped")
-		}
-	}
-	if !data.Has("changed") {
-		data.Put("changed", false)
-	}
-	result.Data, result.AllSkipped = data, skipped
-	last := items[len(items)-1]
-	result.Action, result.Delegate, result.DelegateAddress = last.Action, last.Delegate, last.DelegateAddress
-	return result
-}
-
-// liftWarnings moves an item's warnings to its loop's result.
-func liftWarnings(item, loop *value.Dict) *value.Dict {
-	for _, key := range []string{"warnings", "deprecations"} {
-		if item.Has(key) {
-			item = item.Copy()
-			warnings, _ := item.Delete(key)
-			loop.Put(key, value.NewList(slices.Concat(value.Listed(loop.Value(key)), value.Listed(warnings))...))
-		}
-	}
-	return item
+	job.Emit(report)
 }

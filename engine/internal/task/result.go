@@ -2,13 +2,9 @@ package task
 
 import (
 	"cmp"
-	"errors"
-	"strings"
 
-	"goplay/engine/internal/playbook"
 	"goplay/internal/base/event"
 	"goplay/internal/base/value"
-	"goplay/internal/sdk/action"
 	"goplay/internal/sdk/module"
 )
 
@@ -37,9 +33,38 @@ type Result struct {
 	IgnoreErrors, IgnoreUnreachable bool
 	NoLog, Diff                     bool
 	AlwaysShow, NeverShow           bool
-	Error                           error
-	// Forecast is set only in a plan.
-	Forecast *Forecast
+	// Stores says what becomes of the facts in Data.
+	Stores module.Storage
+	// Error is a fault in the user's input, for outputs to point at. cause is any other error behind a failure.
+	Error, cause error
+	// Uncertain is nil unless a mode answered for the task without running it in full.
+	Uncertain *Uncertainty
+}
+
+// Uncertainty is what isn't known of a result. The strategy then walks through every step that may follow, and marks
+// those that only may as tentative.
+type Uncertainty struct {
+	// Register, if set, is registered in place of the result.
+	Register value.Value
+	// Variables and Facts hold stand-ins for what the task may set.
+	Variables, Facts *value.Dict
+	// NotRun says that the task may fail or, if it is an include, that it may include nothing.
+	NotRun bool
+	// MayChange says that it may notify its handlers.
+	MayChange bool
+}
+
+// Cause returns the error behind a failed result, with its kind, or nil.
+func (r *Result) Cause() error { return cmp.Or(r.Error, r.cause) }
+
+// standIn returns what is registered in place of the result, or nil.
+func (r *Result) standIn() value.Value {
+	for _, item := range r.Each() {
+		if item.Uncertain != nil && item.Uncertain.Register != nil {
+			return item.Uncertain.Register
+		}
+	}
+	return nil
 }
 
 // Each returns a loop's results, or else the result itself.
@@ -79,7 +104,10 @@ func (r *Result) failed() bool {
 func (r *Result) Changed() bool { return r.Data.True("changed") }
 
 // Registered is the result as a variable holds it.
-func (r *Result) Registered() *value.Dict {
+func (r *Result) Registered() value.Value {
+	if standIn := r.standIn(); standIn != nil {
+		return standIn
+	}
 	if !r.Data.Has("invocation") {
 		return r.Data
 	}
@@ -136,75 +164,4 @@ func (r *Result) Diffs(job *Job) *event.Diff {
 		return nil
 	}
 	return &event.Diff{Task: job.Event, Host: job.Host.Name, Diffs: diffs}
-}
-
-// failure is the result of a task that an error kept from running.
-func (e *execution) failure(err error) *Result {
-	data := value.DictOf("failed", true, "msg", value.Unsafe(err.Error()))
-	if e.chainsErrors() {
-		data.Set("msg", value.Unsafe("Task failed: "+err.Error())).Set("changed", false)
-	}
-	var raised interface{ Exception() string }
-	if errors.As(err, &raised) && raised.Exception() != "" {
-		data.Set("exception", value.Unsafe(raised.Exception()))
-	}
-	return &Result{Data: data, Error: err}
-}
-
-// failedWith adds an action's error to what it had returned so far.
-func failedWith(data *value.Dict, err error) *value.Dict {
-	var unreachable *action.UnreachableError
-	if errors.As(err, &unreachable) {
-		return value.DictOf("unreachable", true, "msg", value.Unsafe(err.Error()), "changed", false)
-	}
-	data = data.Copy()
-	var detailed *module.Failure
-	if errors.As(err, &detailed) {
-		data.Update(detailed.Details)
-	}
-	return data.Set("failed", true).Set("msg", value.Unsafe(err.Error()))
-}
-
-// describe fills in what the strategy and the outputs need to know about how the task was set to run.
-func (e *execution) describe(result *Result) {
-	keywords := Keywords{Step: e.Step, Templar: e.Templar}
-	result.IgnoreErrors = keywords.Bool(playbook.IgnoreErrors, false)
-	result.IgnoreUnreachable = keywords.Bool(playbook.IgnoreUnreachable, false)
-	keywords.Err = nil
-	// A no_log that can't be evaluated was still meant to hide something.
-	result.NoLog = result.NoLog || e.call.NoLog || keywords.Bool(playbook.NoLog, e.Settings.NoLog) || keywords.Err != nil
-	result.Delegate, result.DelegateAddress, result.Diff = e.call.DelegateTo, e.delegateAddress, e.call.Diff || e.Settings.Diff
-	if result.Delegate != "" && !e.Settings.Dialect.ShowsDelegate { // only where SSH went
-		result.DelegateAddress = ""
-		if c, err := e.connect(); err == nil && c.Endpoint().Kind == "ssh" {
-			result.DelegateAddress = c.Endpoint().Address
-		}
-	}
-	result.AlwaysShow, result.NeverShow = e.call.AlwaysShow, e.call.NeverShow
-	if e.entry != nil {
-		result.Action = e.entry.Name
-	}
-	if e.chainsErrors() && result.Data.True("failed") && !result.Data.Has("exception") {
-		result.Data = result.Data.Copy().Set("exception", noTraceback)
-	}
-}
-
-// fromHost makes a module's result safe to keep, and adds what Ansible's controller adds.
-func (e *execution) fromHost(data *value.Dict) *value.Dict {
-	for _, name := range data.Names() {
-		if strings.HasPrefix(name, "_ansible_") || name == "add_host" || name == "add_group" {
-			data.Delete(name)
-		}
-	}
-	if results, has := data.Get("results"); has && value.TypeName(results) != "list" {
-		data.Delete("results")
-		data.Put("ansible_module_results", results)
-		e.Emit(&event.Warning{Text: "Found internal 'results' key in module return, renamed to 'ansible_module_results'."})
-	}
-	for _, stream := range []string{"stdout", "stderr"} {
-		if data.Has(stream) && !data.Has(stream+"_lines") {
-			data.Set(stream+"_lines", value.SplitLines(data.Text(stream), false))
-		}
-	}
-	return data
 }

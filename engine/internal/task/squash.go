@@ -3,15 +3,17 @@ package task
 import (
 	"slices"
 
-	"goplay/engine/internal/catalog"
+	"goplay/internal/base/names"
 	"goplay/internal/base/value"
 	"goplay/templating"
 )
 
+// squashable is the default of the setting squash_actions, which names modules that goplay lacks too.
 var squashable = []string{"apk", "apt", "dnf", "homebrew", "openbsd_pkg", "pacman", "pip", "pkgng", "yum", "zypper"}
 
 // squash returns the package names of a loop that the dialect makes into one call, or nil.
-func (e *execution) squash(items []value.Value, control *loopControl) *value.List {
+func (l *loop) squash() *value.List {
+	e, items := l.e, l.items
 	task := e.Task
 	if !e.Settings.Dialect.SquashPackageLoops || task.Loop.Lookup == "" || len(items) == 0 ||
 		slices.ContainsFunc(items, func(item value.Value) bool { return value.TypeName(item) != "str" }) {
@@ -27,12 +29,12 @@ func (e *execution) squash(items []value.Value, control *loopControl) *value.Lis
 			name = task.Args.Value(key)
 		}
 	}
-	if _, err := e.Templar.Resolve(name); !slices.Contains(squashable, catalog.BuiltinName(value.Str(action))) || !templating.IsUndefined(err) {
+	if _, err := e.Templar.Resolve(name); !slices.Contains(squashable, names.Plugin(value.Str(action)).Within()) || !templating.IsUndefined(err) {
 		return nil
 	}
-	names := value.NewList()
+	packages := value.NewList()
 	for i := range items {
-		run := e.begin(e.Job, e.scope.With(control.variables(items, i)))
+		run := e.begin(e.Job, e.scope.With(l.control.variables(items, i)))
 		holds, _, err := run.When()
 		if err != nil {
 			return nil // the loop runs item by item, and reports it
@@ -42,8 +44,8 @@ func (e *execution) squash(items []value.Value, control *loopControl) *value.Lis
 			if err != nil {
 				return nil
 			}
-			names.Items = append(names.Items, v)
+			packages.Items = append(packages.Items, v)
 		}
 	}
-	return names
+	return packages
 }

@@ -2,116 +2,147 @@ package task
 
 import (
 	"cmp"
+	"errors"
+	"sync"
 
 	"goplay/engine/internal/playbook"
+	"goplay/engine/internal/vars"
 	"goplay/internal/base/diag"
 	"goplay/internal/base/value"
 	"goplay/internal/remote/connection"
+	"goplay/internal/sdk/action"
+	"goplay/inventory"
+	"goplay/templating"
 )
 
-// targetVariable evaluates a variable of the host that the module runs on.
-func (e *execution) targetVariable(name string) (value.Value, bool, error) {
-	if e.target != nil {
-		return e.target.Variable(name)
+// errEmptyDelegate keeps a task that was meant for another host from running on its own.
+var errEmptyDelegate = errors.New("Empty hostname produced from delegate_to")
+
+// Target is the host that an item's module runs on: the job's own, or its delegate.
+type Target struct {
+	e *Execution
+	// scope holds the delegate's variables, and templar evaluates them. Both are nil without a delegate.
+	scope   *vars.Scope
+	templar *templating.Templar
+	address string
+
+	// mutex guards connection, since an action may run modules side by side.
+	mutex      sync.Mutex
+	connection action.Connection
+}
+
+// Name is the target's name in the inventory.
+func (t *Target) Name() string { return cmp.Or(t.e.Call.DelegateTo, t.e.Host.Name) }
+
+// Delegate evaluates delegate_to, and finds the variables of the host that it names.
+func (t *Target) Delegate() error {
+	e := t.e
+	setting := e.Step.Setting(playbook.DelegateTo)
+	if setting == nil {
+		return nil
 	}
-	if _, set := e.explicit.Lookup(name); !set {
+	k := e.keywordsFor(ForControl)
+	v := k.Value(playbook.DelegateTo)
+	if k.Err == nil && !value.Truthy(v) && e.Settings.Dialect.EmptyDelegateFails && evaluatesToNothing(k.Templar, setting.Value) {
+		k.Err = diag.Errorf(value.PosOf(setting.Value), `%w: "%s"`, errEmptyDelegate, value.Str(setting.Value))
+	}
+	if k.Err != nil {
+		e.Call.DelegateTo = value.Str(setting.Value)
+	}
+	if k.Err != nil || !value.Truthy(v) {
+		return k.Err
+	}
+	return t.delegateTo(value.Str(v))
+}
+
+// evaluatesToNothing tells a template that gives nothing from one that gives `omit`, and from an empty keyword.
+func evaluatesToNothing(templar *templating.Templar, raw value.Value) bool {
+	v, err := templar.Resolve(raw)
+	return err == nil && value.Truthy(raw) && !value.Truthy(v)
+}
+
+func (t *Target) delegateTo(name string) error {
+	e := t.e
+	host := e.Inventory.Host(name)
+	if host == nil {
+		host = &inventory.Host{Name: name}
+	}
+	scope, err := e.Play.Scope(e.Step, host)
+	if err != nil {
+		return err
+	}
+	// The delegate's variables still speak of the original host, and of the loop's item.
+	local := value.DictOf("inventory_hostname", e.Host.Name).Update(e.LoopVars)
+	e.Call.DelegateTo = name
+	t.scope = scope.With(local)
+	t.templar = e.Templates.BindMonitored(t.scope, e.interceptor().Monitor(ForControl))
+	if address, found, _ := t.templar.Variable("ansible_host"); found && !host.Implicit { // connecting reports an error in it
+		t.address = value.Str(address)
+	}
+	e.bind(e.scope) // what has been evaluated so far knew no delegate
+	return nil
+}
+
+// undelegate is for a skipped item, which is reported as its own host's.
+func (t *Target) undelegate() {
+	t.e.Call.DelegateTo = ""
+	t.templar = nil
+}
+
+// shownAddress is the delegate's address as outputs show it. Older releases show only where SSH went.
+func (t *Target) shownAddress() string {
+	if t.e.Call.DelegateTo == "" || t.e.Settings.Dialect.ShowsDelegate {
+		return t.address
+	}
+	if c, err := t.Connect(); err == nil && c.Endpoint().Kind == "ssh" {
+		return c.Endpoint().Address
+	}
+	return ""
+}
+
+// Variable evaluates one of the target's variables.
+func (t *Target) Variable(name string) (v value.Value, found bool, err error) {
+	if t.templar != nil {
+		return t.templar.Variable(name)
+	}
+	if _, set := t.e.explicit.Lookup(name); !set {
 		return nil, false, nil
 	}
-	return e.Templar.Variable(name)
+	return t.e.keywordsFor(ForControl).Templar.Variable(name)
 }
 
-func (e *execution) connect() (*connection.Connection, error) {
-	e.connecting.Lock() // an action may run modules side by side
-	defer e.connecting.Unlock()
-	if e.connection != nil {
-		return e.connection, nil
+// Connect leads to the target, as the become user. Nothing is dialled until the connection is used.
+func (t *Target) Connect() (action.Connection, error) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if t.connection != nil {
+		return t.connection, nil
 	}
-	defer e.overlookSecrets()()
-	keywords := connection.Keywords{
-		Connection: e.Text(playbook.Connection), RemoteUser: e.Text(playbook.RemoteUser), Port: e.Int(playbook.Port, 0),
-		BecomeMethod: e.Text(playbook.BecomeMethod), BecomeUser: e.Text(playbook.BecomeUser),
-		BecomeExe: e.Text(playbook.BecomeExe), BecomeFlags: e.Text(playbook.BecomeFlags), PlaybookDir: e.Step.Play.Dir,
-		ReadOnly: neverChanges(e.Task),
+	e := t.e
+	keywords, err := connectionKeywords(e.keywordsFor(ForControl))
+	if err = cmp.Or(e.Err, err); err != nil {
+		return nil, err
 	}
-	if become := e.Value(playbook.Become); become != nil {
-		keywords.Become = new(e.AsBool("become", become, false))
+	keywords.ReadOnly = e.Task.NeverChanges()
+	if e.Call.DelegateTo == "" && e.Connecting != nil {
+		e.Connecting()
 	}
-	if e.Err != nil {
-		return nil, e.Err
-	}
-	name := e.call.DelegateTo
-	if name == "" {
-		name = e.Host.Name
-		if e.Connecting != nil {
-			e.Connecting()
-		}
-	}
-	var err error
-	if e.connection, err = e.Pool.For(name, keywords, e.targetVariable); err != nil {
+	c, err := e.Connections.For(t.Name(), keywords, t.Variable)
+	if err != nil {
 		return nil, diag.Errorf(e.Task.Pos, "%w", err)
 	}
-	return e.connection, nil
+	t.connection = c
+	return c, nil
 }
 
-// neverChanges reports whether the task has `changed_when: false`.
-func neverChanges(task *playbook.Task) bool {
-	for _, condition := range value.Listed(task.Options.Value("changed_when")) {
-		if holds, constant := value.AsBool(condition); constant && !holds {
-			return true
-		}
+func connectionKeywords(k Keywords) (connection.Keywords, error) {
+	keywords := connection.Keywords{
+		Connection: k.Text(playbook.Connection), RemoteUser: k.Text(playbook.RemoteUser), Port: k.Int(playbook.Port, 0),
+		BecomeMethod: k.Text(playbook.BecomeMethod), BecomeUser: k.Text(playbook.BecomeUser),
+		BecomeExe: k.Text(playbook.BecomeExe), BecomeFlags: k.Text(playbook.BecomeFlags), PlaybookDir: k.Step.Play.Dir,
 	}
-	return false
-}
-
-// targetSetting returns a variable that was set for the host that the module runs on.
-func (e *execution) targetSetting(name string) (value.Value, bool) {
-	if e.target == nil {
-		return e.explicit.Lookup(name)
+	if become := k.Value(playbook.Become); become != nil {
+		keywords.Become = new(k.AsBool("become", become, false))
 	}
-	v, found, err := e.target.Variable(name)
-	return v, found && err == nil // connecting reports the error
-}
-
-// impliedVariable gives the connection variables that Ansible defines when nobody else has. They describe the delegate.
-func (e *execution) impliedVariable(name string) (value.Value, bool) {
-	settings := e.Settings
-	either := func(alias string, keyword playbook.Keyword, fallback value.Value) (value.Value, bool) {
-		for _, name := range []string{name, alias} {
-			if v, ok := e.targetSetting(name); ok {
-				return v, true
-			}
-		}
-		if setting := e.Step.Setting(keyword); setting != nil {
-			return setting.Value, true
-		}
-		return fallback, value.Truthy(fallback)
-	}
-	switch name {
-	case "ansible_host", "ansible_ssh_host":
-		for _, alias := range []string{"ansible_host", "ansible_ssh_host"} {
-			if v, ok := e.targetSetting(alias); ok {
-				return v, true
-			}
-		}
-		return cmp.Or(e.call.DelegateTo, e.Host.Name), true
-	case "ansible_delegated_vars":
-		return delegatedVars{e}, e.target != nil
-	case "ansible_connection":
-		return either(name, playbook.Connection, settings.Transport)
-	case "ansible_user":
-		return either("ansible_ssh_user", playbook.RemoteUser, settings.RemoteUser)
-	case "ansible_ssh_user":
-		return either("ansible_user", playbook.RemoteUser, settings.RemoteUser)
-	case "ansible_port":
-		return either("ansible_ssh_port", playbook.Port, settings.RemotePort)
-	case "ansible_ssh_port":
-		return either("ansible_port", playbook.Port, settings.RemotePort)
-	case "ansible_ssh_private_key_file", "ansible_private_key_file":
-		return settings.PrivateKeyFile, settings.PrivateKeyFile != ""
-	case "ansible_timeout", "ansible_ssh_timeout":
-		return settings.Timeout, true
-	case "ansible_shell_executable":
-		return settings.Executable, true
-	}
-	return nil, false
+	return keywords, k.Err
 }

@@ -1,157 +1,125 @@
 // Package task takes one task on one host from its loop and condition to its result. It changes no variables: the
 // strategy applies what it returns.
+//
+// The pipeline has four stages, each inside the one before:
+//
+//	job     the loop, if there is one (loop.go)
+//	item    delegate_to, `when`, the arguments, and the attempts that `until` asks for (execution.go)
+//	action  one attempt: an action on the controller, or straight on to a module (invoker.go)
+//	module  one request to the host, of which an action may make several
+//
+// A mode such as a plan wraps the first stage as an Executor, and the others as a job's Interceptor.
+//
+// An error that a stage returns is the playbook's fault, such as an undefined variable: it skips failed_when and
+// `until`, and ends a loop. A module that fails gives a result, and no error.
 package task
 
 import (
 	"context"
 	"fmt"
 	"runtime/debug"
-	"sync"
-	"sync/atomic"
 
 	"goplay/engine/internal/catalog"
 	"goplay/engine/internal/playbook"
 	"goplay/engine/internal/vars"
-	"goplay/engine/plan"
 	"goplay/internal/base/event"
-	"goplay/internal/base/value"
-	"goplay/internal/bridge"
 	"goplay/internal/format/datafile"
 	"goplay/internal/format/settings"
-	"goplay/internal/remote/connection"
 	"goplay/internal/sdk/action"
 	"goplay/inventory"
 	"goplay/templating"
 )
 
-// Runner holds what all of a run's tasks share.
+// Executor takes a job to its result. It is called for several hosts at once.
+type Executor interface {
+	Execute(ctx context.Context, job *Job) *Result
+}
+
+// Runner is the Executor that really runs tasks. It holds what all of a run's tasks share.
 type Runner struct {
-	Bridge    *bridge.Bridge
-	Settings  *settings.Settings
-	Catalog   *catalog.Catalog
-	Files     *datafile.Loader
-	Templates *templating.Engine
-	Inventory *inventory.Inventory
-	Pool      *connection.Pool
-	Prompt    action.Prompter
+	Settings    *settings.Settings
+	Catalog     *catalog.Catalog
+	Files       *datafile.Loader
+	Templates   *templating.Engine
+	Inventory   *inventory.Inventory
+	Connections Connections
+	Python      PythonPlugins
+	Prompt      action.Prompter
 	// StreamOutput asks for commands' output as it comes.
 	StreamOutput bool
-	// Plan is nil in a real run.
-	Plan *plan.Plan
 }
 
 // Job is one task for one host.
 type Job struct {
-	Task  *playbook.Task
-	Event *event.Task
-	Host  *inventory.Host
-	Play  *vars.Play
-	Scope *vars.Scope
+	Task    *playbook.Task
+	Address playbook.Address
+	Event   *event.Task
+	Host    *inventory.Host
+	Play    *vars.Play
+	Scope   *vars.Scope
 	// Emit reports what happens before the result: items, retries, warnings.
 	Emit func(event.Event)
 	// Connecting is called before the host's own connection is used.
 	Connecting func()
-	// Doubt says, in a plan, why the task may not run at all.
-	Doubt string
-
-	// series is set for a loop's item that may be sent together with others.
-	series *seriesItem
-	// readSecret is set, in a plan, once the task has read a secret.
-	readSecret *atomic.Bool
+	// Tentative says why the task may not run at all. Only an uncertain result of an earlier task leads to that.
+	Tentative string
+	// Interceptor is nil where the stages simply run.
+	Interceptor Interceptor
 }
 
-// Run carries out a job.
-func (r *Runner) Run(ctx context.Context, job *Job) (result *Result) {
+// Keywords evaluates the job's keywords apart from running it, as for its banner.
+func (j *Job) Keywords(templates *templating.Engine) *Keywords {
+	monitor := j.interceptor().Monitor(ForControl)
+	return &Keywords{Step: &j.Task.Context, Templar: templates.BindMonitored(j.Scope, monitor)}
+}
+
+func (j *Job) interceptor() Interceptor {
+	if j.Interceptor == nil {
+		return PassThrough{}
+	}
+	return j.Interceptor
+}
+
+func (j *Job) warn(text string) { j.Emit(&event.Warning{Text: text}) }
+
+// Execute implements Executor.
+func (r *Runner) Execute(ctx context.Context, job *Job) (result *Result) {
 	e := r.begin(job, job.Scope)
 	defer func() {
 		if cause := recover(); cause != nil {
 			job.Emit(&event.Message{Text: string(debug.Stack()), Verbosity: 3})
-			result = e.failure(fmt.Errorf("this is a bug in goplay, and -vvv shows where: %v", cause))
+			result = e.wording().failure(fmt.Errorf("this is a bug in goplay, and -vvv shows where: %v", cause))
 		}
 	}()
 	var err error
 	if job.Task.Loop != nil {
-		result, err = e.runLoop(ctx)
-	} else if result, err = e.runOnce(ctx); err == nil {
+		result, err = runLoop(ctx, e)
+	} else if result, err = e.run(ctx); err == nil {
 		err = e.changeInventory(result)
 	}
 	if err != nil {
-		result = e.failure(err)
-		e.describe(result)
-	}
-	if r.Plan != nil {
-		e.passOnSecrets(result)
+		return e.failed(err)
 	}
 	return result
 }
 
 // Warm starts to connect to the job's host, so that it is ready when its turn comes.
 func (r *Runner) Warm(job *Job) {
-	if c, err := r.begin(job, job.Scope).connect(); err == nil {
-		c.Warm()
+	c, err := r.begin(job, job.Scope).Target.Connect()
+	if warmer, ok := c.(interface{ Warm() }); ok && err == nil {
+		warmer.Warm()
 	}
 }
 
 // ResetConnection drops the connection that the job would use.
 func (r *Runner) ResetConnection(job *Job) error {
 	e := r.begin(job, job.Scope)
-	if err := e.delegate(); err != nil {
+	if err := e.Target.Delegate(); err != nil {
 		return err
 	}
-	c, err := e.connect()
+	c, err := e.Target.Connect()
 	if err == nil {
 		c.Reset()
 	}
 	return err
-}
-
-// execution is a job, for one item if it has a loop.
-type execution struct {
-	*Runner
-	*Job
-	Keywords
-	// scope is explicit, and the connection variables that are implied.
-	scope, explicit *vars.Scope
-	loopVars        *value.Dict
-	// squashed holds the package names of a whole loop, when that became one call.
-	squashed *value.List
-
-	entry *catalog.Entry
-	call  action.Call
-	env   []string
-	// target evaluates the delegate's variables.
-	target          *templating.Templar
-	targetScope     *vars.Scope
-	delegateAddress string
-	connection      *connection.Connection
-	connecting      sync.Mutex
-
-	forecast    Forecast
-	forecasting sync.Mutex
-	loggingIn   atomic.Int32
-}
-
-func (r *Runner) begin(job *Job, scope *vars.Scope) *execution {
-	if r.Plan != nil && job.readSecret == nil {
-		job.readSecret = new(atomic.Bool)
-	}
-	e := &execution{Runner: r, Job: job, entry: job.Task.Entry}
-	e.bind(scope)
-	return e
-}
-
-func (e *execution) bind(scope *vars.Scope) {
-	e.explicit = scope.Implying(nil)
-	e.scope = scope.Implying(e.impliedVariable)
-	e.Keywords = Keywords{Step: &e.Task.Context, Templar: e.Templates.BindMonitored(e.scope, e.monitor())}
-}
-
-func (e *execution) monitor() templating.Monitor {
-	switch {
-	case e.Plan != nil:
-		return secretMonitor{e}
-	case e.series != nil:
-		return e.series
-	}
-	return nil
 }

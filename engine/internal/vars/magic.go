@@ -8,7 +8,6 @@ import (
 
 	"goplay/engine/internal/playbook"
 	"goplay/internal/base/value"
-	"goplay/internal/bridge"
 )
 
 var magicNames = []string{
@@ -34,7 +33,7 @@ func (s *Scope) magic(name string) (value.Value, bool) {
 	case "playbook_dir":
 		return s.playbookDir(), true
 	case "ansible_playbook_python":
-		return bridge.Python(), true
+		return s.store.PlaybookPython(), true
 	case "ansible_config_file":
 		return orNone(settings.ConfigFile), true
 	case "ansible_version":

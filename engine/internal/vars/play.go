@@ -95,7 +95,7 @@ func (p *Play) addVarsFile(scope *Scope, entry value.Value) error {
 	if scope.host == nil || !p.store.Settings.Dialect.MissingVarsFileFails {
 		return nil
 	}
-	return diag.Errorf(value.PosOf(entry), "vars file %s was not found", value.Str(entry)).WithExit(diag.ExitError)
+	return diag.Errorf(value.PosOf(entry), "vars file %s was not found", value.Str(entry)).WithKind(diag.MissingInput).WithExit(diag.ExitError)
 }
 
 func (p *Play) varsFile(name string) (*value.Dict, error) {

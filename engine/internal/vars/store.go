@@ -18,7 +18,9 @@ type Store struct {
 	Inventory *inventory.Inventory
 	Templates *templating.Engine
 	Extra     *value.Dict
-	Cache     *FactCache
+	Cache     FactCache
+	// PlaybookPython gives ansible_playbook_python.
+	PlaybookPython func() string
 
 	mu    sync.RWMutex
 	hosts map[string]*atomic.Pointer[hostState]
@@ -107,13 +109,13 @@ func (s *Store) Facts(host string) *value.Dict { return s.slot(host).Load().fact
 // AddFacts stores facts, in the cache too.
 func (s *Store) AddFacts(host string, facts *value.Dict) error {
 	s.change(host, func(h *hostState) { h.setFacts(s.combine(h.facts, facts)) })
-	return s.Cache.write(host, s.Facts(host))
+	return s.Cache.Write(host, s.Facts(host))
 }
 
 // ClearFacts forgets a host's facts, in the cache too.
 func (s *Store) ClearFacts(host string) error {
 	s.change(host, func(h *hostState) { h.setFacts(nil) })
-	return s.Cache.remove(host)
+	return s.Cache.Remove(host)
 }
 
 // Set stores what set_fact or register gave.

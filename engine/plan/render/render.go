@@ -48,8 +48,7 @@ func sections(r *plan.Report) []section {
 		})},
 		{"Commands that would run, with unknown results", taskLines(r, having(plan.WouldRun))},
 		{"Undecided tasks", taskLines(r, func(_ *plan.Task, o plan.Outcome) bool {
-			afterStop := slices.ContainsFunc(r.Summary.Stopped, func(s plan.Stop) bool { return o.Reason == plan.AfterLoss(s.Task) })
-			return o.Status == plan.Undecided && !afterStop
+			return o.Status == plan.Undecided && !o.AfterStop
 		})},
 		{"Commands that were really run", taskLines(r, func(_ *plan.Task, o plan.Outcome) bool { return len(o.Commands) > 0 })},
 		{"Lookups that were not run; --run-lookups runs them", lookupLines(r, false)},
@@ -59,7 +58,7 @@ func sections(r *plan.Report) []section {
 	}
 	for _, stop := range r.Summary.Stopped {
 		last := &all[len(all)-1]
-		last.lines = append(last.lines, oneLine("? "+stop.Host+": "+plan.AfterLoss(stop.Task)))
+		last.lines = append(last.lines, oneLine("? "+stop.Host+": "+plan.AfterStop(stop.Task)))
 	}
 	return slices.DeleteFunc(all, func(s section) bool { return len(s.lines) == 0 })
 }
@@ -192,5 +191,5 @@ func summary(r *plan.Report) []string {
 	if s.CommandsRun == 0 {
 		return append(lines, "No task's command was run.")
 	}
-	return append(lines, fmt.Sprintf("Really run, because of check_mode: false: %s.", counted(s.CommandsRun, "command")))
+	return append(lines, fmt.Sprintf("Really run, because of check_mode: false and changed_when: false: %s.", counted(s.CommandsRun, "command")))
 }

@@ -36,11 +36,13 @@ func (p Pos) String() string {
 
 // Error is a fault in the user's input. Error() gives the message alone, which is what task results hold.
 type Error struct {
-	Pos     Pos
-	Message string
-	Hint    string // a remedy or a near match
-	Exit    int    // the exit code if this ends the run; 0 means ExitError
-	Cause   error
+	Pos      Pos
+	Message  string
+	Hint     string // a remedy or a near match
+	Exit     int    // the exit code if this ends the run; 0 means ExitError
+	Kind     Kind
+	Cause    error
+	unquoted string
 }
 
 func (e *Error) Error() string { return e.Message }

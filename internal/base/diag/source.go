@@ -1,6 +1,7 @@
 package diag
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -24,8 +25,18 @@ func LinesUpTo(pos Pos) []string {
 	return lines
 }
 
-// QuoteStart begins what Quote returns.
-const QuoteStart = "\n\nThe error appears to be in "
+// Quoting is Errorf for an error whose message ends in Quote(pos), as a registered `msg` does before 2.19.
+func Quoting(pos Pos, err error) *Error {
+	return &Error{Pos: pos, Message: err.Error() + Quote(pos), Cause: err, unquoted: err.Error()}
+}
+
+// Unquoted is err's message without what Quoting has added, for an output that points at a place itself.
+func Unquoted(err error) string {
+	if e, ok := errors.AsType[*Error](err); ok && e.unquoted != "" {
+		return e.unquoted
+	}
+	return err.Error()
+}
 
 // Quote is what Ansible before 2.19 adds to a message about pos: the place, the line and a caret. It is "" if the
 // line can't be shown.
@@ -34,7 +45,8 @@ func Quote(pos Pos) string {
 	if len(lines) == 1 {
 		return ""
 	}
-	return fmt.Sprintf(QuoteStart+"'%s': line %d, column %d, but may\nbe elsewhere in the file depending on the exact syntax problem.\n\n"+
+	return fmt.Sprintf("\n\nThe error appears to be in '%s': line %d, column %d, but may\n"+
+		"be elsewhere in the file depending on the exact syntax problem.\n\n"+
 		"The offending line appears to be:\n\n%s\n%s\n%*s here\n",
 		pos.File, pos.Line, pos.Column, lines[pos.Line-1], lines[pos.Line], int(pos.Column), "^")
 }

@@ -60,7 +60,7 @@ func (l *Loader) Read(path string) (content []byte, wasVault bool, err error) {
 	}
 	content, err = os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, false, &diag.Error{Cause: err, Message: "Unable to retrieve file contents\nCould not find or access '" + path + "'"}
+		return nil, false, &diag.Error{Kind: diag.MissingInput, Cause: err, Message: "Unable to retrieve file contents\nCould not find or access '" + path + "'"}
 	}
 	if err != nil {
 		return nil, false, diag.Syntaxf(diag.Pos{}, "an error occurred while trying to read the file '%s': %w", path, err)

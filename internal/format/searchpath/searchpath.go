@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"goplay/internal/base/diag"
 	"goplay/internal/py/pypath"
 )
 
@@ -41,6 +42,9 @@ func (e *NotFoundError) Error() string {
 }
 
 func (e *NotFoundError) Unwrap() error { return fs.ErrNotExist }
+
+// ErrorKind gives diag.KindOf its answer.
+func (*NotFoundError) ErrorKind() diag.Kind { return diag.MissingInput }
 
 // Find returns the first file or folder called name in dirs, trying each one's subfolder (files, templates, vars)
 // before the folder itself. Pass the task's search path followed by the playbook's folder.

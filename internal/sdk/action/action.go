@@ -28,6 +28,14 @@ type Action struct {
 	Async bool
 	// Verbatim names the arguments that the engine must leave unevaluated.
 	Verbatim []string
+	// ConditionParam names an argument that holds conditions, and TemplateParam one that names a template file.
+	ConditionParam, TemplateParam string
+	// ChoosesModule says that it hands the task to a module of its choice, which gets its own module_defaults.
+	ChoosesModule bool
+	// PrivateModule says that Ansible's action of this name passes its module files and arguments that ours doesn't take.
+	PrivateModule bool
+	// StopsHosts says that playbooks use it to decide whether a host goes on.
+	StopsHosts bool
 }
 
 // Call is one run of an action, for one host and one item.

@@ -37,6 +37,9 @@ type UnsupportedError struct {
 
 func (e *UnsupportedError) Error() string { return e.Message }
 
+// ErrorKind gives diag.KindOf its answer.
+func (*UnsupportedError) ErrorKind() diag.Kind { return diag.UnknownParameter }
+
 // Misspelt returns the first of args that the module doesn't have, and "Did you mean …?" if a parameter is near it.
 // It lets the controller point at the cause of a host's "Unsupported parameters" without changing that message.
 func (s *Spec) Misspelt(args *value.Dict) (param, hint string) {
@@ -208,10 +211,12 @@ func (b *binder) unsupported() error {
 	} else if len(aliases) > 0 {
 		supported += " (" + strings.Join(aliases, ", ") + ")"
 	}
+	// A nested parameter is named by its path, as in options.name.
+	path := strings.Split(first, ".")
 	return &UnsupportedError{
 		Message: fmt.Sprintf(format, b.name, strings.Join(slices.Compact(b.unknown), ", "), supported),
 		Param:   first,
-		Hint:    diag.Suggest(lastPart(first), append(names, aliases...)),
+		Hint:    diag.Suggest(path[len(path)-1], append(names, aliases...)),
 	}
 }
 

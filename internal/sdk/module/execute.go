@@ -7,6 +7,7 @@ import (
 	"runtime/debug"
 
 	"goplay/internal/base/dialect"
+	"goplay/internal/base/names"
 	"goplay/internal/base/value"
 	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
@@ -21,7 +22,7 @@ func Execute(ctx context.Context, m *Module, request *Request, h host.Host) *val
 	}
 	name := cmp.Or(m.ReportedAs, request.Module, m.ShortName())
 	if d.ShortModuleNames {
-		name = lastPart(name)
+		name = names.Plugin(name).Short()
 	}
 	b := binder{name: name, dialect: d, getenv: h.Getenv, expand: func(path string) string { return pypath.Expand(h, path) }}
 	args, err := b.bind(&m.Spec, request.Args)
@@ -64,6 +65,7 @@ func complete(result *value.Dict, err error, call *Call) *value.Dict {
 	}
 	if err != nil {
 		result.Update(detailsOf(err)).Set("failed", true).Set("msg", err.Error())
+		putErrorKind(result, err)
 	}
 	if !result.Has("invocation") {
 		result.Set("invocation", value.DictOf("module_args", call.Args.Values))

@@ -30,10 +30,17 @@ type Spec struct {
 	Summary    string
 	Params     []Param
 	Rules
+	Traits
 	// CheckMode says that Run honours Call.Check. Otherwise the task is skipped in check mode.
 	CheckMode bool
 	// FreeForm says that text which is not k=v is allowed, and arrives as `_raw_params`.
 	FreeForm bool
+	// CommandLine says that this text is a command, in which most k=v are not arguments.
+	CommandLine bool
+	// OpenEnded says that it takes arguments beyond Params.
+	OpenEnded bool
+	// RemovedPrefix starts the names of a family of parameters that Ansible has removed, and RemovedHint says what to use.
+	RemovedPrefix, RemovedHint string
 	// Uninterruptible says that stopping halfway would damage the host, as with a package manager or an account tool.
 	// Once started, the module runs to its end, whatever becomes of the task, the connection or the controller.
 	Uninterruptible bool
@@ -146,7 +153,11 @@ type Call struct {
 	Output      func(stderr bool, text []byte)
 	// Warnings are added to the result.
 	Warnings []string
-	secrets  []string
+	// HeldBack is for the module to set, when `creates` or `removes` has kept it from doing anything.
+	HeldBack bool
+	// Private is for the module to set, when a program has told it what not everybody may read.
+	Private bool
+	secrets []string
 }
 
 // Hide masks text in the result, as if it were the value of a Secret parameter.

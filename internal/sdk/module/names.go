@@ -2,25 +2,23 @@ package module
 
 import (
 	"slices"
-	"strings"
+
+	"goplay/internal/base/names"
 )
 
 // ShortName is the last part of Name.
-func (s *Spec) ShortName() string { return lastPart(s.Name) }
+func (s *Spec) ShortName() string { return names.Plugin(s.Name).Short() }
 
 // Names lists every name that a playbook may use: qualified, short, and under ansible.builtin and ansible.legacy,
 // where Ansible redirects the modules that moved to collections.
 func (s *Spec) Names() []string {
-	var names []string
+	var all []string
 	for _, name := range append([]string{s.Name}, s.OtherNames...) {
-		short := lastPart(name)
-		for _, spelling := range []string{name, short, "ansible.builtin." + short, "ansible.legacy." + short} {
-			if !slices.Contains(names, spelling) {
-				names = append(names, spelling)
+		for _, spelling := range names.Plugin(name).Spellings() {
+			if !slices.Contains(all, spelling) {
+				all = append(all, spelling)
 			}
 		}
 	}
-	return names
+	return all
 }
-
-func lastPart(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }

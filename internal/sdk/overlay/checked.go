@@ -7,6 +7,7 @@ import (
 
 	"goplay/internal/base/value"
 	"goplay/internal/sdk/host"
+	"goplay/internal/sdk/module"
 )
 
 // The kinds of Action besides those named after a module.
@@ -19,28 +20,27 @@ const (
 func (p *preview) judgeCheck(result *value.Dict) {
 	stale := p.args.Bool("update_cache") || p.state.Settings[indexUpdate().Key()] != ""
 	switch {
-	case p.kind == Verified:
-		p.judgeVerified(result)
+	case p.traits.Preview == module.PreviewIfUnchanged:
+		p.judgeUnchanged(result)
 	case result.True("failed") && (p.state.Pending() || stale):
 		p.Undecided = "it would fail now, but what is planned before it may change that"
 	case result.True("failed"):
 	case result.True("skipped"):
 		p.Undecided = "its module has no check mode"
-	case p.kind == Survey && len(p.state.Settings) > 0:
+	case p.traits.Preview == module.PreviewInstalled && len(p.state.Settings) > 0:
 		p.Undecided = "packages or services are planned before it"
-	case p.kind == Package:
+	case p.traits.Preview == module.PreviewPackages:
 		p.judgePackages(result, stale)
-	case p.kind == Service:
+	case p.traits.Preview == module.PreviewService:
 		p.judgeService(result)
-	case p.kind == Checked:
+	case p.traits.Preview == module.PreviewSetting:
 		p.judgeSetting(result)
 	}
 }
 
-func (p *preview) judgeVerified(result *value.Dict) {
-	heldBack := strings.HasPrefix(result.Text("msg"), "skipped, since ")
+func (p *preview) judgeUnchanged(result *value.Dict) {
 	switch {
-	case heldBack:
+	case p.heldBack:
 	case result.True("failed"):
 		p.Undecided = "its check mode fails"
 	case result.True("changed") || result.True("skipped"):
@@ -55,7 +55,7 @@ func indexUpdate() Action {
 }
 
 func (p *preview) settle(result *value.Dict) {
-	p.Vague = len(p.Actions) > 0 || result.True("changed")
+	p.Partial = len(p.Actions) > 0 || result.True("changed")
 	result.Set("changed", len(p.Actions) > 0)
 }
 
@@ -72,7 +72,7 @@ func (p *preview) judgePackages(result *value.Dict, stale bool) {
 		}
 	}
 	upgrades := state == "latest" || p.args.Given("upgrade") && p.args.String("upgrade") != "no"
-	installer := p.state.doubt(func(d Doubt) bool { return d.Reach == SystemFolders })
+	installer := p.state.lastTask(func(d UnknownEffect) bool { return d.Extent == SystemFolders })
 	if upgrades && stale || verb == "remove" && installer != "" && !result.True("changed") {
 		p.Undecided = "it depends on package lists or packages that are only planned"
 		return
@@ -82,7 +82,8 @@ func (p *preview) judgePackages(result *value.Dict, stale bool) {
 		packages, _ := change.(host.PackageChange)
 		for _, name := range packages.Names {
 			action := Action{Kind: PackageAction, Name: name, Verb: verb}
-			if named = true; p.state.Settings[action.Key()] == "" && result.True("changed") {
+			named = true
+			if p.state.Settings[action.Key()] == "" && result.True("changed") {
 				p.Actions = append(p.Actions, action)
 			}
 		}
@@ -95,7 +96,7 @@ func (p *preview) judgePackages(result *value.Dict, stale bool) {
 	case result.True("changed") && !named:
 		p.Undecided = "it would change packages that its check mode doesn't name"
 	case len(p.Actions) > 0:
-		p.Doubt = &Doubt{Reach: SystemFolders}
+		p.UnknownEffect = &UnknownEffect{Extent: SystemFolders}
 	}
 	p.settle(result)
 }
@@ -158,7 +159,7 @@ func (p *preview) verbAfter(aspect, planned string) string {
 // judgeSetting is for a module that can say only whether it would change something.
 func (p *preview) judgeSetting(result *value.Dict) {
 	action := Action{Kind: p.name, Name: cmp.Or(p.args.String("name"), p.args.String("path")), Verb: "change"}
-	if p.name == "hostname" || p.name == "timezone" { // their name is the new value of the one setting
+	if p.traits.SingleSetting {
 		action.Name = ""
 	}
 	if p.state.Settings[action.Key()] != "" {
@@ -168,15 +169,12 @@ func (p *preview) judgeSetting(result *value.Dict) {
 	if !result.True("changed") {
 		return
 	}
-	files := map[string][]string{
-		"apt_repository": {"/etc/apt/sources.list", "/etc/apt/sources.list.d"}, "cron": {"/etc/cron.d", "/etc/crontab", "/var/spool/cron"},
-		"hostname": {"/etc/hostname"}, "locale_gen": {"/etc/locale.gen"}, "modprobe": {"/etc/modules-load.d", "/etc/modprobe.d"},
-		"mount": {cmp.Or(p.args.String("fstab"), "/etc/fstab")}, "selinux": {"/etc/selinux/config"},
-		"sysctl": {p.args.String("sysctl_file")}, "timezone": {"/etc/localtime", "/etc/timezone"},
-		"alternatives": {p.args.String("link"), "/etc/alternatives"}, "ufw": {"/etc/ufw"}, "firewalld": {"/etc/firewalld"},
-	}[p.name]
-	p.Actions, p.Doubt = []Action{action}, &Doubt{Names: slices.Concat(files, p.subjects)}
-	if p.name == "apt_repository" && p.args.Bool("update_cache") {
+	var files []string
+	if p.traits.SettingFiles != nil {
+		files = p.traits.SettingFiles(p.args)
+	}
+	p.Actions, p.UnknownEffect = []Action{action}, &UnknownEffect{Names: slices.Concat(files, p.subjects)}
+	if p.args.Bool("update_cache") {
 		p.Actions = append(p.Actions, indexUpdate())
 	}
 	p.settle(result)

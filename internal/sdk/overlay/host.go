@@ -21,6 +21,8 @@ type Host struct {
 	host.Kernel
 	disk  host.Host
 	state *State
+	// showPrivate makes every file count as one that everybody may read.
+	showPrivate bool
 
 	// mutex guards unknown, since a module may run queries side by side.
 	mutex   sync.Mutex
@@ -38,11 +40,12 @@ var (
 	_ host.Previewer = (*Host)(nil)
 )
 
-func newHost(disk host.Host, state *State) *Host {
+func newHost(disk host.Host, request *Request) *Host {
+	state := &request.State
 	if state.Nodes == nil {
 		state.Nodes = map[string]*Node{}
 	}
-	return &Host{Kernel: disk, disk: disk, state: state, changed: map[string]*Node{}, before: map[string]*Node{}}
+	return &Host{Kernel: disk, disk: disk, state: state, showPrivate: request.ShowPrivate, changed: map[string]*Node{}, before: map[string]*Node{}}
 }
 
 // giveUp makes the task undecided, whatever the module does with the error.

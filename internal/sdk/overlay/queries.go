@@ -140,7 +140,7 @@ func (h *Host) Open(name string) (host.File, error) {
 		return h.disk.Open(name)
 	}
 	resolved, n, err := h.find("open", name, true)
-	if h.state.Hidden[resolved] {
+	if h.state.Hidden[resolved] || h.isPrivate(resolved) {
 		h.sawHidden = true
 	}
 	switch {

@@ -16,9 +16,11 @@ import (
 type preview struct {
 	*Host
 	Reply
-	name string
-	kind Kind
-	args module.Args
+	name   string
+	traits *module.Traits
+	args   module.Args
+	// heldBack says that `creates` or `removes` kept the module from doing anything.
+	heldBack bool
 	// subjects are the resolved paths that the task is about, and missing those of them that don't exist.
 	subjects, missing []string
 }
@@ -26,29 +28,35 @@ type preview struct {
 // Execute serves a request that has a Plan. The result holds the Reply under ReplyKey.
 func Execute(ctx context.Context, m *module.Module, request *module.Request) *value.Dict {
 	var sent Request
-	if err := json.Unmarshal([]byte(request.Plan), &sent); err != nil || KindOf(m.Name) == Opaque {
+	if err := json.Unmarshal([]byte(request.Plan), &sent); err != nil || m.Preview == module.PreviewNever {
 		return value.DictOf("failed", true, "msg", "goplay can't plan this request for "+m.Name)
 	}
 	// Under the overlay the machine is in check mode too, so that a fault here can't change it either.
 	machine := host.Local(host.Options{Env: request.Env, Check: true})
 	defer machine.Close()
-	p := &preview{Host: newHost(machine, &sent.State), name: m.ShortName(), kind: KindOf(m.Name)}
+	p := &preview{Host: newHost(machine, &sent), name: m.ShortName(), traits: &m.Traits}
 	watched, adjusted := *m, *request
-	adjusted.Check = request.Check || p.kind.usesCheckMode()
+	adjusted.Check = request.Check || m.Preview.UsesCheckMode()
 	watched.Run = func(ctx context.Context, call *module.Call) (*value.Dict, error) {
-		if p.look(call.Args); p.Undecided != "" {
+		p.look(call.Args)
+		if p.Undecided != "" {
 			return nil, errUnknown
 		}
-		return m.Run(ctx, call)
+		result, err := m.Run(ctx, call)
+		p.heldBack = call.HeldBack
+		p.sawHidden = p.sawHidden || call.Private && !sent.ShowPrivate
+		return result, err
 	}
 	result := module.Execute(ctx, &watched, &adjusted, p.Host)
 	if p.args.Values != nil && p.Undecided == "" {
 		p.judge(result)
 	}
+	// These read private files as a matter of course, such as /etc/shadow, and pass none of their content on.
+	p.ReadHidden = p.sawHidden && m.Preview != module.PreviewAccount && !m.GathersFacts
 	if p.Undecided == "" && !request.Check {
 		p.collect(sent.Hide)
 	} else {
-		p.Actions, p.Doubt = nil, nil
+		p.Actions, p.UnknownEffect = nil, nil
 	}
 	reply, err := json.Marshal(p.Reply)
 	if err != nil {
@@ -60,16 +68,13 @@ func Execute(ctx context.Context, m *module.Module, request *module.Request) *va
 // look finds what the task is about, before the module runs.
 func (p *preview) look(args module.Args) {
 	p.args = args
-	params := []string{"path", "dest", "paths", "creates", "removes", "chdir"}
-	if p.name == "slurp" || p.name == "assemble" || args.Bool("remote_src") {
+	params := slices.Concat([]string{"path", "dest", "paths", "creates", "removes", "chdir"}, p.traits.PathParams)
+	if args.Bool("remote_src") {
 		params = append(params, "src")
-	}
-	if p.name == "pip" {
-		params = append(params, "virtualenv", "requirements")
 	}
 	for _, param := range params {
 		for _, given := range args.Strings(param) {
-			if p.kind == Command && !path.IsAbs(given) && param != "chdir" {
+			if p.traits.Preview == module.PreviewCommand && !path.IsAbs(given) && param != "chdir" {
 				given = path.Join(args.String("chdir"), given)
 			}
 			for _, follow := range []bool{false, true} {
@@ -80,16 +85,17 @@ func (p *preview) look(args module.Args) {
 				p.subjects = append(p.subjects, name)
 			}
 			if param != "chdir" {
-				p.doubtNamed(path.Clean(given), p.subjects[len(p.subjects)-1])
+				p.undecideIfNamed(path.Clean(given), p.subjects[len(p.subjects)-1])
 			}
 		}
 	}
-	if p.kind == Account || p.kind == Service || p.kind == Package || p.kind == Verified {
-		p.doubtNamed(args.Strings("name")...)
-		p.doubtNamed(args.Strings("package")...)
+	switch p.traits.Preview {
+	case module.PreviewAccount, module.PreviewService, module.PreviewPackages, module.PreviewIfUnchanged:
+		p.undecideIfNamed(args.Strings("name")...)
+		p.undecideIfNamed(args.Strings("package")...)
 	}
 	// A validator is somebody's own program, and a backup's name holds the time of the run.
-	p.Vague = args.Bool("backup")
+	p.Partial = args.Bool("backup")
 	for _, param := range []string{"validate", "backup"} {
 		if args.Given(param) {
 			args.Values.Set(param, nil)
@@ -97,7 +103,7 @@ func (p *preview) look(args module.Args) {
 	}
 }
 
-func (p *preview) doubtNamed(names ...string) {
+func (p *preview) undecideIfNamed(names ...string) {
 	for _, name := range names {
 		if task := p.state.NamedBy(name); task != "" {
 			p.Undecided = fmt.Sprintf("%q may change what it works on", task)
@@ -107,47 +113,67 @@ func (p *preview) doubtNamed(names ...string) {
 
 // judge decides whether the result is a fact.
 func (p *preview) judge(result *value.Dict) {
-	failed, changed, cloud := result.True("failed"), result.True("changed"), p.state.clouded()
-	p.Vague = p.Vague && changed
-	bringer := ""
-	for _, name := range p.missing {
-		if task := p.state.BroughtBy(name); task != "" {
-			bringer = task
-		}
-	}
-	// What replaces a file whole leaves the same content, whatever was there.
-	replaces := p.kind == Writer && changed && (p.name != "copy" || p.args.Bool("force")) && p.args.String("state") != "touch"
+	failed, changed := result.True("failed"), result.True("changed")
+	kind, effects := p.traits.Preview, p.state.UnknownEffects
+	isCommand, isAccount := kind == module.PreviewCommand, kind == module.PreviewAccount
+	broad := p.state.broadEffect()
+	p.Partial = p.Partial && changed
+	bringer := p.bringerOfMissing()
 	switch {
-	case bringer != "" && !replaces && (p.kind != Command || p.args.Given("creates") || p.args.Given("removes") || !p.wouldRun):
+	case bringer != "" && p.dependsOnMissing(changed):
 		p.Undecided = fmt.Sprintf("%q may bring a file that is missing now", bringer)
-	case p.kind == Command && p.wouldRun:
+	case isCommand && p.wouldRun:
 		p.WouldRun = true
 	case p.unknown != "":
 		p.Undecided = p.unknown
-	case failed && len(p.state.Doubts) > 0 && (cloud != "" || p.kind != Command):
-		p.Undecided = fmt.Sprintf("it would fail now, but %q may change that", p.state.Doubts[len(p.state.Doubts)-1].Task)
-	case cloud != "" && (p.name == "find" || p.name == "getent" || p.kind == Survey):
-		p.Undecided = fmt.Sprintf("%q may change what it lists", cloud)
-	case cloud != "" && p.kind == Account && !changed && p.args.String("state") == "absent":
-		p.Undecided = fmt.Sprintf("%q may add the account", cloud)
-	case p.kind.usesCheckMode():
+	case failed && len(effects) > 0 && (broad != "" || !isCommand):
+		p.Undecided = fmt.Sprintf("it would fail now, but %q may change that", effects[len(effects)-1].Task)
+	case broad != "" && (kind == module.PreviewList || kind == module.PreviewInstalled):
+		p.Undecided = fmt.Sprintf("%q may change what it lists", broad)
+	case broad != "" && isAccount && !changed && p.args.String("state") == "absent":
+		p.Undecided = fmt.Sprintf("%q may add the account", broad)
+	case kind.UsesCheckMode():
 		p.judgeCheck(result)
-	case cloud != "" && p.kind == Account && changed:
-		p.Vague = true // its numbers depend on the accounts made before it
+	case broad != "" && isAccount && changed:
+		p.Partial = true // its numbers depend on the accounts made before it
 	}
 }
 
-// collect puts the changed files in the reply.
+// bringerOfMissing names an earlier task that may create one of the missing subjects, or gives "".
+func (p *preview) bringerOfMissing() string {
+	for _, name := range slices.Backward(p.missing) {
+		if task := p.state.BroughtBy(name); task != "" {
+			return task
+		}
+	}
+	return ""
+}
+
+// dependsOnMissing reports whether the outcome would differ if a missing subject were there.
+func (p *preview) dependsOnMissing(changed bool) bool {
+	switch p.traits.Preview {
+	case module.PreviewWrite: // what replaces a file whole leaves the same content, whatever was there
+		return !changed || p.traits.KeepsContent != nil && p.traits.KeepsContent(p.args)
+	case module.PreviewCommand:
+		return p.args.Given("creates") || p.args.Given("removes") || !p.wouldRun
+	}
+	return true
+}
+
+// collect puts the changed files in the reply, and says which of them to hide.
 func (p *preview) collect(hide bool) {
-	p.Nodes, p.Before, p.ReadHidden = p.changed, p.before, p.sawHidden
+	p.Nodes, p.Before = p.changed, p.before
 	for _, n := range p.Before {
 		nameOwners(n, p.disk)
 	}
-	if hide = hide || p.sawHidden && p.kind != Reader; hide {
+	onlyReads := p.traits.Preview == module.PreviewRead || p.traits.Preview == module.PreviewList
+	hide = hide || p.ReadHidden && !onlyReads
+	if hide {
 		p.Hidden = slices.Clone(p.subjects)
 	}
 	for name, n := range p.Nodes {
-		if nameOwners(n, p.Host); hide && !n.ByAccountTool {
+		nameOwners(n, p.Host)
+		if !n.ByAccountTool && (hide || p.isPrivate(name) || p.wasPrivate(name)) {
 			p.Hidden = append(p.Hidden, name)
 		}
 	}

@@ -23,8 +23,8 @@ type State struct {
 	// Nodes holds files by their path, in which no folder is a link.
 	Nodes map[string]*Node
 	// Settings holds the last planned Action.Verb by Action.Key.
-	Settings map[string]string
-	Doubts   []Doubt
+	Settings       map[string]string
+	UnknownEffects []UnknownEffect
 	// Hidden holds the paths whose content must not be shown.
 	Hidden map[string]bool
 }
@@ -32,8 +32,9 @@ type State struct {
 // Request is what travels in module.Request.Plan, as JSON.
 type Request struct {
 	State
-	// Hide says that the task has no_log or `diff: false`.
-	Hide bool
+	// Hide says that the task has read a secret, or has no_log or `diff: false`.
+	// ShowPrivate lets the content of a file show although not everybody may read it.
+	Hide, ShowPrivate bool
 }
 
 // Reply is what one module would do.
@@ -42,15 +43,15 @@ type Reply struct {
 	Nodes, Before map[string]*Node
 	Hidden        []string
 	Actions       []Action
-	// ReadHidden says that its result may hold hidden content.
+	// ReadHidden says that its result may hold content that is hidden, or that not everybody may read.
 	ReadHidden bool
 	// Undecided says why the outcome can't be known. Nothing else counts then.
 	Undecided string
-	// WouldRun says that it would start a command. Vague says that it would change something, and that the rest of its
+	// WouldRun says that it would start a command. Partial says that it would change something, and that the rest of its
 	// result is not known.
-	WouldRun, Vague bool
-	// Doubt is what it would do besides, that the overlay can't show.
-	Doubt *Doubt
+	WouldRun, Partial bool
+	// UnknownEffect is what it would do besides, that the overlay can't show.
+	UnknownEffect *UnknownEffect
 }
 
 // Node is a file, a folder or a link.
@@ -81,21 +82,21 @@ type Action struct {
 // Key identifies what the action sets.
 func (a Action) Key() string { return a.Kind + "\x00" + a.Name + "\x00" + a.Aspect }
 
-// Reach is how much a Doubt may have changed besides what it names.
-type Reach uint8
+// Extent is how much an UnknownEffect may have changed besides what it names.
+type Extent uint8
 
-// The reaches.
+// The extents.
 const (
-	OnlyNamed Reach = iota
+	OnlyNamed Extent = iota
 	SystemFolders
 	Anywhere
 )
 
-// Doubt is an earlier task whose effect the overlay doesn't hold.
-type Doubt struct {
-	Task  string
-	Names []string
-	Reach Reach
+// UnknownEffect is what an earlier task may have done that the overlay doesn't hold.
+type UnknownEffect struct {
+	Task   string
+	Names  []string
+	Extent Extent
 }
 
 // Words splits a command line into what may be paths and names.
@@ -104,7 +105,7 @@ func Words(line string) []string {
 }
 
 // Covers reports whether the task named the thing, or a folder above it.
-func (d Doubt) Covers(name string) bool {
+func (d UnknownEffect) Covers(name string) bool {
 	return slices.ContainsFunc(d.Names, func(word string) bool {
 		if !path.IsAbs(word) || !path.IsAbs(name) {
 			return word == name
@@ -115,16 +116,17 @@ func (d Doubt) Covers(name string) bool {
 }
 
 // mayBring reports whether the task might create a path that is missing now.
-func (d Doubt) mayBring(name string) bool {
-	if d.Reach != SystemFolders {
-		return d.Reach == Anywhere
+func (d UnknownEffect) mayBring(name string) bool {
+	if d.Extent != SystemFolders {
+		return d.Extent == Anywhere
 	}
 	top, _, _ := strings.Cut(strings.TrimPrefix(name, "/"), "/")
 	return !slices.Contains([]string{"home", "root", "tmp", "mnt", "media"}, top)
 }
 
-func (s *State) doubt(matches func(Doubt) bool) string {
-	for _, d := range slices.Backward(s.Doubts) {
+// lastTask names the last task whose unknown effect matches, or gives "".
+func (s *State) lastTask(matches func(UnknownEffect) bool) string {
+	for _, d := range slices.Backward(s.UnknownEffects) {
 		if matches(d) {
 			return d.Task
 		}
@@ -134,25 +136,25 @@ func (s *State) doubt(matches func(Doubt) bool) string {
 
 // NamedBy returns the last task of unknown effect that named the thing, or "".
 func (s *State) NamedBy(name string) string {
-	return s.doubt(func(d Doubt) bool { return d.Covers(name) })
+	return s.lastTask(func(d UnknownEffect) bool { return d.Covers(name) })
 }
 
 // BroughtBy returns the last task that might create a missing path, or "".
 func (s *State) BroughtBy(name string) string {
-	return s.doubt(func(d Doubt) bool { return d.mayBring(name) })
+	return s.lastTask(func(d UnknownEffect) bool { return d.mayBring(name) })
 }
 
-// clouded returns the last task that may have changed what it doesn't name, or "".
-func (s *State) clouded() string {
-	return s.doubt(func(d Doubt) bool { return d.Reach != OnlyNamed })
+// broadEffect returns the last task that may have changed what it doesn't name, or "".
+func (s *State) broadEffect() string {
+	return s.lastTask(func(d UnknownEffect) bool { return d.Extent != OnlyNamed })
 }
 
 // Pending reports whether the machine would differ from what is there now.
-func (s *State) Pending() bool { return len(s.Nodes)+len(s.Settings)+len(s.Doubts) > 0 }
+func (s *State) Pending() bool { return len(s.Nodes)+len(s.Settings)+len(s.UnknownEffects) > 0 }
 
 // Affects reports whether a real command with these words would meet something that is not yet as planned.
 func (s *State) Affects(words []string) bool {
-	named := Doubt{Names: words}
+	named := UnknownEffect{Names: words}
 	for name := range s.Nodes {
 		if named.Covers(name) {
 			return true

@@ -21,6 +21,13 @@ var importRules = []struct {
 		forbidden: []string{"goplay/engine"},
 	},
 	{
+		why:  "running tasks knows of no mode, and of no provider but through its interface",
+		from: []string{"goplay/engine/internal"},
+		forbidden: []string{
+			"goplay/engine/plan", "goplay/engine/doctor", "goplay/internal/sdk/overlay", "goplay/internal/bridge", "goplay/modules",
+		},
+	},
+	{
 		why:       "shared layers know nothing of what is built on them",
 		from:      []string{"goplay/internal"},
 		forbidden: []string{"goplay/inventory", "goplay/modules", "goplay/templating"},

@@ -1,6 +1,7 @@
 package cases
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -83,5 +84,6 @@ func setUp(env *testscript.Env) error {
 	env.Setenv("ANSIBLE_PIPELINING", "1")
 	// Without this, real Ansible adds a warning and a discovered interpreter to each host's first result.
 	env.Setenv("ANSIBLE_PYTHON_INTERPRETER", "/usr/bin/python3")
-	return os.Mkdir(home, 0o755)
+	// A plan hides the content of files in a folder that not everybody may enter, which the temporary one is.
+	return errors.Join(os.Chmod(filepath.Dir(env.WorkDir), 0o755), os.Mkdir(home, 0o755))
 }

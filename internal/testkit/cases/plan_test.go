@@ -34,7 +34,7 @@ func TestHostsPlanEqualsRun(t *testing.T) {
 	var script, files strings.Builder
 	script.WriteString("[ansible] skip\nhost h1\non h1 mkdir /srv/p\nenv ANSIBLE_STDOUT_CALLBACK=json\n")
 	for seed := range seeds {
-		fmt.Fprintf(&script, "# seed %d\non h1 sh -c '%s'\ncp stdout before\nexec goplay plan -i hosts.ini --json %[1]d.yml\ncp stdout plan\n"+
+		fmt.Fprintf(&script, "# seed %d\non h1 sh -c '%s'\ncp stdout before\nexec goplay plan -i hosts.ini --show-secrets --json %[1]d.yml\ncp stdout plan\n"+
 			"on h1 sh -c '%[2]s'\ncmp stdout before\nexec goplay run -i hosts.ini %[1]d.yml\ncp stdout run\non h1 sh -c '%[2]s'\nagrees\n", seed, snapshot)
 		fmt.Fprintf(&files, "-- %d.yml --\n- hosts: all\n  gather_facts: false\n  ignore_errors: true\n  tasks:\n", seed)
 		random := rand.New(rand.NewPCG(uint64(seed), 0))

@@ -17,7 +17,9 @@ import (
 
 func scriptAction() *action.Action {
 	spec := module.Spec{
-		Name: "ansible.builtin.script", Summary: "Copy a script from the controller to the host, and run it.", FreeForm: true, CheckMode: true,
+		Name: "ansible.builtin.script", Summary: "Copy a script from the controller to the host, and run it.",
+		FreeForm: true, CommandLine: true, CheckMode: true,
+		Traits: module.Traits{Preview: module.PreviewCommand},
 		Params: []module.Param{
 			{Name: "_raw_params"},
 			{Name: "cmd", Doc: "The script and its arguments, when they aren't given in free form. A shell reads the arguments."},

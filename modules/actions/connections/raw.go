@@ -15,7 +15,8 @@ func raw() *action.Action {
 		Spec: module.Spec{
 			Name:     "ansible.builtin.raw",
 			Summary:  "Run a command line in the host's login shell, with nothing installed or uploaded.",
-			FreeForm: true,
+			FreeForm: true, CommandLine: true, OpenEnded: true,
+			Traits: module.Traits{Preview: module.PreviewCommand},
 			Params: []module.Param{
 				{Name: "_raw_params", Hidden: true, Doc: "The command line."},
 				{Name: "executable", Doc: "The shell to run it in, instead of the login shell."},

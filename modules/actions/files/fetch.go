@@ -20,13 +20,17 @@ import (
 )
 
 func fetchSpec() module.Spec {
-	return module.Spec{Name: "ansible.builtin.fetch", Summary: "Copy a file from the host to the controller.", CheckMode: true, Params: []module.Param{
-		{Name: "src", Required: true, Doc: "The file on the host."},
-		{Name: "dest", Required: true, Doc: "A folder on the controller, under which the file goes to `HOST/PATH`."},
-		{Name: "flat", Type: module.Bool, Default: false, Doc: "`dest` is the file itself or, with a trailing slash, its folder."},
-		{Name: "fail_on_missing", Type: module.Bool, Default: true, Doc: "Fail if the file can't be read."},
-		{Name: "validate_checksum", Type: module.Bool, Default: true, Doc: "Fail if what arrives isn't what the host had."},
-	}}
+	return module.Spec{
+		Name: "ansible.builtin.fetch", Summary: "Copy a file from the host to the controller.", CheckMode: true, OpenEnded: true,
+		Traits: module.Traits{Reach: module.ReachController},
+		Params: []module.Param{
+			{Name: "src", Required: true, Doc: "The file on the host."},
+			{Name: "dest", Required: true, Doc: "A folder on the controller, under which the file goes to `HOST/PATH`."},
+			{Name: "flat", Type: module.Bool, Default: false, Doc: "`dest` is the file itself or, with a trailing slash, its folder."},
+			{Name: "fail_on_missing", Type: module.Bool, Default: true, Doc: "Fail if the file can't be read."},
+			{Name: "validate_checksum", Type: module.Bool, Default: true, Doc: "Fail if what arrives isn't what the host had."},
+		},
+	}
 }
 
 func runFetch(ctx context.Context, call *action.Call) (*value.Dict, error) {

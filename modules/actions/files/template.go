@@ -37,7 +37,10 @@ func templateSpec(copySpec module.Spec) module.Spec {
 			params = append(params, param)
 		}
 	}
-	return module.Spec{Name: "ansible.builtin.template", Summary: "Render a Jinja template into a file on the host.", CheckMode: true, Params: params}
+	return module.Spec{
+		Name: "ansible.builtin.template", Summary: "Render a Jinja template into a file on the host.", CheckMode: true, Params: params,
+		Traits: module.Traits{Preview: module.PreviewAction, Reach: module.ReachPaths, Batchable: true},
+	}
 }
 
 func runTemplate(ctx context.Context, call *action.Call) (*value.Dict, error) {

@@ -13,7 +13,9 @@ import (
 
 func addHost() *action.Action {
 	return &action.Action{Offline: true, Once: true, Run: runAddHost, Spec: module.Spec{
-		Name: "ansible.builtin.add_host", Summary: "Adds a host to the run's inventory. Other arguments become its variables.", CheckMode: true, FreeForm: true,
+		Name: "ansible.builtin.add_host", Summary: "Adds a host to the run's inventory. Other arguments become its variables.",
+		CheckMode: true, FreeForm: true, OpenEnded: true,
+		Traits: module.Traits{Preview: module.PreviewAction, Reach: module.ReachNothing, Stores: module.StoreInventory},
 		Params: []module.Param{
 			{Name: "name", Aliases: []string{"host", "hostname"}, Required: true, Doc: "The host, with a port if it needs one."},
 			{Name: "groups", Type: module.List, Elements: module.Str, Aliases: []string{"group", "groupname"}, Doc: "The groups to put it in."},

@@ -11,8 +11,9 @@ import (
 )
 
 func assert() *action.Action {
-	a := &action.Action{Offline: true, Verbatim: []string{"that"}, Spec: module.Spec{
+	a := &action.Action{Offline: true, Verbatim: []string{"that"}, ConditionParam: "that", StopsHosts: true, Spec: module.Spec{
 		Name: "ansible.builtin.assert", Summary: "Fails unless every condition holds.", CheckMode: true,
+		Traits: module.Traits{Preview: module.PreviewAction, Reach: module.ReachNothing},
 		Params: []module.Param{
 			{Name: "that", Type: module.List, Required: true, Doc: "Conditions, as for `when`."},
 			{Name: "fail_msg", Aliases: []string{"msg"}, Doc: "The message if one is false."},

@@ -11,6 +11,7 @@ import (
 func debug() *action.Action {
 	a := &action.Action{Offline: true, Spec: module.Spec{
 		Name: "ansible.builtin.debug", Summary: "Prints a message or a variable.", CheckMode: true,
+		Traits: module.Traits{Preview: module.PreviewAction, Reach: module.ReachNothing, Stores: module.StoreNothing},
 		Params: []module.Param{
 			{Name: "msg", Type: module.Raw, Default: "Hello world!", Doc: "What to print."},
 			{Name: "var", Type: module.Raw, Doc: "A variable or an expression to print, without braces."},

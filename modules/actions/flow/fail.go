@@ -10,8 +10,9 @@ import (
 
 func fail() *action.Action {
 	const fallback = "Failed as requested from task"
-	a := &action.Action{Offline: true, Spec: module.Spec{
+	a := &action.Action{Offline: true, StopsHosts: true, Spec: module.Spec{
 		Name: "ansible.builtin.fail", Summary: "Fails the host.", CheckMode: true,
+		Traits: module.Traits{Preview: module.PreviewAction, Reach: module.ReachNothing},
 		Params: []module.Param{{Name: "msg", Default: fallback, Doc: "The reason to show."}},
 	}}
 	a.Run = func(_ context.Context, call *action.Call) (*value.Dict, error) {

@@ -11,7 +11,8 @@ import (
 
 func groupBy() *action.Action {
 	a := &action.Action{Offline: true, Spec: module.Spec{
-		Name: "ansible.builtin.group_by", Summary: "Puts the host in a group, which it makes if need be.", CheckMode: true,
+		Name: "ansible.builtin.group_by", Summary: "Puts the host in a group, which it makes if need be.", CheckMode: true, FreeForm: true,
+		Traits: module.Traits{Preview: module.PreviewAction, Reach: module.ReachNothing, Stores: module.StoreInventory},
 		Params: []module.Param{
 			{Name: "key", Required: true, Doc: "The group's name."},
 			{Name: "parents", Type: module.List, Elements: module.Str, Default: "all", Doc: "The groups to put that group in."},

@@ -20,6 +20,7 @@ import (
 func includeVars() *action.Action {
 	return &action.Action{Offline: true, Run: runIncludeVars, Spec: module.Spec{
 		Name: "ansible.builtin.include_vars", Summary: "Loads variables from a file, or from the files of a folder.", CheckMode: true, FreeForm: true,
+		Traits: module.Traits{Preview: module.PreviewAction, Reach: module.ReachNothing, Stores: module.StoreIncluded},
 		Params: []module.Param{
 			{Name: "file", Type: module.Path, Doc: "The file, which is looked for in `vars` folders first."},
 			{Name: "dir", Type: module.Path, Doc: "The folder, whose files are read in the order of their names."},

@@ -12,7 +12,9 @@ import (
 
 func setFact() *action.Action {
 	return &action.Action{Offline: true, Run: runSetFact, Spec: module.Spec{
-		Name: "ansible.builtin.set_fact", Summary: "Sets each of its other arguments as a variable of the host.", CheckMode: true, FreeForm: true,
+		Name: "ansible.builtin.set_fact", Summary: "Sets each of its other arguments as a variable of the host.",
+		CheckMode: true, FreeForm: true, OpenEnded: true,
+		Traits: module.Traits{Preview: module.PreviewAction, Reach: module.ReachNothing, Stores: module.StoreVariables},
 		Params: []module.Param{{Name: "cacheable", Type: module.Bool, Default: false, Doc: "Store them as facts too, in the fact cache."}},
 	}}
 }

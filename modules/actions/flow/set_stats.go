@@ -11,6 +11,7 @@ import (
 func setStats() *action.Action {
 	a := &action.Action{Offline: true, Spec: module.Spec{
 		Name: "ansible.builtin.set_stats", Summary: "Stores figures for the recap.", CheckMode: true,
+		Traits: module.Traits{Preview: module.PreviewAction, Reach: module.ReachNothing},
 		Params: []module.Param{
 			{Name: "data", Type: module.Dict, Required: true, Doc: "The figures, by name."},
 			{Name: "per_host", Type: module.Bool, Default: false, Doc: "Keep them for this host rather than for the run."},

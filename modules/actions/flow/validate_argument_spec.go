@@ -12,7 +12,9 @@ import (
 
 func validateArgumentSpec() *action.Action {
 	return &action.Action{Offline: true, Run: runValidation, Spec: module.Spec{
-		Name: "ansible.builtin.validate_argument_spec", Summary: "Checks variables against a specification of a role's arguments.", CheckMode: true,
+		Name: "ansible.builtin.validate_argument_spec", Summary: "Checks variables against a specification of a role's arguments.",
+		CheckMode: true, OpenEnded: true,
+		Traits: module.Traits{Preview: module.PreviewAction, Reach: module.ReachNothing},
 		Params: []module.Param{
 			{Name: "argument_spec", Type: module.Dict, Required: true, Doc: "The arguments, declared as a module's are."},
 			{Name: "provided_arguments", Type: module.Dict, Doc: "Values to check instead of the variables of those names."},

@@ -17,6 +17,7 @@ func infoSpec() module.Spec {
 	return module.Spec{
 		Name: "k8s_info", OtherNames: []string{"kubernetes.core.k8s_facts", "community.kubernetes.k8s_facts"},
 		Summary: "Read Kubernetes objects.", CheckMode: true,
+		Traits: module.Traits{Preview: module.PreviewDryRun, Reach: module.ReachNothing},
 		Params: slices.Concat(identityParams("kind"), waitParams(), []module.Param{
 			selectorParam("label_selectors", "Only objects with these labels."),
 			selectorParam("field_selectors", "Only objects with these fields."),

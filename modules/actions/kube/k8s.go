@@ -17,6 +17,7 @@ func k8sSpec() module.Spec {
 	return module.Spec{
 		Name: "k8s", OtherNames: []string{"kubernetes.core.k8s_raw", "kubernetes.core.openshift_raw"},
 		Summary: "Create, change or delete Kubernetes objects.", CheckMode: true,
+		Traits: module.Traits{Preview: module.PreviewDryRun, Reach: module.ReachCluster},
 		Params: slices.Concat(definitionParams(), writeParams(), deleteParams(), waitParams(), []module.Param{
 			{Name: "state", Default: "present", Choices: []any{"present", "absent", "patched"}, Doc: "`patched` changes an object only if it exists."},
 			{Name: "template", Type: module.Raw, Doc: "Templates on the controller that hold the objects: a path, a mapping with `path` and Jinja's options, or a list of those."},

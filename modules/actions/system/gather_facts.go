@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"goplay/internal/base/event"
+	"goplay/internal/base/names"
 	"goplay/internal/base/value"
 	"goplay/internal/sdk/action"
 	"goplay/internal/sdk/module"
@@ -18,9 +19,10 @@ import (
 const setupModule = "ansible.legacy.setup"
 
 func gatherFactsAction() *action.Action {
-	return &action.Action{Run: gatherFacts, Spec: module.Spec{
-		Name: "ansible.builtin.gather_facts", CheckMode: true,
+	return &action.Action{Run: gatherFacts, ChoosesModule: true, Spec: module.Spec{
+		Name: "ansible.builtin.gather_facts", CheckMode: true, OpenEnded: true,
 		Summary: "Run the configured fact modules, which is setup by default, with the remaining parameters",
+		Traits:  module.Traits{Preview: module.PreviewAction, Reach: module.ReachNothing, GathersFacts: true},
 		Params: []module.Param{
 			{Name: "parallel", Type: module.Bool, Doc: "Run several fact modules side by side, as is the default, or in turn."},
 		},
@@ -89,7 +91,7 @@ func factModules(call *action.Call) ([]string, error) {
 
 // factArguments keeps setup's own parameters from other modules, which would refuse them.
 func factArguments(call *action.Call, name string) *value.Dict {
-	isSetup := slices.Contains([]string{"setup", setupModule, "ansible.builtin.setup"}, name)
+	isSetup := names.Plugin(name).Within() == "setup"
 	args := value.NewDict(call.Args.Len())
 	for param, given := range call.Args.Named() {
 		switch {

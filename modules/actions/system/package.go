@@ -13,15 +13,16 @@ import (
 func packageAction() *action.Action {
 	return &action.Action{
 		Spec: module.Spec{
-			Name: "ansible.builtin.package", CheckMode: true,
+			Name: "ansible.builtin.package", CheckMode: true, OpenEnded: true,
 			Summary: "Install or remove packages with the host's own manager, whose module gets every other parameter.",
+			Traits:  module.Traits{Preview: module.PreviewAction, Reach: module.ReachSystem},
 			Params: []module.Param{
 				{Name: "name", Type: module.Raw, Doc: "The packages."},
 				{Name: "state", Doc: "`present`, `absent`, or another state that the manager's module has."},
 				{Name: "use", Default: "auto", Doc: "The module to use. By default `ansible_package_use`, or else the host's pkg_mgr fact."},
 			},
 		},
-		Run: runPackage, Async: true,
+		Run: runPackage, Async: true, ChoosesModule: true,
 	}
 }
 

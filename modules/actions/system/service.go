@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/event"
+	"goplay/internal/base/names"
 	"goplay/internal/base/value"
 	"goplay/internal/sdk/action"
 	"goplay/internal/sdk/module"
@@ -18,7 +19,8 @@ func serviceAction() *action.Action {
 	spec.Params = append([]module.Param{
 		{Name: "use", Default: "auto", Doc: "The module to hand the task to. By default, the one named after the host's service_mgr fact."},
 	}, spec.Params...)
-	return &action.Action{Spec: spec, Run: runService, Async: true}
+	spec.OpenEnded = true
+	return &action.Action{Spec: spec, Run: runService, Async: true, ChoosesModule: true}
 }
 
 func runService(ctx context.Context, call *action.Call) (*value.Dict, error) {
@@ -36,7 +38,9 @@ func runService(ctx context.Context, call *action.Call) (*value.Dict, error) {
 			manager = "service"
 		}
 	}
-	manager = strings.TrimPrefix(manager, "ansible.builtin.")
+	if collection, short := names.Plugin(manager).Split(); collection == names.Builtin {
+		manager = short
+	}
 	if manager == "systemd" || manager == "systemd_service" {
 		for _, unused := range []string{"pattern", "runlevel", "sleep", "arguments", "args"} {
 			if _, given := call.Args.Delete(unused); given {

@@ -19,7 +19,7 @@ func file(c Context, name string, options *value.Dict) ([]Value, error) {
 	text, err := readText(c, name, "utf-8")
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, diag.Errorf(diag.Pos{}, "The 'file' lookup had an issue accessing the file '%s'. file not found, "+
-			"use -vvvvv to see paths searched", name).WithHint(searched(err))
+			"use -vvvvv to see paths searched", name).WithKind(diag.MissingInput).WithHint(searched(err))
 	} else if err != nil {
 		return nil, fmt.Errorf("The 'file' lookup had an issue accessing the file '%s'. %w", name, err)
 	}
@@ -43,7 +43,7 @@ func searched(err error) string {
 func unvault(c Context, name string, _ *value.Dict) ([]Value, error) {
 	text, err := readText(c, name, "utf-8")
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf(`Unable to find file matching "%s" `, name)
+		return nil, diag.Errorf(diag.Pos{}, `Unable to find file matching "%s" `, name).WithKind(diag.MissingInput)
 	}
 	return []Value{text}, err
 }
@@ -51,7 +51,8 @@ func unvault(c Context, name string, _ *value.Dict) ([]Value, error) {
 func template(c Context, name string, options *value.Dict) ([]Value, error) {
 	path, err := findFile(c, "templates", name)
 	if err != nil {
-		return nil, diag.Errorf(diag.Pos{}, "the template file %s could not be found for the lookup", name).WithHint(searched(err))
+		return nil, diag.Errorf(diag.Pos{}, "the template file %s could not be found for the lookup", name).
+			WithKind(diag.MissingInput).WithHint(searched(err))
 	}
 	extra, ok, err := py.AsDict(options.Value("template_vars"))
 	if err != nil || !ok && options.Value("template_vars") != nil {
@@ -104,7 +105,8 @@ func firstFound(c Context, terms []Value, options *value.Dict) ([]Value, error) 
 	if search.skip {
 		return nil, nil
 	}
-	return nil, diag.Errorf(diag.Pos{}, "No file was found when using first_found.").WithHint("Tried: " + strings.Join(search.names, ", "))
+	return nil, diag.Errorf(diag.Pos{}, "No file was found when using first_found.").
+		WithKind(diag.MissingInput).WithHint("Tried: " + strings.Join(search.names, ", "))
 }
 
 // candidates are the names that first_found tries. A name that needs an undefined variable is left out.

@@ -13,6 +13,7 @@ import (
 	"goplay/engine"
 	"goplay/internal/base/diag"
 	"goplay/internal/base/event"
+	"goplay/internal/base/names"
 	"goplay/internal/format/settings"
 	"goplay/inventory"
 )
@@ -126,7 +127,7 @@ func listHosts(a *app, hosts []*inventory.Host) {
 }
 
 func (f *adhocFlags) checkModule(pattern string) error {
-	short := strings.TrimPrefix(strings.TrimPrefix(f.module, "ansible.builtin."), "ansible.legacy.")
+	short := names.Plugin(f.module).Within()
 	switch {
 	case f.args == "" && slices.Contains([]string{"command", "shell", "raw", "script"}, short):
 		err := diag.Errorf(diag.Pos{}, "No argument passed to %s module", f.module).WithExit(diag.ExitOptions)

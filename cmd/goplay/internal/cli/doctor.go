@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"goplay/engine"
+	"goplay/engine/doctor"
 	"goplay/internal/base/diag"
 	"goplay/internal/base/value"
 	"goplay/internal/format/datafile"
@@ -54,7 +55,7 @@ func (f *doctorFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	findings, err := a.survey(nil, path)
+	findings, err := a.inspect(nil, path)
 	if err != nil {
 		return err
 	}
@@ -66,7 +67,7 @@ func (f *doctorFlags) run(cmd *cobra.Command, args []string) error {
 	switch {
 	case err != nil || len(findings) == 0:
 		return err
-	case findings[0].Kind == engine.Unsupported:
+	case findings[0].Kind == doctor.Unsupported:
 		return exitStatus(exitUnsupported)
 	case findings[0].Kind == "bridge" && f.nativeOnly:
 		return exitStatus(exitNeedsBridge)
@@ -74,8 +75,8 @@ func (f *doctorFlags) run(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-// survey reads paths with no inventory and no vault password, since either could mean running a script.
-func (a *app) survey(extraVars []string, paths ...string) ([]engine.Finding, error) {
+// inspect reads paths with no inventory and no vault password, since either could mean running a script.
+func (a *app) inspect(extraVars []string, paths ...string) ([]doctor.Finding, error) {
 	s := *a.settings
 	s.Inventory, s.Limit, s.FactCaching = []string{"localhost,"}, "", ""
 	loader := datafile.NewLoader(&vault.Keyring{}, nil)
@@ -88,7 +89,7 @@ func (a *app) survey(extraVars []string, paths ...string) ([]engine.Finding, err
 		return nil, err
 	}
 	defer e.Close()
-	return e.Survey(paths...)
+	return e.Inspect(paths...)
 }
 
 var findingHeadings = map[string]string{
@@ -96,7 +97,7 @@ var findingHeadings = map[string]string{
 	"removed": "Removed syntax, which goplay accepts", "version": "What it says about Ansible's version (see --ansible-version)", "native": "Native",
 }
 
-func describeFindings(findings []engine.Finding, all bool) string {
+func describeFindings(findings []doctor.Finding, all bool) string {
 	var out strings.Builder
 	uses, heading := map[string]int{}, ""
 	for _, finding := range findings {
@@ -130,7 +131,7 @@ func nearby(pos diag.Pos) diag.Pos {
 	return pos
 }
 
-func printFindingsAsJSON(a *app, findings []engine.Finding) error {
+func printFindingsAsJSON(a *app, findings []doctor.Finding) error {
 	list := value.NewList()
 	for _, finding := range findings {
 		places := value.NewList()

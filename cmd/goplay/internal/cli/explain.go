@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"goplay/engine"
+	"goplay/engine/doctor"
 	"goplay/internal/base/value"
 	"goplay/internal/format/settings"
 )
@@ -66,7 +67,7 @@ func (f *explainFlags) run(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-func (f *explainFlags) describe(name string, e engine.Explanation) string {
+func (f *explainFlags) describe(name string, e doctor.Explanation) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s on %s, %s\n", name, f.host, strings.ReplaceAll(e.Where, settings.AbsolutePath(".")+"/", ""))
 	if e.Unknown != "" && !e.Secret {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"goplay/engine"
+	"goplay/engine/doctor"
 	"goplay/internal/format/installation"
 )
 
@@ -18,14 +18,14 @@ const handedOver = "GOPLAY_HANDED_OVER"
 
 // fallBack replaces this process with the real ansible-playbook if the playbooks use anything unsupported.
 func (f *runFlags) fallBack(a *app, flags *pflag.FlagSet, paths []string) error {
-	findings, err := a.survey(f.extraVars, paths...)
+	findings, err := a.inspect(f.extraVars, paths...)
 	if err != nil {
 		// Such as extra variables in a vault: check what can be checked without them.
-		if findings, err = a.survey(nil, paths...); err != nil {
+		if findings, err = a.inspect(nil, paths...); err != nil {
 			return err
 		}
 	}
-	findings = slices.DeleteFunc(findings, func(finding engine.Finding) bool { return finding.Kind != engine.Unsupported })
+	findings = slices.DeleteFunc(findings, func(finding doctor.Finding) bool { return finding.Kind != doctor.Unsupported })
 	if len(findings) == 0 {
 		return nil
 	}

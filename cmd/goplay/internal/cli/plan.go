@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -43,7 +44,7 @@ func planCommand() *cobra.Command {
 	flags.BoolVar(&f.markdown, "markdown", false, "print the plan as Markdown, for a pull request's comment")
 	flags.BoolVar(&f.detailedExitCode, "detailed-exitcode", false, "exit with 10 if something would change, and 11 if that can't be ruled out")
 	flags.BoolVar(&f.plan.RunLookups, "run-lookups", false, "let the pipe and lines lookups run their commands, and password store new ones")
-	flags.BoolVar(&f.plan.ShowSecrets, "show-secrets", false, "show content that was made from a vault or another secret")
+	flags.BoolVar(&f.plan.ShowSecrets, "show-secrets", false, "show content that may hold a secret, such as that of a private file")
 	for _, name := range notForPlans {
 		flags.Lookup(name).Hidden = true
 	}
@@ -53,14 +54,12 @@ func planCommand() *cobra.Command {
 // report goes through the playbooks, and prints the plan as far as it got.
 func (f *planFlags) report(a *app, e *engine.Engine, playbooks []*engine.Playbook) error {
 	code, failure := e.Run(a.ctx, playbooks...)
-	if failure != nil {
-		if unknown := value.UnknownIn(failure.Error()); unknown != nil { // in a play's hosts or vars_files, say
-			f.plan.Lose(plan.Everyone, unknown.Task)
-			code, failure = 0, nil
-		}
+	if unknown, ok := errors.AsType[*value.Unknown](failure); ok { // in a play's hosts or vars_files, say
+		f.plan.Stop(plan.Everyone, unknown.Task)
+		code, failure = 0, nil
 	}
 	if failure != nil || code == diag.ExitInterrupted || a.ctx.Err() != nil {
-		return failure
+		return f.plan.MaskError(failure)
 	}
 	report := f.plan.Report(a.settings.DiffContext)
 	defer a.console.Yield()()

@@ -3,7 +3,6 @@ package output
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"goplay/internal/base/event"
 	"goplay/internal/base/value"
@@ -166,7 +165,7 @@ func (f *defaultFormat) explainFailure(o *event.Outcome) {
 	}
 	message := cmp.Or(o.Data.Text("msg"), "Unknown error.")
 	switch {
-	case o.Status == event.Unreachable, strings.HasPrefix(message, "Task failed:"):
+	case o.Status == event.Unreachable, o.Data.Has("timedout"):
 	case f.isAction(o.Module):
 		message = "Task failed: Action failed: " + message
 	default:

@@ -19,7 +19,7 @@ const (
 // Error prints an error on standard error, with the place in the user's file and the remedy.
 func (c *Console) Error(err error) {
 	pos, hint := diag.Locate(err)
-	c.aroundNotice("error", func() { c.printTo(true, errorTone, c.errorText(err.Error(), pos, hint)) })
+	c.aroundNotice("error", func() { c.printTo(true, errorTone, c.errorText(diag.Unquoted(err), pos, hint)) })
 }
 
 // taskError points at the input that failed a task, once for all hosts.
@@ -31,17 +31,13 @@ func (c *Console) taskError(o *event.Outcome) {
 	if !pos.Known() {
 		pos = o.Task.Pos
 	}
-	message := o.Error.Error()
+	message := diag.Unquoted(o.Error)
 	if c.firstTime(message + pos.String()) {
 		c.printTo(true, errorTone, c.errorText(message, pos, hint))
 	}
 }
 
 func (c *Console) errorText(message string, pos diag.Pos, hint string) string {
-	// A result's message may quote its task already, and pos is nearer the fault.
-	if pos.Known() {
-		message, _, _ = strings.Cut(message, diag.QuoteStart)
-	}
 	var text string
 	if c.settings.Dialect.OriginErrors {
 		text = "[ERROR]: " + message + origin(pos)

@@ -1,9 +1,11 @@
 package output
 
 import (
+	"slices"
 	"strings"
 
 	"goplay/internal/base/event"
+	"goplay/internal/base/names"
 	"goplay/internal/base/value"
 	"goplay/internal/format/settings"
 )
@@ -124,14 +126,8 @@ func shownData(o *event.Outcome) *value.Dict {
 	return without(o.Data, "changed", "failed", "skipped", "invocation", "skip_reason")
 }
 
-func isBuiltin(module string, names ...string) bool {
-	short := strings.TrimPrefix(strings.TrimPrefix(module, "ansible.builtin."), "ansible.legacy.")
-	for _, name := range names {
-		if short == name {
-			return true
-		}
-	}
-	return false
+func isBuiltin(module string, builtins ...string) bool {
+	return slices.Contains(builtins, names.Plugin(module).Within())
 }
 
 func isInclude(task *event.Task) bool {

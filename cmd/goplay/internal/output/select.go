@@ -2,10 +2,10 @@ package output
 
 import (
 	"os"
-	"strings"
 
 	"goplay/internal/base/diag"
 	"goplay/internal/base/event"
+	"goplay/internal/base/names"
 	"goplay/internal/base/value"
 	"goplay/internal/format/settings"
 )
@@ -86,10 +86,7 @@ func subscribers(c *Console, selection Selection) ([]event.Subscriber, error) {
 }
 
 func shortName(name string) string {
-	for _, collection := range [...]string{"ansible.builtin.", "ansible.legacy.", "ansible.posix.", "community.general."} {
-		name = strings.TrimPrefix(name, collection)
-	}
-	return name
+	return names.Plugin(name).Within("ansible.posix", "community.general")
 }
 
 func stdoutFormat(c *Console, selection Selection) event.Subscriber {

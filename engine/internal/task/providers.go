@@ -1,0 +1,25 @@
+package task
+
+import (
+	"context"
+
+	"goplay/internal/base/value"
+	"goplay/internal/remote/connection"
+	"goplay/internal/sdk/action"
+	"goplay/internal/sdk/module"
+)
+
+// Connections gives the way to a host. Nothing is dialled until that is used.
+type Connections interface {
+	For(host string, keywords connection.Keywords, variable connection.Variables) (action.Connection, error)
+}
+
+// PythonPlugins runs the modules and the actions that are not goplay's own.
+type PythonPlugins interface {
+	// RunAction runs an action plugin, as an action.Action's Run does a native one.
+	RunAction(ctx context.Context, plugin action.Plugin) (*value.Dict, error)
+	// PrepareModule turns the request for a module into one that runs the given file.
+	PrepareModule(request *module.Request, file string, variable action.VariableReader) error
+	// BuiltinModule returns the file of one of the installed Ansible's own modules, or "".
+	BuiltinModule(name string) string
+}

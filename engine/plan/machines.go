@@ -1,0 +1,70 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/action"
+)
+
+const (
+	localKind  = "local"
+	defaultSSH = 22
+)
+
+// machines finds each machine's overlay, by a host's name or by where its connection leads.
+type machines struct {
+	mutex sync.Mutex
+	list  []*machine
+	byKey map[string]*machine
+}
+
+func (ms *machines) at(name string, to action.Endpoint) *machine {
+	keys := []string{localKind}
+	if to.Kind != localKind {
+		keys = []string{"host " + name, fmt.Sprint("at ", to.Kind, " ", to.Address, " ", cmp.Or(to.Port, defaultSSH), to.SSHArgs)}
+	}
+	ms.mutex.Lock()
+	defer ms.mutex.Unlock()
+	if ms.byKey == nil {
+		ms.byKey = map[string]*machine{}
+	}
+	m := cmp.Or(ms.byKey[keys[0]], ms.byKey[keys[len(keys)-1]])
+	if m == nil {
+		m = newMachine()
+		ms.list = append(ms.list, m)
+	}
+	for _, key := range keys {
+		ms.byKey[key] = m
+	}
+	return m
+}
+
+func (ms *machines) all() []*machine {
+	ms.mutex.Lock()
+	defer ms.mutex.Unlock()
+	return slices.Clone(ms.list)
+}
+
+// controller returns the overlay of the machine that goplay runs on.
+func (p *Plan) controller() *machine { return p.machines.at("", action.Endpoint{Kind: localKind}) }
+
+// unsettled gives a *value.Unknown for a path or a pattern on the controller that an earlier task would or may change.
+func (p *Plan) unsettled(path string) error {
+	controller := p.controller()
+	if !controller.pending() {
+		return nil
+	}
+	path, _ = filepath.Abs(path) // it fails only without a working folder
+	inRealFolder := filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))
+	for _, name := range slices.Compact([]string{path, inRealFolder, realPath(path)}) {
+		if task := controller.changer(name); task != "" {
+			return &value.Unknown{Task: task}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,102 @@
+package plan
+
+import (
+	"context"
+	"errors"
+
+	"goplay/engine/internal/strategy"
+	"goplay/engine/internal/task"
+	"goplay/internal/base/event"
+	"goplay/internal/base/value"
+)
+
+// Mode is how a Plan takes part in a run: as the Executor around the real one, and as the strategy's Hooks.
+type Mode struct {
+	plan *Plan
+	next task.Executor
+}
+
+var (
+	_ task.Executor  = (*Mode)(nil)
+	_ strategy.Hooks = (*Mode)(nil)
+)
+
+// Around returns the Mode that plans what next would do.
+func (p *Plan) Around(next task.Executor) *Mode { return &Mode{plan: p, next: next} }
+
+// Prepare implements strategy.Hooks.
+func (m *Mode) Prepare(j *task.Job) { j.Interceptor = newJob(m.plan, j) }
+
+// planOf returns what Prepare gave a job.
+func planOf(j *task.Job) *job { return j.Interceptor.(*job) }
+
+// Execute implements task.Executor.
+func (m *Mode) Execute(ctx context.Context, j *task.Job) *task.Result {
+	planned := planOf(j)
+	emit := j.Emit
+	j.Emit = func(e event.Event) {
+		if !planned.hidesMessages() {
+			emit(e)
+		}
+	}
+	result := planned.excuseUnknown(m.next.Execute(ctx, j))
+	planned.passOnOrigins(result)
+	if planned.hidesMessages() {
+		result.Error = nil // outputs would print it, with the line that it points at
+	}
+	return result
+}
+
+// Finished implements strategy.Hooks.
+func (m *Mode) Finished(j *task.Job, result *task.Result, rescued bool) {
+	outcome := planOf(j).outcome(result)
+	if outcome.Status == Failed && rescued {
+		outcome.Status = Ignored
+	}
+	m.plan.record(j, outcome)
+}
+
+// WithholdsMeta implements strategy.Hooks. A meta task that only may apply is left out, and if it may end a host's
+// play, it ends that host's plan.
+func (m *Mode) WithholdsMeta(meta strategy.Meta) bool {
+	j := meta.Job
+	if planOf(j).dependsOnCheckMode() {
+		m.plan.checkMode.markHosts(meta.Steers...)
+	}
+	outcome := Outcome{Status: Undecided}
+	stop := m.plan.stoppedAt(j.Host.Name)
+	unknown, isUnknown := errors.AsType[*value.Unknown](meta.Err)
+	switch {
+	case stop != "":
+		outcome.Reason, outcome.AfterStop = AfterStop(stop), true
+	case isUnknown:
+		outcome.Reason = unknown.Error()
+	case meta.Applies:
+		outcome.Reason = j.Tentative
+	}
+	if outcome.Reason == "" || meta.Harmless {
+		return false
+	}
+	m.plan.record(j, outcome)
+	for _, host := range meta.Steers {
+		m.plan.Stop(host, j.Event.Name)
+	}
+	return true
+}
+
+// ExcusesInclude implements strategy.Hooks. Tasks that can't be read could set any variable, so the plan ends there.
+func (m *Mode) ExcusesInclude(jobs []*task.Job, tentative bool, err error) bool {
+	if _, unknown := errors.AsType[*value.Unknown](err); !unknown && !tentative {
+		return false
+	}
+	for _, j := range jobs {
+		m.plan.Stop(j.Host.Name, j.Event.Name)
+	}
+	return true
+}
+
+// Answered implements strategy.Hooks.
+func (m *Mode) Answered(name string, answer value.Value) {
+	m.plan.variables.mark(fromSecret, name)
+	m.plan.masks.add(value.Str(answer))
+}

@@ -1,0 +1,142 @@
+package plan
+
+import (
+	"fmt"
+
+	"goplay/engine/internal/task"
+	"goplay/internal/base/value"
+	"goplay/templating"
+)
+
+// jobMonitor follows the templates that a job evaluates for one purpose.
+type jobMonitor struct {
+	job     *job
+	purpose task.Purpose
+}
+
+// Monitor implements task.Interceptor.
+func (j *job) Monitor(purpose task.Purpose) templating.Monitor { return jobMonitor{j, purpose} }
+
+// note adds to the job's origins. A secret counts for content only if that is the purpose.
+func (m jobMonitor) note(o origin) {
+	if o&fromSecret != 0 && m.purpose == task.ForEnvironment {
+		o = o&^fromSecret | fromSecretEnvironment
+	}
+	if o&fromSecret != 0 && m.purpose == task.ForControl {
+		o = o&^fromSecret | fromSecretControl
+	}
+	m.job.note(o)
+}
+
+// Reads implements templating.Monitor.
+func (m jobMonitor) Reads(name string, raw value.Value) value.Value {
+	j, p := m.job, m.job.plan
+	if unknown, ok := raw.(*value.Unknown); ok {
+		j.lastUnknown.Store(unknown)
+	}
+	if j.item != nil && j.item.LoopVars.Has(name) { // it has its loop's origins, whatever else has had that name
+		return raw
+	}
+	m.note(p.variables.of(name))
+	if p.files.IsVaultVariable(name) || p.isEncrypted(raw) || p.project.isPrivate(value.PosOf(raw).File) {
+		m.note(fromSecret)
+	}
+	if name == "ansible_facts" && raw != nil {
+		return watchedFacts{raw, m}
+	}
+	return raw
+}
+
+// Permit implements templating.Monitor.
+func (m jobMonitor) Permit(reach templating.Reach) error {
+	j := m.job
+	switch reach.Kind {
+	case templating.ReachEnvironment, templating.ReachVault, templating.ReachService, templating.ReachEffect:
+		m.note(fromSecret) // the last two are how secrets come from password managers
+	case templating.ReachSource, templating.ReachFile:
+		if j.plan.project.isSecret(reach, j.Scope.SearchPath()) {
+			m.note(fromSecret)
+		}
+	}
+	unknown := j.plan.refuse(reach, j.dependsOnCheckMode())
+	if unknown == nil {
+		return nil
+	}
+	j.lastUnknown.Store(unknown)
+	return unknown
+}
+
+// watchedFacts is `ansible_facts`, whose keys each have their own origins.
+type watchedFacts struct {
+	// facts is a *value.Dict or a value.Mapping.
+	facts   value.Value
+	monitor jobMonitor
+}
+
+func (watchedFacts) TypeName() string { return "dict" }
+
+func (w watchedFacts) Keys() []string {
+	if view, ok := w.facts.(value.Mapping); ok {
+		return view.Keys()
+	}
+	known, _ := w.facts.(*value.Dict)
+	return known.Names()
+}
+
+func (w watchedFacts) Item(name string) (value.Value, bool, error) {
+	origins := &w.monitor.job.plan.variables
+	w.monitor.note(origins.of(name) | origins.of("ansible_"+name))
+	if view, ok := w.facts.(value.Mapping); ok {
+		return view.Item(name)
+	}
+	known, _ := w.facts.(*value.Dict)
+	v, found := known.Get(name)
+	return v, found, nil
+}
+
+// playMonitor follows the templates that belong to no task, such as a play's hosts and the names of imports.
+type playMonitor struct{ plan *Plan }
+
+// Monitor is for the templates that belong to no task.
+func (p *Plan) Monitor() templating.Monitor { return playMonitor{p} }
+
+// Reads implements templating.Monitor.
+func (m playMonitor) Reads(name string, raw value.Value) value.Value {
+	if m.plan.variables.of(name)&fromCheckMode != 0 {
+		m.plan.checkMode.markHosts(Everyone)
+	}
+	return raw
+}
+
+// Permit implements templating.Monitor.
+func (m playMonitor) Permit(reach templating.Reach) error {
+	if unknown := m.plan.refuse(reach, m.plan.checkMode.has(hostPart{host: Everyone})); unknown != nil {
+		return unknown
+	}
+	return nil
+}
+
+// refuse keeps a template from acting, and from reading a cluster that would have changed. Code that isn't goplay's
+// own may do anything, so it runs only where --check would run it too. It gives nil where the template may go on.
+func (p *Plan) refuse(reach templating.Reach, dependsOnCheckMode bool) *value.Unknown {
+	var allowed bool
+	switch reach.Kind {
+	case templating.ReachFunction:
+		if dependsOnCheckMode {
+			return &value.Unknown{Task: reach.Name}
+		}
+		return nil
+	case templating.ReachService:
+		allowed = !dependsOnCheckMode
+	case templating.ReachEffect:
+		allowed = !dependsOnCheckMode && p.admitLookup(reach)
+	case templating.ReachCluster:
+		allowed = p.whyClusterMayDiffer() == "" && len(p.cluster.planned()) == 0
+	default:
+		return nil
+	}
+	if allowed {
+		return nil
+	}
+	return &value.Unknown{Task: fmt.Sprintf("lookup('%s')", reach.Name)}
+}
