@@ -166,9 +166,9 @@ func (s *fileScope) Lookup(name string) (value.Value, bool) {
 		return owner, true
 	case "template_mtime":
 		modified, _ := s.stat()
-		return py.Naive(modified), true
+		return py.LocalTime(modified), true
 	case "template_run_date":
-		return py.Naive(time.Now()), true
+		return py.LocalTime(time.Now()), true
 	}
 	return s.Scope.Lookup(name)
 }
@@ -200,5 +200,5 @@ func (s *fileScope) managed() value.Value {
 		return &value.Undefined{Message: err.Error(), Cause: err}
 	}
 	modified, _ := s.stat()
-	return &value.Literal{Text: pytime.Strftime(modified, true, value.Str(filled)), Computed: true}
+	return &value.Literal{Text: pytime.TimeStrftime(modified.In(pytime.Local()), value.Str(filled)), Computed: true}
 }

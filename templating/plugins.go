@@ -107,6 +107,15 @@ func (r *render) CallFilter(name string, input value.Value, args py.Args) (value
 	return r.applyFilter(name, filters.Find(name), input, args)
 }
 
+func (r *render) CallPython(kind, name string, positional []value.Value, keywords *value.Dict) (value.Value, bool, error) {
+	run, err := r.engine.outside(kind, name, false)
+	if run == nil || err != nil {
+		return nil, false, err
+	}
+	v, err := r.callOutside(run, positional, keywords)
+	return v, true, err
+}
+
 func (r *render) applyFilter(name string, builtIn *plugin.Filter, input value.Value, args py.Args) (v value.Value, err error) {
 	run, err := r.engine.outside("filter", name, builtIn != nil)
 	switch {
@@ -221,7 +230,7 @@ func now(args py.Args) (value.Value, error) {
 	var utc bool
 	var format string
 	err := args.Bind("utc?", &utc, "fmt?", &format)
-	moment := py.Naive(time.Now())
+	moment := py.LocalTime(time.Now())
 	if utc {
 		moment = py.Naive(time.Now().UTC())
 	}

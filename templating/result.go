@@ -165,7 +165,7 @@ func (r *render) storable(v value.Value) (_ value.Value, err error) {
 	}
 	if value.Inspect(v)&value.HoldsLazy != 0 {
 		v = value.MapLeaves(v, false, func(leaf value.Value) value.Value {
-			if _, isDelta := leaf.(py.TimeDelta); isDelta && r.style != nativeValue {
+			if r.storesAsText(leaf) {
 				return value.Str(leaf)
 			} else if object, ok := leaf.(value.Object); ok && object.TypeName() != "type" {
 				err = fmt.Errorf("Type '%s' is unsupported for variable storage.", object.TypeName())
@@ -180,6 +180,17 @@ func (r *render) storable(v value.Value) (_ value.Value, err error) {
 		v = value.WithoutTuples(v)
 	}
 	return v, err
+}
+
+// storesAsText holds for the objects of Python's datetime that a variable may hold in Ansible, and can't here.
+func (r *render) storesAsText(v value.Value) bool {
+	switch v.(type) {
+	case py.DayTime:
+		return true
+	case py.TimeDelta, py.TimeZone:
+		return r.style != nativeValue
+	}
+	return false
 }
 
 func withoutOmit(v value.Value) value.Value {

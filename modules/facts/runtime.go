@@ -1,15 +1,13 @@
 package facts
 
 import (
-	"cmp"
-	"fmt"
 	"math"
-	"path"
 	"strconv"
 	"strings"
 	"time"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pytime"
 	"goplay/modules/internal/inspect"
 )
 
@@ -52,39 +50,19 @@ func commandLineFacts(s *survey) *value.Dict {
 }
 
 func dateTimeFacts(s *survey) *value.Dict {
-	now := time.Now().In(s.timeZone())
-	const daysInWeek = 7
-	sinceMonday := (int(now.Weekday()) + daysInWeek - 1) % daysInWeek
+	now := time.Now().In(pytime.ZoneOf(s.Host))
+	_, summer := pytime.Seasons(now)
 	epoch := strconv.FormatInt(now.Unix(), 10)
-	summer := now
-	for _, month := range []time.Month{time.January, time.July} {
-		if day := time.Date(now.Year(), month, 1, 0, 0, 0, 0, now.Location()); day.IsDST() {
-			summer = day
-		}
-	}
 	return value.DictOf("date_time", value.DictOf(
 		"year", now.Format("2006"), "month", now.Format("01"), "weekday", now.Format("Monday"),
 		"weekday_number", strconv.Itoa(int(now.Weekday())),
-		"weeknumber", fmt.Sprintf("%02d", (now.YearDay()-1+daysInWeek-sinceMonday)/daysInWeek),
+		"weeknumber", pytime.TimeStrftime(now, "%W"),
 		"day", now.Format("02"), "hour", now.Format("15"), "minute", now.Format("04"), "second", now.Format("05"),
 		"epoch", epoch, "epoch_int", epoch, "date", now.Format(time.DateOnly), "time", now.Format(time.TimeOnly),
 		"iso8601_micro", now.UTC().Format("2006-01-02T15:04:05.000000Z"), "iso8601", now.UTC().Format("2006-01-02T15:04:05Z"),
 		"iso8601_basic", strings.Replace(now.Format("20060102T150405.000000"), ".", "", 1),
 		"iso8601_basic_short", now.Format("20060102T150405"),
-		"tz", now.Format("MST"), "tz_dst", summer.Format("MST"), "tz_offset", now.Format("-0700")))
-}
-
-// timeZone is read afresh, since an earlier task may have changed it and Go would remember the old one.
-func (s *survey) timeZone() *time.Location {
-	file := cmp.Or(strings.TrimPrefix(s.Host.Getenv("TZ"), ":"), "/etc/localtime")
-	if !path.IsAbs(file) {
-		file = path.Join("/usr/share/zoneinfo", file)
-	}
-	data, _ := s.Host.ReadFile(file)
-	if zone, err := time.LoadLocationFromTZData(file, data); err == nil {
-		return zone
-	}
-	return time.UTC
+		"tz", pytime.TimeStrftime(now, "%Z"), "tz_dst", pytime.TimeStrftime(summer, "%Z"), "tz_offset", pytime.TimeStrftime(now, "%z")))
 }
 
 func loadFacts(s *survey) *value.Dict {

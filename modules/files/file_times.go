@@ -27,7 +27,7 @@ func parseFileTimes(args module.Args, touch bool) (times fileTimes, err error) {
 		case text == "preserve", text == "":
 			return wantedTime{}, nil
 		}
-		at, err := pytime.TimeStrptime(text, format)
+		at, err := pytime.TimeStrptime(text, format, pytime.Local())
 		if err != nil {
 			return wantedTime{}, fileattr.Failf("Error while obtaining timestamp for time %s using format %s: %s", text, format, err)
 		}

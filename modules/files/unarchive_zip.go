@@ -12,6 +12,7 @@ import (
 
 	"goplay/internal/py/fnmatch"
 	"goplay/internal/py/pypath"
+	"goplay/internal/py/pytime"
 	"goplay/internal/sdk/host"
 	"goplay/modules/internal/fileattr"
 )
@@ -27,6 +28,7 @@ func (u *unpacking) surveyZip(file host.File) (*survey, error) {
 	}
 	s := &survey{handler: "ZipArchive"}
 	include, exclude := u.Args.Strings("include"), u.Args.Strings("exclude")
+	zone := pytime.ZoneOf(u.Host)
 	var diff strings.Builder
 	for _, member := range archive.File {
 		matches := func(pattern string) bool { return fnmatch.Match(pattern, member.Name) }
@@ -34,7 +36,7 @@ func (u *unpacking) surveyZip(file host.File) (*survey, error) {
 			continue
 		}
 		s.members = append(s.members, member.Name)
-		if changes, newer := u.compareMember(member); newer {
+		if changes, newer := u.compareMember(member, zone); newer {
 			exclude = append(exclude, member.Name)
 		} else if changes != "" {
 			diff.WriteString(changes + " " + member.Name + "\n")
@@ -50,7 +52,7 @@ func (u *unpacking) surveyZip(file host.File) (*survey, error) {
 }
 
 // compareMember itemises, as rsync would, how a file differs from its member, or says that keep_newer protects it.
-func (u *unpacking) compareMember(member *zip.File) (changes string, newer bool) {
+func (u *unpacking) compareMember(member *zip.File, zone *time.Location) (changes string, newer bool) {
 	kind, wanted := "f", member.Mode().Type()
 	switch wanted {
 	case os.ModeDir:
@@ -69,7 +71,7 @@ func (u *unpacking) compareMember(member *zip.File) (changes string, newer bool)
 	item := []byte(same)
 	if info.IsRegular() {
 		// The format keeps only even seconds.
-		age := info.Modified.Sub(memberTime(member))
+		age := info.Modified.Sub(memberTime(member, zone))
 		if age >= 2*time.Second && u.Args.Bool("keep_newer") {
 			return "", true
 		}
@@ -99,12 +101,12 @@ func (u *unpacking) compareMember(member *zip.File) (changes string, newer bool)
 }
 
 // memberTime reads a time that came without a zone as the host's, as unzip does.
-func memberTime(member *zip.File) time.Time {
+func memberTime(member *zip.File, zone *time.Location) time.Time {
 	t := member.Modified
 	if t.Location() != time.UTC {
 		return t
 	}
-	return time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), 0, time.Local)
+	return pytime.Resolve(t, zone, false)
 }
 
 func (u *unpacking) memberPerm(member *zip.File, info *host.FileInfo) uint32 {

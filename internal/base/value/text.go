@@ -29,18 +29,6 @@ func Str(v Value) string {
 	return Repr(v)
 }
 
-// ISO is Python's isoformat(separator).
-func (t DateTime) ISO(separator string) string {
-	layout := "15:04:05"
-	if t.Nanosecond() != 0 {
-		layout += ".000000"
-	}
-	if t.Zoned {
-		layout += "-07:00"
-	}
-	return t.Format("2006-01-02") + separator + t.Format(layout)
-}
-
 // Repr is Python's repr(v).
 func Repr(v Value) string {
 	switch v := v.(type) {
@@ -92,24 +80,6 @@ func reprItems(items []Value) string {
 		parts[i] = Repr(item)
 	}
 	return strings.Join(parts, ", ")
-}
-
-func reprDateTime(t DateTime) string {
-	fields := []Value{t.Year(), int(t.Month()), t.Day(), t.Hour(), t.Minute()}
-	if t.Nanosecond() != 0 {
-		fields = append(fields, t.Second(), t.Nanosecond()/1000)
-	} else if t.Second() != 0 {
-		fields = append(fields, t.Second())
-	}
-	zone := ""
-	if _, offset := t.Zone(); t.Zoned && offset == 0 {
-		zone = ", tzinfo=datetime.timezone.utc"
-	} else if t.Zoned && offset < 0 {
-		zone = fmt.Sprintf(", tzinfo=datetime.timezone(datetime.timedelta(days=-1, seconds=%d))", offset+86400)
-	} else if t.Zoned {
-		zone = fmt.Sprintf(", tzinfo=datetime.timezone(datetime.timedelta(seconds=%d))", offset)
-	}
-	return "datetime.datetime(" + reprItems(fields) + zone + ")"
 }
 
 // FloatText is Python's repr of a float.

@@ -84,6 +84,8 @@ type Date struct{ time.Time }
 type DateTime struct {
 	time.Time
 	Zoned bool
+	// Fold marks the second of two local times that read the same, when the clocks go back.
+	Fold bool
 }
 
 // Undefined stands for a missing variable, attribute or item until something uses it.

@@ -36,7 +36,7 @@ func ExpandUser(env Environment, name string) string {
 // homeOf takes an empty login for the current user.
 func homeOf(env Environment, login string) (string, bool) {
 	if login == "" {
-		if home, set := lookup(env.Environ(), "HOME"); set {
+		if home, set := LookupVariable(env.Environ(), "HOME"); set {
 			return home, true
 		}
 	}
@@ -62,7 +62,7 @@ func ExpandVars(env Environment, text string) string {
 			return expanded.String()
 		}
 		name, length := variableAt(rest)
-		if content, set := lookup(variables, name); set {
+		if content, set := LookupVariable(variables, name); set {
 			expanded.WriteString(content)
 		} else {
 			expanded.WriteString("$" + rest[:length])
@@ -83,7 +83,8 @@ func variableAt(text string) (name string, length int) {
 	return text[:length], length
 }
 
-func lookup(variables []string, name string) (string, bool) {
+// LookupVariable is os.LookupEnv for a list of NAME=value, in which the last one counts.
+func LookupVariable(variables []string, name string) (string, bool) {
 	for _, entry := range slices.Backward(variables) {
 		if key, content, _ := strings.Cut(entry, "="); key == name && name != "" {
 			return content, true

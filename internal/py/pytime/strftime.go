@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"goplay/internal/base/value"
 )
 
 // maxWidth keeps a field such as %999999999d from exhausting memory.
@@ -14,15 +16,42 @@ const maxWidth = 1024
 // Strftime is datetime.strftime, with the C library's flags (%-d, %_H, %^a) and widths.
 // A time that is not zoned gives nothing for %z and %Z.
 func Strftime(t time.Time, zoned bool, format string) string {
-	return formatter{t, zoned, true}.format(format)
+	// The C library reads the clock's face as local time, whatever the zone.
+	epoch := func() int64 { return Resolve(t, Local(), false).Unix() }
+	return formatter{t: t, epoch: epoch}.format(fillDateTimeFields(t, zoned, format))
 }
 
-// TimeStrftime is time.strftime, which knows no %f.
-func TimeStrftime(t time.Time, format string) string { return formatter{t, true, false}.format(format) }
+// fillDateTimeFields replaces the directives that datetime doesn't leave to the C library.
+func fillDateTimeFields(t time.Time, zoned bool, format string) string {
+	var compact, withColons, name string
+	if zoned {
+		compact, withColons = value.OffsetText(t, ""), value.OffsetText(t, ":")
+		name = strings.ReplaceAll(ZoneName(t), "%", "%%")
+	}
+	fraction := fmt.Sprintf("%06d", t.Nanosecond()/1000)
+	return strings.NewReplacer("%%", "%%", "%f", fraction, "%z", compact, "%:z", withColons, "%Z", name).Replace(format)
+}
 
+// TimeStrftime is time.strftime for a time in the local zone. It knows no %f.
+func TimeStrftime(t time.Time, format string) string {
+	return formatter{t: t, zoned: true, epoch: t.Unix}.format(format)
+}
+
+// GMTStrftime is time.strftime for what time.gmtime makes of t.
+func GMTStrftime(t time.Time, format string) string {
+	// The C library reads the clock's face as local standard time.
+	epoch := func() int64 {
+		winter, _ := Seasons(t.In(Local()))
+		return t.Add(-offsetAt(winter, winter.Location())).Unix()
+	}
+	return formatter{t: t.In(time.FixedZone("GMT", 0)), zoned: true, epoch: epoch}.format(format)
+}
+
+// formatter is the C library's strftime.
 type formatter struct {
-	t                time.Time
-	zoned, fractions bool
+	t     time.Time
+	zoned bool
+	epoch func() int64
 }
 
 func (f formatter) format(format string) string {
@@ -37,47 +66,63 @@ func (f formatter) format(format string) string {
 		afterWidth := strings.TrimLeft(afterFlags, "0123456789")
 		flags := rest[:len(rest)-len(afterFlags)]
 		width, _ := strconv.Atoi(afterFlags[:len(afterFlags)-len(afterWidth)])
-		format = strings.TrimPrefix(strings.TrimPrefix(afterWidth, "E"), "O")
-		if f.fractions && strings.HasPrefix(rest, ":z") {
-			out.WriteString(f.zone("-07:00"))
-			format = rest[2:]
-		} else if text, ok := f.field(format, flags, min(width, maxWidth)); ok {
-			out.WriteString(text)
-			format = format[1:]
-		} else {
-			out.WriteString("%" + rest[:len(rest)-len(format)])
+		width = min(width, maxWidth)
+		format = afterWidth
+		var modifier byte
+		if strings.HasPrefix(format, "E") || strings.HasPrefix(format, "O") {
+			modifier, format = format[0], format[1:]
 		}
+		if format == "" {
+			return out.String() + "%" + rest
+		}
+		letter := format[0]
+		format = format[1:]
+		text, known := f.field(letter, flags, width)
+		if !known || !takesModifier(letter, modifier) {
+			text = adjust("%"+rest[:len(rest)-len(format)], letter, strings.ReplaceAll(flags, "#", ""), " ", width)
+		}
+		out.WriteString(text)
 	}
 }
 
-func (f formatter) field(rest, flags string, width int) (string, bool) {
-	if rest == "" {
-		return "", false
+// takesModifier reports whether E or O may come before a letter. In the C locale they change nothing.
+func takesModifier(letter, modifier byte) bool {
+	switch modifier {
+	case 'E':
+		return strings.IndexByte("cCnpPrRstTuxXyYzZ%", letter) >= 0
+	case 'O':
+		return strings.IndexByte("aAcDFxXY", letter) < 0
 	}
-	var text string
-	padding := " "
-	if n, digits, filler := f.number(rest[0]); digits > 0 {
-		text, padding = strconv.Itoa(n), filler
-		if !strings.Contains(flags, "-") {
-			width = max(width, digits)
-		}
-	} else if text, _ = f.words(rest[0]); text == "" {
-		_, known := f.words(rest[0])
-		return "", known
+	return true
+}
+
+func (f formatter) field(letter byte, flags string, width int) (text string, known bool) {
+	n, digits, filler := f.number(letter)
+	if digits == 0 {
+		text, known = f.words(letter)
+		return adjust(text, letter, flags, " ", width), known
 	}
+	if !strings.Contains(flags, "-") {
+		width = max(width, digits)
+	}
+	return adjust(strconv.Itoa(n), letter, flags, filler, width), true
+}
+
+// adjust applies the flags and the width to a field's text.
+func adjust(text string, letter byte, flags, filler string, width int) string {
 	for _, flag := range flags {
 		switch {
 		case flag == '0':
-			padding = "0"
+			filler = "0"
 		case flag == '_' || flag == '-':
-			padding = " "
-		case flag == '#' && (rest[0] == 'p' || rest[0] == 'Z'):
+			filler = " "
+		case flag == '#' && (letter == 'p' || letter == 'Z'):
 			text = strings.ToLower(text)
-		case rest[0] != 'P':
+		case flag == '#' && strings.IndexByte("aAbBh", letter) >= 0, flag == '^' && letter != 'P':
 			text = strings.ToUpper(text)
 		}
 	}
-	return strings.Repeat(padding, max(0, width-len(text))) + text, true
+	return strings.Repeat(filler, max(0, width-len(text))) + text
 }
 
 // number returns a numeric field with its usual width and filler. The width is 0 for any other letter.
@@ -85,7 +130,7 @@ func (f formatter) number(letter byte) (n, width int, filler string) {
 	t := f.t
 	isoYear, isoWeek := t.ISOWeek()
 	sinceSunday := int(t.Weekday())
-	sinceMonday := (sinceSunday + 6) % 7
+	sinceMonday := Weekday(t)
 	hour12 := (t.Hour()+11)%12 + 1
 	if i := strings.IndexByte("CdgHImMSUVWy", letter); i >= 0 {
 		return [...]int{
@@ -103,12 +148,7 @@ func (f formatter) number(letter byte) (n, width int, filler string) {
 	case 'j':
 		return t.YearDay(), 3, "0"
 	case 's':
-		// The C library reads the clock's face as local time, whatever the zone.
-		local := time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), 0, time.Local)
-		if t.Location() == time.Local {
-			local = t
-		}
-		return int(local.Unix()), 1, " "
+		return int(f.epoch()), 1, " "
 	}
 	return 0, 0, ""
 }
@@ -121,19 +161,8 @@ func (f formatter) words(letter byte) (string, bool) {
 		}[i]), true
 	}
 	switch letter {
-	case 'f':
-		if f.fractions {
-			return fmt.Sprintf("%06d", f.t.Nanosecond()/1000), true
-		}
-	case 'z':
-		return f.zone("-0700"), true
-	case 'Z':
-		if name, offset := f.t.Zone(); name == "" && offset != 0 {
-			return f.zone("UTC-07:00"), true
-		} else if name == "" {
-			return f.zone("UTC"), true
-		}
-		return f.zone("MST"), true
+	case 'z', 'Z':
+		return f.zone(letter), true
 	case 'n':
 		return "\n", true
 	case 't':
@@ -144,9 +173,13 @@ func (f formatter) words(letter byte) (string, bool) {
 	return "", false
 }
 
-func (f formatter) zone(layout string) string {
+func (f formatter) zone(letter byte) string {
 	if !f.zoned {
 		return ""
 	}
-	return f.t.Format(layout)
+	if letter == 'z' {
+		return value.OffsetText(f.t, "")[:len("+0000")]
+	}
+	name, _ := f.t.Zone()
+	return name
 }

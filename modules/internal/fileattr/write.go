@@ -12,6 +12,7 @@ import (
 
 	"goplay/internal/base/value"
 	"goplay/internal/py/pypath"
+	"goplay/internal/py/pytime"
 	"goplay/internal/py/shlex"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
@@ -128,7 +129,7 @@ func Backup(h host.Host, name string) (string, error) {
 	// Ansible's number is a process id that is new for each task. The agent's isn't, so count on from it.
 	var backup string
 	for number := os.Getpid(); backup == "" || hostfs.Lexists(h, backup); number++ {
-		backup = fmt.Sprintf("%s.%d.%s", name, number, time.Now().Format("2006-01-02@15:04:05~"))
+		backup = fmt.Sprintf("%s.%d.%s", name, number, time.Now().In(pytime.ZoneOf(h)).Format("2006-01-02@15:04:05~"))
 	}
 	if err := Clone(h, name, backup); err != nil {
 		return "", Failf("Could not make backup of %s to %s: %s", name, backup, hostfs.Describe(err))

@@ -224,8 +224,11 @@ func (r *Run) spell(v value.Value) (err error) {
 
 // Spell returns the text that printing v writes.
 func Spell(v value.Value) (string, error) {
-	if raw, ok := v.(value.Bytes); ok {
-		return string(raw), nil
+	switch v := v.(type) {
+	case value.Bytes:
+		return string(v), nil
+	case py.NamedTuple:
+		return v.String(), nil
 	}
 	plain, err := py.Data(v)
 	return value.Str(plain), err

@@ -26,9 +26,9 @@ func strftime(_ Context, input Value, args Args) (Value, error) {
 		moment = time.Unix(int64(math.Floor(seconds)), 0)
 	}
 	if utc {
-		moment = moment.In(time.FixedZone("GMT", 0))
+		return pytime.GMTStrftime(moment, layout), nil
 	}
-	return pytime.TimeStrftime(moment, layout), nil
+	return pytime.TimeStrftime(moment.In(pytime.Local()), layout), nil
 }
 
 func toDateTime(_ Context, input Value, args Args) (Value, error) {

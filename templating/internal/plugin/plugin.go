@@ -69,6 +69,8 @@ type Context interface {
 	CallTest(name string, input value.Value, args Args) (bool, error)
 	// CallLookup runs another lookup on evaluated terms.
 	CallLookup(name string, terms []value.Value, options *value.Dict) ([]value.Value, error)
+	// CallPython runs Ansible's own "filter" or "lookup" in place of a built-in one, if the bridge has an Ansible.
+	CallPython(kind, name string, positional []value.Value, keywords *value.Dict) (v value.Value, found bool, err error)
 	HasFilter(name string) bool
 	HasTest(name string) bool
 	// InLoop reports whether a lookup was called by `with_NAME`, and not from a template.

@@ -79,6 +79,8 @@ func Item(v, key value.Value) (item value.Value, found bool, err error) {
 			return v.Item(name)
 		}
 		return nil, false, nil
+	case NamedTuple:
+		return Item(v.items, key)
 	}
 	i, ok := AsInt(key)
 	if _, isRange := v.(Range); !ok || !isRange && !isSequence(v) {
@@ -117,7 +119,7 @@ func Attribute(v value.Value, name string) (value.Value, bool) {
 		return field, true
 	}
 	if run := FindMethod(v, name); run != nil {
-		return &Function{Name: name, Run: func(args Args) (value.Value, error) { return run(v, args) }}, true
+		return boundMethod(v, name, run), true
 	}
 	return nil, false
 }

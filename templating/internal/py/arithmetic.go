@@ -67,8 +67,10 @@ func Add(a, b value.Value) (value.Value, error) {
 			return nil, wrongType(b, `can only concatenate list (not "%s") to list`)
 		}
 		return value.NewList(slices.Concat(x.Items, y.Items)...), CheckItems(len(x.Items) + len(y.Items))
+	case NamedTuple:
+		return Add(x.items, b)
 	case value.Tuple:
-		y, ok := b.(value.Tuple)
+		y, ok := unnamed(b).(value.Tuple)
 		if !ok {
 			return nil, wrongType(b, `can only concatenate tuple (not "%s") to tuple`)
 		}
@@ -137,6 +139,7 @@ func Mul(a, b value.Value) (value.Value, error) {
 	if x, y, ok := small(a, b); ok {
 		return x * y, nil
 	}
+	a, b = unnamed(a), unnamed(b)
 	if isSequence(a) {
 		return repeat(a, b)
 	} else if isSequence(b) {

@@ -22,8 +22,18 @@ func Equal(a, b value.Value) (bool, error) {
 			return equalItems(x.Items, y.Items)
 		}
 	case value.Tuple:
-		if y, ok := b.(value.Tuple); ok {
+		if y, ok := unnamed(b).(value.Tuple); ok {
 			return equalItems(x, y)
+		}
+	case NamedTuple:
+		return Equal(x.items, b)
+	case DayTime:
+		if y, ok := b.(DayTime); ok {
+			return value.Equal(x.at, y.at), nil
+		}
+	case TimeZone:
+		if y, ok := b.(TimeZone); ok {
+			return x.offset() == y.offset(), nil
 		}
 	case *value.Dict, value.Mapping:
 		return equalDicts(a, b)
@@ -126,6 +136,7 @@ func order(op string, a, b value.Value) (int, error) {
 			return orderSets(x, y)
 		}
 	}
+	a, b = unnamed(a), unnamed(b)
 	if value.TypeName(a) == value.TypeName(b) {
 		switch x := a.(type) {
 		case *value.List, value.Tuple:
@@ -139,6 +150,8 @@ func order(op string, a, b value.Value) (int, error) {
 				return 0, TypeErrorf("can't compare offset-naive and offset-aware datetimes")
 			}
 			return x.Compare(b.(value.DateTime).Time), nil
+		case DayTime:
+			return order(op, x.at, b.(DayTime).at)
 		case TimeDelta:
 			return x.micros().Cmp(b.(TimeDelta).micros()), nil
 		}

@@ -56,6 +56,9 @@ func (w dataWalk) data(v value.Value, depth int) (plain value.Value, changed boo
 		}
 		plain, _, err = w.dict(d, depth)
 		return plain, true, err
+	case NamedTuple:
+		plain, _, err = w.data(v.items, depth)
+		return plain, true, err
 	case Range, View:
 		items, err := Iterate(v)
 		if err == nil {

@@ -1,162 +1,218 @@
 package py
 
 import (
-	"cmp"
-	"math"
 	"time"
 
 	"goplay/internal/base/value"
 	"goplay/internal/py/pytime"
 )
 
-func momentOf(v value.Value) (moment time.Time, zoned, ok bool) {
+// lastMicrosecond is how long after midnight the latest time of day is.
+const lastMicrosecond = 24*time.Hour - time.Microsecond
+
+func firstDay() time.Time { return time.Date(pytime.MinYear, time.January, 1, 0, 0, 0, 0, time.UTC) }
+func lastDay() time.Time  { return time.Date(pytime.MaxYear, time.December, 31, 0, 0, 0, 0, time.UTC) }
+
+// momentOf takes a date for its naive midnight.
+func momentOf(v value.Value) (value.DateTime, bool) {
 	switch v := v.(type) {
 	case value.Date:
-		return v.Time, false, true
+		return value.DateTime{Time: v.Time}, true
 	case value.DateTime:
-		return v.Time, v.Zoned, true
+		return v, true
 	}
-	return time.Time{}, false, false
+	return value.DateTime{}, false
 }
 
 // Naive returns what the clock reads at t, without its zone.
 func Naive(t time.Time) value.DateTime {
-	return value.DateTime{Time: inZone(t.Truncate(time.Microsecond), time.UTC)}
+	return value.DateTime{Time: pytime.Face(t.Truncate(time.Microsecond))}
 }
 
-// inZone returns the moment at which zone's clocks read as t does.
-func inZone(t time.Time, zone *time.Location) time.Time {
-	return time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), zone)
+// LocalTime returns what the controller's clock reads at t.
+func LocalTime(t time.Time) value.DateTime {
+	zone := pytime.Local()
+	local := Naive(t.In(zone))
+	local.Fold = pytime.Resolve(local.Time, zone, false).Unix() != t.Unix()
+	return local
 }
 
+func dayOf(t time.Time) value.Date {
+	return value.Date{Time: time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, time.UTC)}
+}
+
+// instant takes a naive time for the controller's.
 func instant(t value.DateTime) time.Time {
 	if t.Zoned {
 		return t.Time
 	}
-	return inZone(t.Time, time.Local)
+	return pytime.Resolve(t.Time, pytime.Local(), t.Fold)
 }
 
-func strftime(v value.Value, format string) string {
-	moment, zoned, _ := momentOf(v)
-	return pytime.Strftime(moment, zoned, format)
-}
-
-// timeZone is a datetime's tzinfo.
-type timeZone struct {
-	name   string
-	offset int
-}
-
-func (timeZone) TypeName() string { return "timezone" }
-func (z timeZone) Text() string   { return z.name }
-
-func zoneOf(t time.Time) timeZone {
-	name, offset := t.Zone()
-	if name == "" && offset == 0 {
-		name = "UTC"
+// valueError makes one of pytime's errors Python's.
+func valueError(v value.Value, err error) (value.Value, error) {
+	if err != nil {
+		return nil, ValueErrorf("%s", err)
 	}
-	return timeZone{cmp.Or(name, t.Format("UTC-07:00")), offset}
+	return v, nil
 }
 
+// inRange checks the outcome of arithmetic.
+func inRange(t value.DateTime) (value.DateTime, error) {
+	if pytime.CheckYear(t.Year()) != nil {
+		return t, Errorf("OverflowError", "date value out of range")
+	}
+	return t, nil
+}
+
+// gives makes a method without arguments that has a known result.
+func gives(result value.Value) Method { return query(func(value.Value) value.Value { return result }) }
+
+// timeField finds an attribute of a date, a datetime or a timedelta.
 func timeField(v value.Value, name string) (value.Value, bool) {
 	if d, ok := v.(TimeDelta); ok {
-		return value.DictOf("days", d.Days, "seconds", d.Seconds, "microseconds", d.Microseconds).Get(name)
+		return d.field(name)
 	}
-	t, zoned, _ := momentOf(v)
+	t, _ := momentOf(v)
 	fields := value.DictOf("year", t.Year(), "month", int(t.Month()), "day", t.Day())
-	if _, ok := v.(value.DateTime); ok {
-		fields.Set("hour", t.Hour()).Set("minute", t.Minute()).Set("second", t.Second())
-		fields.Set("microsecond", t.Nanosecond()/1000).Set("tzinfo", nil)
-	}
-	if zoned {
-		fields.Set("tzinfo", zoneOf(t))
+	if _, isDate := v.(value.Date); isDate {
+		fields.Set("min", dayOf(firstDay())).Set("max", dayOf(lastDay())).Set("resolution", TimeDelta{Days: 1})
+	} else {
+		fields.Set("min", Naive(firstDay())).Set("max", Naive(lastDay().Add(lastMicrosecond))).Update(clockFields(t))
 	}
 	return fields.Get(name)
 }
 
+// timeMethod finds a method of a date, a datetime or a timedelta.
 func timeMethod(v value.Value, name string) Method {
-	t, _, isMoment := momentOf(v)
-	gives := func(result value.Value) Method { return query(func(value.Value) value.Value { return result }) }
-	if d, ok := v.(TimeDelta); ok && name == "total_seconds" {
-		seconds, _ := Div(FromBig(d.micros()), microsPerSecond)
-		return gives(seconds)
-	} else if !isMoment {
-		return nil
+	switch v := v.(type) {
+	case TimeDelta:
+		return v.method(name)
+	case value.Date:
+		return dateMethod(v, name)
+	case value.DateTime:
+		return dateTimeMethod(v, name)
 	}
-	weekday := (int(t.Weekday()) + 6) % 7
+	return nil
+}
+
+// calendarMethod finds a method that dates and datetimes share.
+func calendarMethod(t value.DateTime, name string) Method {
 	switch name {
 	case "strftime":
-		return func(v value.Value, args Args) (value.Value, error) {
-			var format string
-			err := args.Bind("format", &format)
-			return strftime(v, format), err
-		}
-	case "isoformat":
-		return isoFormat
-	case "replace":
-		return replaceFields
+		return strftimeMethod(t)
 	case "weekday":
-		return gives(weekday)
+		return gives(pytime.Weekday(t.Time))
 	case "isoweekday":
-		return gives(weekday + 1)
+		return gives(pytime.Weekday(t.Time) + 1)
 	case "isocalendar":
 		year, week := t.ISOWeek()
-		return gives(value.Tuple{year, week, weekday + 1})
+		return gives(NamedTuple{&isoCalendarDate, value.Tuple{year, week, pytime.Weekday(t.Time) + 1}})
 	case "toordinal":
-		const epoch = 719163
-		return gives(epoch + int(math.Floor(float64(inZone(t, time.UTC).Unix())/secondsPerDay)))
+		return gives(1 + int(dayOf(t.Time).Unix()-firstDay().Unix())/secondsPerDay)
 	case "ctime":
 		return gives(t.Format(time.ANSIC))
 	case "timetuple":
-		return gives(value.Tuple{t.Year(), int(t.Month()), t.Day(), t.Hour(), t.Minute(), t.Second(), weekday, t.YearDay(), -1})
-	}
-	if moment, ok := v.(value.DateTime); ok {
-		return dateTimeMethod(moment, name, gives)
+		return gives(timeTuple(t.Time, -1))
 	}
 	return nil
 }
 
-func dateTimeMethod(t value.DateTime, name string, gives func(value.Value) Method) Method {
+var (
+	isoCalendarDate = tupleType{module: "datetime", name: "IsoCalendarDate", fields: "year week weekday"}
+	structTime      = tupleType{
+		module: "time", name: "struct_time", fields: "tm_year tm_mon tm_mday tm_hour tm_min tm_sec tm_wday tm_yday tm_isdst",
+		unset: "tm_zone tm_gmtoff",
+	}
+)
+
+func timeTuple(t time.Time, isDST int) NamedTuple {
+	items := value.Tuple{t.Year(), int(t.Month()), t.Day(), t.Hour(), t.Minute(), t.Second(), pytime.Weekday(t), t.YearDay(), isDST}
+	return NamedTuple{&structTime, items}
+}
+
+func dateMethod(d value.Date, name string) Method {
 	switch name {
+	case "isoformat":
+		return gives(value.Str(d))
+	case "replace":
+		return func(_ value.Value, args Args) (value.Value, error) {
+			parts := partsOf(value.DateTime{Time: d.Time})
+			return asDate(parts.bind(args, parts.dateParameters("?")))
+		}
+	case "today", "fromtimestamp", "fromordinal", "fromisocalendar", "strptime":
+		return func(_ value.Value, args Args) (value.Value, error) { return asDate(dateTimeConstructor(name)(args)) }
+	case "fromisoformat":
+		return fromText(func(text string) (value.Value, error) {
+			day, err := pytime.ParseISODate(text)
+			return value.Date{Time: day}, err
+		})
+	}
+	return calendarMethod(value.DateTime{Time: d.Time}, name)
+}
+
+func asDate(t value.DateTime, err error) (value.Value, error) { return dayOf(t.Time), err }
+
+func dateTimeMethod(t value.DateTime, name string) Method {
+	switch name {
+	case "isoformat":
+		return on(isoFormat)
+	case "replace":
+		return func(_ value.Value, args Args) (value.Value, error) {
+			parts := partsOf(t)
+			return parts.bind(args, append(parts.dateParameters("?"), parts.clockParameters()...))
+		}
 	case "timestamp":
-		return gives(float64(instant(t).UnixMicro()) / microsPerSecond)
+		seconds, _ := Div(int(instant(t).UnixMicro()), microsPerSecond)
+		return gives(seconds)
 	case "date":
-		return gives(value.Date{Time: time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, time.UTC)})
+		return gives(dayOf(t.Time))
 	case "time":
-		return gives(Naive(t.Time).ISO(" ")[len("2006-01-02 "):])
-	case "now", "today":
-		return gives(Naive(time.Now()))
-	case "utcnow":
-		return gives(Naive(time.Now().UTC()))
-	case "fromtimestamp", "utcfromtimestamp":
-		return fromTimestamp
+		return gives(dayTimeOf(value.DateTime{Time: pytime.Face(t.Time), Fold: t.Fold}))
+	case "timetz":
+		return gives(dayTimeOf(t))
+	case "utctimetuple":
+		return gives(timeTuple(t.UTC(), 0))
 	case "astimezone":
 		return on(asTimeZone)
-	case "tzname", "utcoffset":
-		if !t.Zoned {
-			return gives(nil)
-		} else if name == "tzname" {
-			return gives(zoneOf(t.Time).name)
-		}
-		offset, _ := deltaOf(zoneOf(t.Time).offset*microsPerSecond, nil)
-		return gives(offset)
+	case "tzname", "utcoffset", "dst":
+		return gives(zoneProperty(t, name))
+	case "fromisoformat":
+		return fromText(func(text string) (value.Value, error) { return pytime.ParseISO(text) })
 	}
-	return nil
+	if construct := dateTimeConstructor(name); construct != nil {
+		return func(_ value.Value, args Args) (value.Value, error) { return construct(args) }
+	}
+	return calendarMethod(t, name)
 }
 
-func fromTimestamp(_ value.Value, args Args) (value.Value, error) {
-	var seconds float64
-	if err := args.Bind("timestamp", &seconds); err != nil {
+func strftimeMethod(t value.DateTime) Method {
+	return func(_ value.Value, args Args) (value.Value, error) {
+		var format string
+		err := args.Bind("format", &format)
+		return pytime.Strftime(t.Time, t.Zoned, format), err
+	}
+}
+
+// formatTime is format(v, spec) for a date, a datetime or a time.
+func formatTime(v value.Value, spec string) string {
+	t, _ := momentOf(v)
+	if clock, ok := v.(DayTime); ok {
+		t = clock.at
+	}
+	return pytime.Strftime(t.Time, t.Zoned, spec)
+}
+
+func isoFormat(t value.DateTime, args Args) (value.Value, error) {
+	separator, precision := "T", "auto"
+	if err := args.Bind("sep?", &separator, "timespec?", &precision); err != nil {
 		return nil, err
 	}
-	t := time.UnixMicro(int64(math.RoundToEven(seconds * microsPerSecond)))
-	if args.Name == "utcfromtimestamp" {
-		t = t.UTC()
+	if len(characters(separator)) != 1 {
+		return nil, TypeErrorf("isoformat() argument 1 must be a unicode character, not str")
 	}
-	if t.Year() < 1 || t.Year() > 9999 {
-		return nil, ValueErrorf("year %d is out of range", t.Year())
-	}
-	return Naive(t), nil
+	clock, err := clockISO(t, precision)
+	return t.Format(time.DateOnly) + separator + clock, err
 }
 
 func asTimeZone(t value.DateTime, args Args) (value.Value, error) {
@@ -164,62 +220,21 @@ func asTimeZone(t value.DateTime, args Args) (value.Value, error) {
 	if err := args.Bind("tz?", &given); err != nil {
 		return nil, err
 	}
-	zone, ok := given.(timeZone)
+	moment := instant(t)
 	if given == nil {
-		zone = zoneOf(instant(t).Local())
-	} else if !ok {
-		return nil, wrongType(given, "tzinfo argument must be None or of a tzinfo subclass, not type '%s'")
+		given = TimeZone{time.FixedZone(moment.In(pytime.Local()).Zone())}
 	}
-	return value.DateTime{Time: instant(t).In(time.FixedZone(zone.name, zone.offset)), Zoned: true}, nil
+	return inZone(moment, given)
 }
 
-func isoFormat(v value.Value, args Args) (value.Value, error) {
-	t, ok := v.(value.DateTime)
-	if !ok {
-		return value.Str(v), args.Bind()
+// inZone gives a moment in a tzinfo, or for None as the controller's naive time.
+func inZone(moment time.Time, tzinfo value.Value) (value.DateTime, error) {
+	zone, err := asZone(tzinfo)
+	if err != nil {
+		return value.DateTime{}, err
 	}
-	separator, precision := "T", "auto"
-	if err := args.Bind("sep?", &separator, "timespec?", &precision); err != nil || precision == "auto" {
-		return t.ISO(separator), err
+	if zone == nil {
+		return inRange(LocalTime(moment))
 	}
-	clock, ok := map[string]string{
-		"hours": "15", "minutes": "15:04", "seconds": "15:04:05", "milliseconds": "15:04:05.000", "microseconds": "15:04:05.000000",
-	}[precision]
-	if !ok {
-		return nil, ValueErrorf("Unknown timespec value")
-	} else if t.Zoned {
-		clock += "-07:00"
-	}
-	return t.Format("2006-01-02") + separator + t.Format(clock), nil
-}
-
-func replaceFields(v value.Value, args Args) (value.Value, error) {
-	t, zoned, _ := momentOf(v)
-	year, month, day := t.Year(), int(t.Month()), t.Day()
-	hour, minute, second, micros := t.Hour(), t.Minute(), t.Second(), t.Nanosecond()/1000
-	var given value.Value
-	if zoned {
-		given = zoneOf(t)
-	}
-	fields := []any{"year?", &year, "month?", &month, "day?", &day}
-	_, isDate := v.(value.Date)
-	if !isDate {
-		fields = append(fields, "hour?", &hour, "minute?", &minute, "second?", &second, "microsecond?", &micros, "tzinfo?", &given)
-	}
-	if err := args.Bind(fields...); err != nil {
-		return nil, err
-	}
-	zone, zoned := given.(timeZone)
-	t = time.Date(year, time.Month(month), day, hour, minute, second, micros*1000, time.UTC)
-	switch {
-	case given != nil && !zoned:
-		return nil, wrongType(given, "tzinfo argument must be None or of a tzinfo subclass, not type '%s'")
-	case year < 1 || year > 9999 || int(t.Month()) != month || t.Day() != day || t.Hour() != hour || t.Minute() != minute || t.Second() != second:
-		return nil, ValueErrorf("a field of the date is out of range")
-	case isDate:
-		return value.Date{Time: t}, nil
-	case zoned:
-		t = inZone(t, time.FixedZone(zone.name, zone.offset))
-	}
-	return value.DateTime{Time: t, Zoned: zoned}, nil
+	return inRange(value.DateTime{Time: moment.Truncate(time.Microsecond).In(zone), Zoned: true})
 }

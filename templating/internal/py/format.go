@@ -15,8 +15,8 @@ func Format(v value.Value, spec string) (string, error) {
 		return Str(v)
 	}
 	switch v.(type) {
-	case value.Date, value.DateTime:
-		return strftime(v, spec), nil
+	case value.Date, value.DateTime, DayTime:
+		return formatTime(v, spec), nil
 	}
 	text, isText := value.AsString(v)
 	f, isNumber := AsFloat(v)

@@ -34,7 +34,7 @@ func (p *percentArgs) subscriptable() bool {
 // Percent is Python's format % operand.
 func Percent(format string, operand value.Value) (string, error) {
 	args := percentArgs{operand, []value.Value{operand}}
-	if items, ok := operand.(value.Tuple); ok {
+	if items, ok := unnamed(operand).(value.Tuple); ok {
 		args.rest = items
 	}
 	var out strings.Builder

@@ -12,7 +12,7 @@ import (
 // IsIterable reports whether Iterate takes v.
 func IsIterable(v value.Value) bool {
 	switch v.(type) {
-	case string, value.Unsafe, *value.Literal, value.Bytes, *value.List, value.Tuple, *value.Dict, value.Mapping, Range, View:
+	case string, value.Unsafe, *value.Literal, value.Bytes, *value.List, value.Tuple, *value.Dict, value.Mapping, Range, View, NamedTuple:
 		return true
 	}
 	return v == Blank
@@ -25,6 +25,8 @@ func Iterate(v value.Value) ([]value.Value, error) {
 		return v.Items, nil
 	case value.Tuple:
 		return v, nil
+	case NamedTuple:
+		return v.items, nil
 	case View:
 		return v.Items, nil
 	case *value.Dict:
@@ -74,6 +76,8 @@ func Len(v value.Value) (int, error) {
 		return v.Len(), nil
 	case value.Tuple:
 		return len(v), nil
+	case NamedTuple:
+		return len(v.items), nil
 	case value.Bytes:
 		return len(v), nil
 	case View:
@@ -271,6 +275,8 @@ func Slice(v, start, stop, step value.Value) (value.Value, error) {
 		return v, nil
 	case *value.Dict, value.Mapping:
 		return nil, TypeErrorf("unhashable type: 'slice'")
+	case NamedTuple:
+		v = unnamed(v)
 	}
 	size, err := Len(v)
 	if _, isView := v.(View); err != nil || isView {

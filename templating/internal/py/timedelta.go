@@ -13,6 +13,7 @@ import (
 const (
 	secondsPerDay   = 86400
 	microsPerSecond = 1_000_000
+	maxDays         = 999_999_999
 )
 
 // TimeDelta is Python's timedelta. Only Days may be negative.
@@ -58,18 +59,96 @@ func (d TimeDelta) micros() *big.Int { return microsOf(d.Days*secondsPerDay+d.Se
 
 // deltaOf makes a TimeDelta from the outcome of arithmetic on microseconds.
 func deltaOf(count value.Value, err error) (value.Value, error) {
-	if f, ok := count.(float64); ok && err == nil {
-		count, err = ToInt(math.RoundToEven(f))
-	}
 	if err != nil {
 		return nil, err
 	}
 	micros, _ := AsBig(count)
 	days, rest := floorDivide(micros, microsOf(secondsPerDay, 0))
-	if days.CmpAbs(big.NewInt(999_999_999)) > 0 {
-		return nil, Errorf("OverflowError", "days must have magnitude <= 999999999")
+	if days.CmpAbs(big.NewInt(maxDays)) > 0 {
+		return nil, Errorf("OverflowError", "days=%s; must have magnitude <= %d", days, maxDays)
 	}
 	return TimeDelta{int(days.Int64()), int(rest.Int64() / microsPerSecond), int(rest.Int64() % microsPerSecond)}, nil
+}
+
+// roundedDelta rounds a count of microseconds, and a half to the even one.
+func roundedDelta(count *big.Rat) (value.Value, error) {
+	whole, rest := floorDivide(count.Num(), count.Denom())
+	if side := rest.Lsh(rest, 1).Cmp(count.Denom()); side > 0 || side == 0 && whole.Bit(0) == 1 {
+		whole.Add(whole, big.NewInt(1))
+	}
+	return deltaOf(FromBig(whole), nil)
+}
+
+// exactly gives a number as a fraction, since a float has too few digits for a long span's microseconds.
+func exactly(number value.Value) (*big.Rat, error) {
+	if n, ok := AsBig(number); ok {
+		return new(big.Rat).SetInt(n), nil
+	}
+	f, ok := number.(float64)
+	if !ok {
+		return nil, wrongType(number, "unsupported type for a timedelta's component: %s")
+	}
+	if math.IsInf(f, 0) || math.IsNaN(f) {
+		return nil, ValueErrorf("cannot convert %s to integer ratio", value.Repr(f))
+	}
+	return new(big.Rat).SetFloat64(f), nil
+}
+
+func newTimeDelta(args Args) (value.Value, error) {
+	const hour = 3600 * microsPerSecond
+	units := []struct {
+		parameter string
+		micros    int64
+		count     value.Value
+	}{
+		{"days?", 24 * hour, 0}, {"seconds?", microsPerSecond, 0}, {"microseconds?", 1, 0}, {"milliseconds?", 1000, 0},
+		{"minutes?", hour / 60, 0}, {"hours?", hour, 0}, {"weeks?", 7 * 24 * hour, 0},
+	}
+	var parameters []any
+	for i := range units {
+		parameters = append(parameters, units[i].parameter, &units[i].count)
+	}
+	if err := args.Bind(parameters...); err != nil {
+		return nil, err
+	}
+	total := new(big.Rat)
+	for _, unit := range units {
+		count, err := exactly(unit.count)
+		if err != nil {
+			return nil, err
+		}
+		total.Add(total, count.Mul(count, big.NewRat(unit.micros, 1)))
+	}
+	return roundedDelta(total)
+}
+
+func (d TimeDelta) field(name string) (value.Value, bool) {
+	return value.DictOf("days", d.Days, "seconds", d.Seconds, "microseconds", d.Microseconds,
+		"min", TimeDelta{Days: -maxDays}, "max", TimeDelta{maxDays, secondsPerDay - 1, microsPerSecond - 1},
+		"resolution", TimeDelta{Microseconds: 1}).Get(name)
+}
+
+func (d TimeDelta) method(name string) Method {
+	if name != "total_seconds" {
+		return nil
+	}
+	seconds, _ := Div(FromBig(d.micros()), microsPerSecond)
+	return gives(seconds)
+}
+
+// scale multiplies or divides by a number.
+func (d TimeDelta) scale(op string, number value.Value) (value.Value, error) {
+	factor, err := exactly(number)
+	if err != nil {
+		return nil, err
+	}
+	if op == "/" {
+		if factor.Sign() == 0 {
+			return nil, errZero("integer division or modulo by zero")
+		}
+		factor.Inv(factor)
+	}
+	return roundedDelta(factor.Mul(factor, new(big.Rat).SetInt(d.micros())))
 }
 
 // timeArithmetic applies an operator to operands that are not both numbers.
@@ -81,14 +160,14 @@ func timeArithmetic(op string, a, b value.Value) (value.Value, error) {
 	if x, ok := a.(TimeDelta); ok {
 		return x.apply(op, b)
 	}
-	moment, zoned, isMoment := momentOf(a)
+	moment, isMoment := momentOf(a)
 	delta, isDelta := b.(TimeDelta)
-	other, otherZoned, _ := momentOf(b)
+	other, _ := momentOf(b)
 	switch {
 	case isMoment && isDelta && (op == "+" || op == "-"):
 		return shift(a, delta, op == "-")
 	case isMoment && op == "-" && value.TypeName(a) == value.TypeName(b):
-		if zoned != otherZoned {
+		if moment.Zoned != other.Zoned {
 			return nil, TypeErrorf("can't subtract offset-naive and offset-aware datetimes")
 		}
 		return deltaOf(int(moment.UnixMicro()-other.UnixMicro()), nil)
@@ -112,10 +191,8 @@ func (d TimeDelta) apply(op string, operand value.Value) (value.Value, error) {
 		return Div(x, y)
 	case isDelta && op == "//":
 		return FloorDiv(x, y)
-	case isNumber && op == "*":
-		return deltaOf(Mul(x, operand))
-	case isNumber && op == "/":
-		return deltaOf(Div(x, operand))
+	case isNumber && (op == "*" || op == "/"):
+		return d.scale(op, operand)
 	case isInt && op == "//":
 		return deltaOf(FloorDiv(x, operand))
 	}
@@ -123,19 +200,15 @@ func (d TimeDelta) apply(op string, operand value.Value) (value.Value, error) {
 }
 
 func shift(v value.Value, by TimeDelta, backwards bool) (value.Value, error) {
-	moment, zoned, _ := momentOf(v)
+	moment, _ := momentOf(v)
 	days, rest := by.Days, time.Duration(by.Seconds)*time.Second+time.Duration(by.Microseconds)*time.Microsecond
 	if backwards {
 		days, rest = -days, -rest
 	}
-	moment = moment.AddDate(0, 0, days)
-	var shifted value.Value = value.Date{Time: moment}
-	if _, isDate := v.(value.Date); !isDate {
-		moment = moment.Add(rest)
-		shifted = value.DateTime{Time: moment, Zoned: zoned}
+	shifted := value.DateTime{Time: moment.AddDate(0, 0, days), Zoned: moment.Zoned}
+	if _, isDate := v.(value.Date); isDate {
+		return asDate(inRange(shifted))
 	}
-	if moment.Year() < 1 || moment.Year() > 9999 {
-		return nil, Errorf("OverflowError", "date value out of range")
-	}
-	return shifted, nil
+	shifted.Time = shifted.Add(rest)
+	return inRange(shifted)
 }

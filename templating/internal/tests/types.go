@@ -44,7 +44,8 @@ func isMapping(v Value) bool {
 
 // isSequence holds for whatever has a length and items, dicts and text included.
 func isSequence(v Value) bool {
-	return isMapping(v) || slices.Contains([]string{"str", "bytes", "list", "tuple", "range"}, value.TypeName(v))
+	_, named := v.(py.NamedTuple)
+	return named || isMapping(v) || slices.Contains([]string{"str", "bytes", "list", "tuple", "range"}, value.TypeName(v))
 }
 
 func isCallable(v Value) bool {

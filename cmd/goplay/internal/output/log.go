@@ -5,9 +5,9 @@ import (
 	"os"
 	"os/user"
 	"strings"
-	"time"
 
 	"goplay/internal/format/settings"
+	"goplay/internal/py/pytime"
 )
 
 // logFile is log_path. A nil one logs nothing.
@@ -38,7 +38,7 @@ func (l *logFile) write(t tone, text string) {
 		level = logLevel(t)
 	}
 	// One write a line keeps apart the runs that share a file.
-	fmt.Fprintf(l.file, "%s %s %s| %s\n", time.Now().Format("2006-01-02 15:04:05,000"), l.who, level, strings.TrimLeft(text, "\n"))
+	fmt.Fprintf(l.file, "%s %s %s| %s\n", pytime.Now().Format("2006-01-02 15:04:05,000"), l.who, level, strings.TrimLeft(text, "\n"))
 }
 
 func logLevel(t tone) string {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"goplay/internal/base/event"
+	"goplay/internal/py/pytime"
 )
 
 // timer says how long the run took.
@@ -113,7 +114,7 @@ func (p *profile) endLap() string {
 		p.current.took += took
 		p.current = nil
 	}
-	return filled(fmt.Sprintf("%s (%s)       %s", now.Format("Monday 02 January 2006  15:04:05 -0700"),
+	return filled(fmt.Sprintf("%s (%s)       %s", now.In(pytime.Local()).Format("Monday 02 January 2006  15:04:05 -0700"),
 		clock(took), clock(now.Sub(p.started))), "*")
 }
 
