@@ -2,6 +2,7 @@ package filters
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	"goplay/internal/base/value"
@@ -10,7 +11,7 @@ import (
 	"goplay/templating/internal/py"
 )
 
-func passwordHash(_ Context, input Value, args Args) (Value, error) {
+func passwordHash(c Context, input Value, args Args) (Value, error) {
 	scheme := "sha512"
 	var salt, ident, rounds Value
 	var options passwords.Options
@@ -32,7 +33,14 @@ func passwordHash(_ Context, input Value, args Args) (Value, error) {
 		}
 	}
 	fullNames := map[string]string{"md5": "md5_crypt", "blowfish": "bcrypt", "sha256": "sha256_crypt", "sha512": "sha512_crypt"}
-	return passwords.Hash(cmp.Or(fullNames[scheme], scheme), password, options)
+	hashed, err := passwords.Hash(cmp.Or(fullNames[scheme], scheme), password, options)
+	if errors.Is(err, passwords.ErrOnlyInPasslib) {
+		positional := append([]Value{password}, args.Positional...)
+		if v, found, err := c.CallPython("filter", "password_hash", positional, args.KeywordDict()); found || err != nil {
+			return v, err
+		}
+	}
+	return hashed, err
 }
 
 const filterVaultID = "filter_default"

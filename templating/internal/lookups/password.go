@@ -65,6 +65,12 @@ func password(c Context, term string, options *value.Dict) ([]Value, error) {
 		return []Value{p.password}, err
 	}
 	hashed, err := passwords.Hash(scheme, p.password, passwords.Options{Salt: p.salt, Ident: p.ident})
+	if errors.Is(err, passwords.ErrOnlyInPasslib) {
+		// Ansible's lookup finds the password and the salt that are stored by now.
+		if v, found, err := c.CallPython("lookup", "password", []Value{path}, options); found || err != nil {
+			return value.Listed(v), err
+		}
+	}
 	return []Value{hashed}, err
 }
 

@@ -1,23 +1,68 @@
 package passwords
 
 import (
+	"maps"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	reference "golang.org/x/crypto/bcrypt"
+
+	"goplay/internal/testkit/pyrecord"
 )
 
-// These schemes are not among the cases, since 2.20 has dropped them. The hashes are ansible-core 2.17's.
-func TestPasslibSchemes(t *testing.T) {
-	for _, c := range []struct{ scheme, salt, want string }{
-		{"apr_md5_crypt", "salt", "$apr1$salt$bXyKpShCa.c/9qWoinNZb0"},
-		{"ldap_sha1", "", "{SHA}hvfkN/qlp/zhXR3cuerq6jd2Z7g="},
-		{"pbkdf2_sha256", "salt", "$pbkdf2-sha256$29000$c2FsdA$MD3ZqSDA0LAd66zJys4E.mnAHi6k4oQ/Pr7/V.7dgfo"},
-	} {
-		if got, err := Hash(c.scheme, "a", Options{Salt: c.salt}); got != c.want {
-			t.Errorf("%s: got %s, %v; want %s", c.scheme, got, err, c.want)
+// Record these with the Python of ansible-core 2.17, which has passlib.
+func TestSchemes(t *testing.T) {
+	var calls [][]string
+	for _, name := range slices.Sorted(maps.Keys(schemes())) {
+		s := schemes()[name]
+		salt, rounds := "", s.rounds
+		switch {
+		case strings.HasSuffix(name, "bcrypt"):
+			salt, rounds = "abcdefghijklmnopqrstuv", 4
+		case name == "scrypt":
+			salt, rounds = "salt", 4
+		case s.saltSize > 0:
+			salt, rounds = "Salt1234", min(rounds, 1000)
+		}
+		calls = append(calls, []string{name, salt, strconv.Itoa(rounds)})
+		if !strings.HasSuffix(name, "bcrypt") {
+			calls = append(calls, []string{name, "a/!", strconv.Itoa(rounds)})
 		}
 	}
+	pyrecord.Comparison{
+		Python: `
+from ansible.utils.encrypt import do_encrypt
+from passlib.hash import bcrypt
+bcrypt.set_backend("os_crypt")
+def answer(name, salt, rounds): return do_encrypt("pässword", name, salt=salt, rounds=int(rounds))`,
+		Go: func(args ...string) (any, error) {
+			rounds, _ := strconv.Atoi(args[2])
+			return Hash(args[0], "pässword", Options{Salt: args[1], Rounds: rounds})
+		},
+		Calls: calls,
+	}.Check(t)
+}
+
+func TestNamesAndDefaults(t *testing.T) {
+	pyrecord.Comparison{
+		Python: `
+from passlib import registry
+def answer(name):
+    if not name:
+        return registry.list_crypt_handlers()
+    return [getattr(registry.get_crypt_handler(name), "default_" + what, 0) for what in ("salt_size", "rounds")]`,
+		Go: func(args ...string) (any, error) {
+			if s, known := schemes()[args[0]]; known {
+				return []int{s.saltSize, s.rounds}, nil
+			}
+			names := slices.AppendSeq(strings.Fields(refusedSchemes+" "+passlibSchemes), maps.Keys(schemes()))
+			slices.Sort(names)
+			return names, nil
+		},
+		Calls: pyrecord.Product(append(slices.Sorted(maps.Keys(schemes())), "")),
+	}.Check(t)
 }
 
 func TestBcryptVerifies(t *testing.T) {
