@@ -10,11 +10,13 @@ import (
 	"hash"
 	"io"
 	"net/http"
+	"regexp"
 	"strings"
 	"time"
 	"unicode"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pyhttp"
 	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/fileattr"
@@ -79,7 +81,7 @@ func runGetURL(ctx context.Context, call *module.Call) (_ *value.Dict, err error
 	}
 	defer response.Body.Close()
 	if response.Status == http.StatusNotModified {
-		return d.brief(d.url).Set("changed", false).Set("msg", response.Message()).Set("status_code", response.Status), nil
+		return d.brief(d.url).Set("changed", false).Set("msg", web.Message(response)).Set("status_code", response.Status), nil
 	}
 	if staging := call.Args.String("tmp_dest"); staging != "" && !hostfs.Exists(call.Host, staging) {
 		return value.DictOf("elapsed", 0), fmt.Errorf("%s directory does not exist.", staging)
@@ -89,23 +91,23 @@ func runGetURL(ctx context.Context, call *module.Call) (_ *value.Dict, err error
 	if err := d.save(ctx, response); err != nil {
 		return d.result, err
 	}
-	return d.result.Set("msg", response.Message()), nil
+	return d.result.Set("msg", web.Message(response)), nil
 }
 
 func (d *download) brief(address string) *value.Dict {
 	return value.DictOf("url", address, "dest", d.dest, "elapsed", secondsSince(d.start))
 }
 
-func (d *download) request(ctx context.Context, address string) (*web.Response, error) {
+func (d *download) request(ctx context.Context, address string) (*pyhttp.Response, error) {
 	response, err := web.Do(ctx, d.Host, address, d.options)
-	if _, ok := errors.AsType[*web.BadURLError](err); ok {
+	if web.IsBadValue(err) {
 		return nil, module.Failf(value.DictOf("url", address, "status", -1), "%v", err)
 	} else if err != nil {
 		return nil, module.Failf(d.brief(address), "%v", err)
 	}
 	if status := response.Status; status != 0 && status != http.StatusOK && status != http.StatusNotModified {
 		_ = response.Body.Close()
-		return nil, module.Failf(d.brief(address).Set("status_code", status).Set("response", response.Message()), "Request failed")
+		return nil, module.Failf(d.brief(address).Set("status_code", status).Set("response", web.Message(response)), "Request failed")
 	}
 	return response, nil
 }
@@ -182,12 +184,25 @@ func (d *download) checkFolders() error {
 	return nil
 }
 
+var attachmentPattern = regexp.MustCompile(`^attachment; ?filename="?([^"]+)`)
+
+// fileName is the name under which the download is saved into a folder.
+func (d *download) fileName(response *pyhttp.Response) string {
+	named := ""
+	if d.Dialect.AnyDispositionNamesFile {
+		named = response.Parameter("Content-Disposition", "filename")
+	} else if match := attachmentPattern.FindStringSubmatch(response.Header.Get("Content-Disposition")); match != nil {
+		named = match[1]
+	}
+	return web.FirstFileName(named, web.FileName(response.URL))
+}
+
 // errSame abandons a download that turns out to be what the host has.
 var errSame = &module.Failure{Message: "the file is unchanged"}
 
-func (d *download) save(ctx context.Context, response *web.Response) error {
+func (d *download) save(ctx context.Context, response *pyhttp.Response) error {
 	if hostfs.IsDir(d.Host, d.dest) {
-		d.dest = pypath.Join(d.dest, response.FileName())
+		d.dest = pypath.Join(d.dest, d.fileName(response))
 	}
 	d.result.Set("dest", d.dest).Set("src", nil)
 	old, _ := hostfs.Digest(d.Host, d.dest, "sha1")

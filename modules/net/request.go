@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pyhttp"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/fileattr"
 	"goplay/modules/internal/web"
@@ -26,7 +27,7 @@ func requestParams(own ...module.Param) []module.Param {
 		module.Param{Name: "validate_certs", Type: module.Bool, Default: true, Doc: "Verify the server's certificate."},
 		module.Param{Name: "client_cert", Type: module.Path, Doc: "A PEM certificate to present, and perhaps its key."},
 		module.Param{Name: "client_key", Type: module.Path, Doc: "The key of `client_cert`."},
-		module.Param{Name: "ciphers", Type: module.List, Elements: module.Str, Doc: "The TLS 1.2 suites to offer, by OpenSSL's names."},
+		module.Param{Name: "ciphers", Type: module.List, Elements: module.Str, Doc: "The TLS 1.2 suites to offer, in OpenSSL's notation."},
 	)...)
 }
 
@@ -34,14 +35,15 @@ func requestOptions(args module.Args) (web.Options, error) {
 	if args.Bool("use_gssapi") {
 		return web.Options{}, errors.New("goplay does not support use_gssapi")
 	}
-	header := http.Header{"User-Agent": {args.String("http_agent")}}
+	header := http.Header{}
 	if given := args.Dict("headers"); given != nil {
 		for name, content := range given.All() {
 			header.Set(value.Str(name), value.Str(content))
 		}
 	}
 	return web.Options{
-		Header: header, Timeout: time.Duration(args.Int("timeout")) * time.Second, Unredirected: args.Strings("unredirected_headers"),
+		Header: header, Agent: args.String("http_agent"),
+		Timeout: time.Duration(args.Int("timeout")) * time.Second, Unredirected: args.Strings("unredirected_headers"),
 		User: args.String("url_username"), Password: args.String("url_password"), ForceBasicAuth: args.Bool("force_basic_auth"),
 		NoNetrc: !args.Bool("use_netrc"), NoProxy: !args.Bool("use_proxy"), KeepCompressed: !args.Bool("decompress"),
 		Insecure: !args.Bool("validate_certs"), ClientCert: args.String("client_cert"), ClientKey: args.String("client_key"),
@@ -66,7 +68,7 @@ func askIfNewer(call *module.Call, header http.Header, dest string, force bool) 
 
 func secondsSince(start time.Time) int { return int(time.Since(start).Seconds()) }
 
-func statusOf(response *web.Response) value.Value {
+func statusOf(response *pyhttp.Response) value.Value {
 	if response.Status == 0 {
 		return nil
 	}

@@ -9,13 +9,14 @@ import (
 	"maps"
 	"mime"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pyhttp"
 	"goplay/internal/py/pypath"
+	"goplay/internal/py/pyurl"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/charset"
@@ -68,7 +69,7 @@ func runURI(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	}
 	start := time.Now()
 	response, err := web.Do(ctx, call.Host, address, options)
-	if _, ok := errors.AsType[*web.BadURLError](err); ok {
+	if web.IsBadValue(err) {
 		return value.DictOf("url", address, "status", -1), err
 	}
 	result := value.DictOf("redirected", false, "url", address, "status", -1, "elapsed", secondsSince(start), "changed", false)
@@ -109,39 +110,52 @@ func uriOptions(call *module.Call) (web.Options, error) {
 	return options, setBody(call, &options)
 }
 
-func describeResponse(response *web.Response, result *value.Dict) {
+func describeResponse(response *pyhttp.Response, result *value.Dict) {
 	for _, name := range slices.Sorted(maps.Keys(response.Header)) {
 		key := strings.ReplaceAll(strings.ToLower(name), "-", "_")
 		// A server must not be able to decide the task's outcome, or set facts, by naming a header so.
 		if !slices.Contains([]string{"changed", "failed", "skipped", "unreachable", "warnings", "deprecations", "path", "dest"}, key) &&
 			!strings.HasPrefix(key, "ansible_") && !strings.HasPrefix(key, "_") {
-			result.Set(key, strings.Join(response.Header[name], ", "))
+			result.Set(key, headerText(response, name))
 		}
 	}
-	if base, err := url.Parse(response.URL); err == nil && result.Has("location") {
-		if location, err := base.Parse(result.Text("location")); err == nil {
-			result.Set("location", location.String())
-		}
+	if location, err := pyurl.Join(response.URL, result.Text("location")); err == nil && result.Has("location") {
+		result.Set("location", location)
 	}
-	result.Set("status", response.Status).Set("msg", response.Message())
+	result.Set("status", response.Status).Set("msg", web.Message(response))
 	if !response.OK() {
 		return
 	}
 	cookies, pairs := value.NewDict(0), []string{}
 	for _, cookie := range response.Cookies {
-		text := cookie.Value
-		if cookie.Quoted {
-			text = `"` + text + `"`
+		var content value.Value
+		if !cookie.Bare {
+			content = cookie.Value
 		}
-		cookies.Set(cookie.Name, text)
-		pairs = append(pairs, cookie.Name+"="+text)
+		cookies.Set(cookie.Name, content)
+		pairs = append(pairs, cookie.Name+"="+value.Str(content))
 	}
 	result.Set("redirected", response.URL != result.Text("url")).Set("url", response.URL).
 		Set("cookies", cookies).Set("cookies_string", strings.Join(pairs, "; "))
 }
 
+// headerText joins the values of a repeated header, but of an answer that is no success Ansible keeps only the last.
+func headerText(response *pyhttp.Response, name string) string {
+	values := response.Header[name]
+	if !response.OK() {
+		return values[len(values)-1]
+	}
+	return strings.Join(values, ", ")
+}
+
+// savedName is the name under which an answer is saved into a folder.
+func savedName(response *pyhttp.Response) string {
+	parts, _ := pyurl.Split(response.URL)
+	return web.FirstFileName(response.Parameter("Content-Disposition", "filename"), pyurl.Unquote(strings.TrimRight(parts.Path, "/")))
+}
+
 // takeBody puts the answer's content in the result, in `dest`, or both.
-func takeBody(ctx context.Context, call *module.Call, response *web.Response, result *value.Dict) error {
+func takeBody(ctx context.Context, call *module.Call, response *pyhttp.Response, result *value.Dict) error {
 	args := call.Args
 	kind, params, _ := mime.ParseMediaType(strings.Split(response.Header.Get("Content-Type"), ",")[0])
 	isJSON := strings.HasSuffix(kind, "/json") || strings.HasSuffix(kind, "+json") || strings.HasSuffix(kind, "/javascript")
@@ -175,7 +189,7 @@ func takeBody(ctx context.Context, call *module.Call, response *web.Response, re
 		return nil
 	}
 	if hostfs.IsDir(call.Host, dest) {
-		dest = pypath.Join(dest, response.FileName())
+		dest = pypath.Join(dest, savedName(response))
 	}
 	result.Set("path", dest)
 	if !success || response.Status == http.StatusNotModified {

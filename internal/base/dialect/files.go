@@ -10,8 +10,16 @@ type FileModules struct {
 	HardLinkFollows bool
 	// AssembleChecks runs assemble in check mode rather than skipping it.
 	AssembleChecks bool
+	// AnyDispositionNamesFile makes get_url read Content-Disposition in full, not only `attachment; filename=`.
+	AnyDispositionNamesFile bool
 }
 
 func fileModulesOf(v Version) FileModules {
-	return FileModules{FileIgnoresSrc: !v.since(10), FileParamsShared: !v.since(10), HardLinkFollows: v.since(18), AssembleChecks: v.since(19)}
+	return FileModules{
+		FileIgnoresSrc:          !v.since(10),
+		FileParamsShared:        !v.since(10),
+		HardLinkFollows:         v.since(18),
+		AssembleChecks:          v.since(19),
+		AnyDispositionNamesFile: v.since(18),
+	}
 }

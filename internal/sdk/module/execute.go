@@ -66,6 +66,7 @@ func complete(result *value.Dict, err error, call *Call) *value.Dict {
 	if err != nil {
 		result.Update(detailsOf(err)).Set("failed", true).Set("msg", err.Error())
 		putErrorKind(result, err)
+		hideURLPasswords(result, call.Args.Values)
 	}
 	if !result.Has("invocation") {
 		result.Set("invocation", value.DictOf("module_args", call.Args.Values))

@@ -3,10 +3,12 @@ package module
 import (
 	"cmp"
 	"math/big"
+	"regexp"
 	"slices"
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pyurl"
 )
 
 const hiddenValue = "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER"
@@ -95,4 +97,26 @@ func (m masker) dict(d *value.Dict) *value.Dict {
 		return d
 	}
 	return d.Map(m.value)
+}
+
+var webURLPattern = regexp.MustCompile(`(?i)\b(https?|ftp)://.*`)
+
+// hideURLPasswords keeps the password of any URL among the arguments out of a failure's `msg` and `url`.
+func hideURLPasswords(failure, args *value.Dict) {
+	if args == nil {
+		return
+	}
+	for _, argument := range appendLeaves(nil, args) {
+		address := webURLPattern.FindString(argument)
+		_, userinfo, _, found := pyurl.CutUserinfo(address)
+		if !found {
+			continue
+		}
+		_, masked, _, _ := pyurl.CutUserinfo(pyurl.Redact(address))
+		for _, key := range []string{"msg", "url"} {
+			if text, isText := failure.Value(key).(string); isText {
+				failure.Set(key, strings.ReplaceAll(text, "//"+userinfo+"@", "//"+masked+"@"))
+			}
+		}
+	}
 }

@@ -87,22 +87,34 @@ func (t *task) chooseKubeconfig(ctx context.Context, options *cluster.Options) e
 	case nil:
 		options.KubeconfigPaths = t.access("kubeconfig")
 	case *value.Dict:
-		options.Kubeconfig = &cluster.Kubeconfig{Content: given}
+		options.Kubeconfigs = []*cluster.Kubeconfig{{Content: given}}
 	case string:
 		if strings.ContainsAny(given, "{\n") { // an error about this "path" would print its credentials
 			return errors.New("kubeconfig is text, but not a path: pass its content through from_yaml")
 		}
-		if given == "" || strings.Contains(given, ":") || !t.target.controller {
+		if given == "" || t.action == nil || !t.target.controller {
 			options.KubeconfigPaths = given
 			break
 		}
-		path, content, err := t.readInput(ctx, pypath.ExpandUser(t.target, given))
-		if err == nil {
-			options.Kubeconfig, err = cluster.ParseKubeconfig(path, content)
-		}
-		return err
+		return t.readKubeconfigs(ctx, given, options)
 	default:
 		return fmt.Errorf("kubeconfig must be a path or a mapping, not a %s", value.TypeName(given))
+	}
+	return nil
+}
+
+// readKubeconfigs reads files of the project's. Unlike those that a variable lists, each must exist.
+func (t *task) readKubeconfigs(ctx context.Context, names string, options *cluster.Options) error {
+	for name := range strings.SplitSeq(names, ":") {
+		path, content, err := t.readInput(ctx, pypath.ExpandUser(t.target, name))
+		if err != nil {
+			return err
+		}
+		file, err := cluster.ParseKubeconfig(path, content)
+		if err != nil {
+			return err
+		}
+		options.Kubeconfigs = append(options.Kubeconfigs, file)
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pyurl"
 	"goplay/internal/sdk/module"
 	"goplay/modules/actions/kube/internal/cluster"
 )
@@ -28,7 +29,7 @@ func runClusterInfo(ctx context.Context, t *task) (*value.Dict, error) {
 	}
 	server, username, proxy, verifies := t.client.Describe()
 	connection := value.DictOf(
-		"cert_file", orNone(t.access("client_cert", "cert_file")), "host", server, "password", t.Args.Raw("password"), "proxy", orNone(redacted(proxy)),
+		"cert_file", orNone(t.access("client_cert", "cert_file")), "host", server, "password", t.Args.Raw("password"), "proxy", orNone(pyurl.Redact(proxy)),
 		"ssl_ca_cert", orNone(t.access("ca_cert", "ssl_ca_cert")), "username", orNone(username), "verify_ssl", verifies,
 	)
 	return value.DictOf("changed", false, "apis", apis, "connection", connection, "version", value.DictOf("client", "goplay", "server", version)), nil

@@ -6,15 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	"goplay/internal/base/value"
 	"goplay/internal/format/yaml"
+	"goplay/internal/py/pyhttp"
+	"goplay/internal/py/pyurl"
 	"goplay/internal/sdk/action"
 	"goplay/internal/sdk/module"
+	"goplay/modules/actions/kube/internal/cluster"
 	"goplay/modules/actions/kube/internal/object"
 )
 
@@ -115,7 +116,7 @@ func (t *task) documents(ctx context.Context) (documents []value.Value, err erro
 		if err != nil {
 			return nil, fmt.Errorf("Failed to load resource definition: %w", err)
 		}
-		return yaml.ParseAll(text, yaml.Options{File: redacted(src)})
+		return yaml.ParseAll(text, yaml.Options{File: pyurl.Redact(src)})
 	}
 	for _, item := range t.Args.List("resource_definition") {
 		parsed := []value.Value{item}
@@ -132,22 +133,17 @@ func (t *task) documents(ctx context.Context) (documents []value.Value, err erro
 }
 
 func (t *task) readSource(ctx context.Context, src string) ([]byte, error) {
-	if !strings.HasPrefix(src, "http://") && !strings.HasPrefix(src, "https://") {
+	if scheme, _, _ := strings.Cut(src, "://"); scheme == src || !slices.Contains([]string{"http", "https", "ftp"}, scheme) {
 		_, text, err := t.readInput(ctx, src)
 		return text, err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, src, nil)
-	if err != nil {
-		return nil, errors.New("src is not a valid URL")
-	}
-	client := http.Client{Timeout: 2 * time.Minute, Transport: &http.Transport{DialContext: t.target.Dial, DisableKeepAlives: true}}
-	response, err := client.Do(request)
+	response, err := pyhttp.Open(ctx, cluster.ForRequests(ctx, t.target), src, pyhttp.Options{})
 	if err != nil {
 		return nil, err
 	}
 	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("%s answered %s", redacted(src), response.Status)
+	if !response.OK() {
+		return nil, fmt.Errorf("%s: %s", pyurl.Redact(src), response.Failure())
 	}
 	return io.ReadAll(response.Body)
 }

@@ -10,13 +10,16 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"goplay/internal/base/value"
 	"goplay/internal/py/pwd"
 	"goplay/internal/py/pypath"
+	"goplay/internal/py/pysocket"
 	"goplay/internal/sdk/action"
 	"goplay/internal/sdk/module"
 	"goplay/modules"
+	"goplay/modules/actions/kube/internal/cluster"
 )
 
 // machine is the task's target, as the become user.
@@ -47,7 +50,7 @@ func targetOf(ctx context.Context, call *action.Call, request *module.Request) (
 		connection: connection, controller: end.Kind == "local", taskEnv: request.Env,
 		identity: fmt.Sprint(cmp.Or(call.DelegateTo, call.Host), " ", end.Kind, " ", end.Address, " ", end.Port),
 	}
-	listing, err := m.Output(ctx, []string{"/usr/bin/env", "-0"}, nil)
+	listing, err := m.Output(ctx, cluster.Command{Argv: []string{"/usr/bin/env", "-0"}})
 	if err != nil {
 		return nil, fmt.Errorf("could not read the host's environment: %w", err)
 	}
@@ -86,10 +89,13 @@ func (m *machine) ReadFile(ctx context.Context, path string) ([]byte, error) {
 }
 
 // Output runs in check mode too, and is never logged: what it prints is a credential.
-func (m *machine) Output(ctx context.Context, argv, env []string) (printed []byte, err error) {
+func (m *machine) Output(ctx context.Context, command cluster.Command) (printed []byte, err error) {
 	request := &module.Request{
-		Module: "ansible.builtin.command", Args: value.DictOf("argv", argv, "expand_argument_vars", false),
-		Env: slices.Concat(m.taskEnv, env), NoLog: true, NoSyslog: true,
+		Module: "ansible.builtin.command", Args: value.DictOf("argv", command.Argv, "expand_argument_vars", false),
+		Env: slices.Concat(m.taskEnv, command.Env), NoLog: true, NoSyslog: true,
+	}
+	if command.Folder != "" {
+		request.Args.Set("chdir", command.Folder)
 	}
 	var result *value.Dict
 	if m.connection == nil {
@@ -103,10 +109,12 @@ func (m *machine) Output(ctx context.Context, argv, env []string) (printed []byt
 	return []byte(result.Text("stdout")), nil
 }
 
-func (m *machine) Dial(ctx context.Context, network, address string) (net.Conn, error) {
+func (m *machine) Dial(ctx context.Context, network, address string, timeout time.Duration) (net.Conn, error) {
 	if m.connection == nil {
-		return new(net.Dialer).DialContext(ctx, network, address)
+		return pysocket.Dialer{Resolver: pysocket.Resolver{Env: m.env}, Timeout: timeout}.Dial(ctx, network, address)
 	}
+	ctx, cancel := context.WithTimeout(ctx, timeout) // the agent takes none, so this one covers all of the addresses
+	defer cancel()
 	return m.connection.Dial(ctx, network, address)
 }
 

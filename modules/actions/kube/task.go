@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pyurl"
 	"goplay/internal/sdk/action"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
@@ -85,17 +85,9 @@ func concealAccess(args *value.Dict) {
 	}
 	for _, name := range []string{"proxy", "host", "src"} {
 		if strings.Contains(args.Text(name), "@") {
-			args.Set(name, redacted(args.Text(name)))
+			args.Set(name, pyurl.Redact(args.Text(name)))
 		}
 	}
-}
-
-func redacted(address string) string {
-	parsed, err := url.Parse(address)
-	if err != nil || parsed.Opaque != "" {
-		return "********"
-	}
-	return parsed.Redacted()
 }
 
 // failed words an error as kubernetes.core does, with the server's whole answer, because playbooks search it.

@@ -2,7 +2,6 @@ package filters
 
 import (
 	"cmp"
-	"encoding/hex"
 	"fmt"
 	"net/url"
 	"strings"
@@ -35,18 +34,9 @@ func urlEncode(_ Context, input Value, args Args) (Value, error) {
 	return strings.Join(parts, "&"), nil
 }
 
-// urlDecode leaves a malformed escape as it is, where url.QueryUnescape would fail.
 func urlDecode(_ Context, input Value, args Args) (Value, error) {
 	text, err := bindText(input, args)
-	parts := strings.Split(strings.ReplaceAll(text, "+", " "), "%")
-	for i := 1; i < len(parts); i++ {
-		if decoded, _ := hex.DecodeString(parts[i][:min(2, len(parts[i]))]); len(decoded) == 1 {
-			parts[i] = string(decoded) + parts[i][2:]
-		} else {
-			parts[i] = "%" + parts[i]
-		}
-	}
-	return string([]rune(strings.Join(parts, ""))), err
+	return pyurl.Unquote(strings.ReplaceAll(text, "+", " ")), err
 }
 
 func urlSplit(_ Context, input Value, args Args) (Value, error) {

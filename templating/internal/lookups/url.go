@@ -3,55 +3,33 @@ package lookups
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
-	"os"
 	"slices"
 	"strings"
 	"time"
 
 	"goplay/internal/base/value"
-	"goplay/internal/py/pypath"
+	"goplay/internal/py/pyhttp"
+	"goplay/internal/py/pyurl"
 	"goplay/templating/internal/py"
 )
 
-// urlOptions adds what variables, the environment and ansible.cfg say to the lookup's own options.
-func urlOptions(c Context, options *value.Dict) (*value.Dict, error) {
-	options = options.Copy()
-	for _, name := range []string{"ca_path", "ciphers", "follow_redirects", "force", "force_basic_auth", "http_agent", "timeout",
-		"unix_socket", "unredirected_headers", "use_gssapi", "use_netrc"} {
-		v, found, err := c.Variable("ansible_lookup_url_" + name)
-		if err != nil {
-			return nil, err
-		}
-		short := strings.NewReplacer("http_agent", "agent", "unredirected", "unredir").Replace(name)
-		if !found {
-			v, found = c.Settings().Option("ANSIBLE_LOOKUP_URL_"+strings.ToUpper(short), "url_lookup", strings.TrimPrefix(name, "http_"))
-		}
-		if found && !options.Has(name) {
-			options.Set(name, v)
-		}
-	}
-	if options.True("ciphers") || boolOption(options, "use_gssapi", false) {
-		return nil, errors.New("goplay's url lookup does not support ciphers or use_gssapi")
-	}
-	return options, nil
-}
-
 func fetch(c Context, address string, options *value.Dict) ([]Value, error) {
-	options, err := urlOptions(c, options)
-	if err == nil {
-		err = c.Permit("url", false)
-	}
+	options, err := withURLSettings(c, options)
 	if err != nil {
 		return nil, err
 	}
-	body, err := download(address, options)
+	request, err := urlRequest(options)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.Permit("url", false); err != nil {
+		return nil, err
+	}
+	body, err := download(address, request)
 	if err != nil {
 		return nil, err
 	} else if boolOption(options, "split_lines", true) {
@@ -60,109 +38,100 @@ func fetch(c Context, address string, options *value.Dict) ([]Value, error) {
 	return []Value{string(body)}, nil
 }
 
-func download(address string, options *value.Dict) ([]byte, error) {
-	client, err := httpClient(options)
-	if err != nil {
-		return nil, err
-	}
-	request, err := http.NewRequest(http.MethodGet, address, nil)
-	if err != nil {
-		return nil, fmt.Errorf("Failed lookup url for %s : %w", address, err)
-	}
-	request.Header.Set("User-Agent", textOption(options, "http_agent", "ansible-httpget"))
-	if boolOption(options, "force", false) {
-		request.Header.Set("Cache-Control", "no-cache")
-	}
-	user, secret := options.Text("username"), options.Text("password")
-	if user != "" && boolOption(options, "force_basic_auth", false) {
-		request.SetBasicAuth(user, secret)
-	} else if user == "" && boolOption(options, "use_netrc", true) {
-		authorizeFromNetrc(request)
-	}
-	for name, v := range options.Dict("headers").Named() {
-		request.Header.Set(name, value.Str(v))
-	}
-	request.Host = cmp.Or(request.Header.Get("Host"), request.Host)
-	response, err := client.Do(request)
-	if err == nil && response.StatusCode == http.StatusUnauthorized && user != "" &&
-		strings.HasPrefix(strings.ToLower(response.Header.Get("WWW-Authenticate")), "basic") {
-		response.Body.Close()
-		request.SetBasicAuth(user, secret)
-		response, err = client.Do(request)
-	}
-	if _, refused := errors.AsType[*tls.CertificateVerificationError](err); refused {
-		return nil, fmt.Errorf("Failed lookup url for %s : [SSL: CERTIFICATE_VERIFY_FAILED] %w", request.URL.Redacted(), errors.Unwrap(err))
-	} else if err != nil {
-		return nil, fmt.Errorf("Failed lookup url for %s : %w", request.URL.Redacted(), errors.Unwrap(err))
-	}
-	defer response.Body.Close()
-	if response.StatusCode >= http.StatusMultipleChoices {
-		return nil, fmt.Errorf("Received HTTP error for %s : HTTP Error %s", request.URL.Redacted(), strings.Replace(response.Status, " ", ": ", 1))
-	}
-	body, err := io.ReadAll(io.LimitReader(response.Body, py.MaxText+1))
-	return body, cmp.Or(err, py.CheckText(len(body)))
+// urlSettings are the options that may also be given as the variable ansible_lookup_url_SUFFIX, as that name in capitals
+// in the environment, or as the key under [url_lookup] in ansible.cfg.
+var urlSettings = []struct{ option, suffix, key string }{
+	{"ca_path", "ca_path", "ca_path"},
+	{"ciphers", "ciphers", "ciphers"},
+	{"follow_redirects", "follow_redirects", "follow_redirects"},
+	{"force", "force", "force"},
+	{"force_basic_auth", "force_basic_auth", "force_basic_auth"},
+	{"http_agent", "agent", "agent"},
+	{"timeout", "timeout", "timeout"},
+	{"unix_socket", "unix_socket", "unix_socket"},
+	{"unredirected_headers", "unredir_headers", "unredirected_headers"},
+	{"use_gssapi", "use_gssapi", "use_gssapi"},
+	{"use_netrc", "use_netrc", "use_netrc"},
 }
 
-func httpClient(options *value.Dict) (*http.Client, error) {
-	seconds, err := py.ToFloat(textOption(options, "timeout", "10"))
-	if err != nil {
-		return nil, err
-	}
-	dialer := &net.Dialer{Timeout: time.Duration(seconds * float64(time.Second))}
-	transport := &http.Transport{
-		DialContext: dialer.DialContext, TLSHandshakeTimeout: dialer.Timeout, ResponseHeaderTimeout: dialer.Timeout, DisableKeepAlives: true,
-		TLSClientConfig: &tls.Config{InsecureSkipVerify: !boolOption(options, "validate_certs", true)},
-	}
-	if boolOption(options, "use_proxy", true) {
-		transport.Proxy = http.ProxyFromEnvironment
-	}
-	if socket := options.Text("unix_socket"); socket != "" {
-		transport.DialContext = func(ctx context.Context, _, _ string) (net.Conn, error) {
-			return dialer.DialContext(ctx, "unix", socket)
+// withURLSettings fills in the options that the call leaves out. A source that holds none counts as leaving it out.
+func withURLSettings(c Context, options *value.Dict) (*value.Dict, error) {
+	options = options.Copy()
+	for _, setting := range urlSettings {
+		if options.Value(setting.option) != nil {
+			continue
 		}
-	}
-	if path := options.Text("ca_path"); path != "" {
-		certificates, err := os.ReadFile(path)
+		variable := "ansible_lookup_url_" + setting.suffix
+		v, _, err := c.Variable(variable)
 		if err != nil {
 			return nil, err
 		}
-		transport.TLSClientConfig.RootCAs = x509.NewCertPool()
-		transport.TLSClientConfig.RootCAs.AppendCertsFromPEM(certificates)
+		if v != nil {
+			options.Set(setting.option, v)
+		} else if text, found := c.Settings().Option(strings.ToUpper(variable), "url_lookup", setting.key); found {
+			options.Set(setting.option, text)
+		}
 	}
-	const maxRedirects = 10
-	follow := !slices.Contains([]string{"no", "none", "False"}, textOption(options, "follow_redirects", "urllib2"))
-	return &http.Client{Transport: transport, CheckRedirect: func(next *http.Request, via []*http.Request) error {
-		if !follow || len(via) >= maxRedirects {
-			return http.ErrUseLastResponse
-		}
-		for _, name := range splitNames(options.Value("unredirected_headers"), ",") {
-			next.Header.Del(name)
-		}
-		return nil
-	}}, nil
+	return options, nil
 }
 
-func authorizeFromNetrc(request *http.Request) {
-	content, _ := os.ReadFile(cmp.Or(os.Getenv("NETRC"), pypath.ExpandUser(pypath.Local, "~/.netrc"))) // most people have none
-	words := strings.Fields(string(content))
-	entries := map[string]map[string]string{"": {}}
-	entry := entries[""]
-	for i := 0; i+1 < len(words); i++ {
-		switch words[i] {
-		case "default":
-			entry = entries[""]
-		case "machine":
-			entry = map[string]string{}
-			entries[words[i+1]] = entry
-		case "login", "password":
-			entry[words[i]] = words[i+1]
-			i++
-		}
+func urlRequest(options *value.Dict) (request pyhttp.Options, err error) {
+	if boolOption(options, "use_gssapi", false) {
+		return request, errors.New("goplay's url lookup does not support use_gssapi")
 	}
-	if entry = entries[request.URL.Hostname()]; entry == nil {
-		entry = entries[""]
+	seconds, err := py.ToFloat(textOption(options, "timeout", "10"))
+	if err != nil {
+		return request, fmt.Errorf("the url lookup's timeout: %w", err)
 	}
-	if entry["login"] != "" && entry["password"] != "" {
-		request.SetBasicAuth(entry["login"], entry["password"])
+	redirects := textOption(options, "follow_redirects", "urllib2")
+	if choices := []string{"all", "no", "none", "safe", "urllib2", "yes"}; !slices.Contains(choices, redirects) {
+		return request, fmt.Errorf("Invalid value %q for the url lookup's follow_redirects, valid values are: %s", redirects, strings.Join(choices, ", "))
 	}
+	header, err := urlHeader(options)
+	return pyhttp.Options{
+		Header:         header,
+		Agent:          textOption(options, "http_agent", ""),
+		Timeout:        time.Duration(seconds * float64(time.Second)),
+		Redirects:      redirects,
+		Unredirected:   splitNames(options.Value("unredirected_headers"), ","),
+		User:           textOption(options, "username", ""),
+		Password:       textOption(options, "password", ""),
+		ForceBasicAuth: boolOption(options, "force_basic_auth", false),
+		NoNetrc:        !boolOption(options, "use_netrc", true),
+		Insecure:       !boolOption(options, "validate_certs", true),
+		CAFile:         textOption(options, "ca_path", ""),
+		Ciphers:        splitNames(options.Value("ciphers"), ","),
+		NoProxy:        !boolOption(options, "use_proxy", true),
+		UnixSocket:     textOption(options, "unix_socket", ""),
+	}, err
+}
+
+func urlHeader(options *value.Dict) (http.Header, error) {
+	header := http.Header{}
+	if boolOption(options, "force", false) {
+		header.Set("Cache-Control", "no-cache")
+	}
+	given, isDict, err := py.AsDict(options.Value("headers"))
+	if err != nil {
+		return nil, err
+	} else if !isDict && options.Value("headers") != nil {
+		return nil, errors.New("the url lookup's headers must be a dictionary")
+	}
+	for name, content := range given.Named() {
+		header.Set(name, value.Str(content))
+	}
+	return header, nil
+}
+
+func download(address string, request pyhttp.Options) ([]byte, error) {
+	response, err := pyhttp.Open(context.Background(), pyhttp.Local, address, request)
+	if err != nil {
+		return nil, fmt.Errorf("Failed lookup url for %s : %w", pyurl.Redact(address), err)
+	}
+	defer response.Body.Close()
+	if !response.OK() {
+		return nil, fmt.Errorf("Received HTTP error for %s : %s", pyurl.Redact(address), response.Failure())
+	}
+	body, err := io.ReadAll(io.LimitReader(response.Body, py.MaxText+1))
+	return body, cmp.Or(err, py.CheckText(len(body)))
 }

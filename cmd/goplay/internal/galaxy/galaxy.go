@@ -4,7 +4,6 @@ package galaxy
 import (
 	"context"
 	"fmt"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 
 	"goplay/internal/base/value"
 	"goplay/internal/format/yaml"
+	"goplay/internal/py/pyurl"
 )
 
 // Installer holds the options of one `galaxy install`.
@@ -26,12 +26,18 @@ type Installer struct {
 
 // withoutSecrets hides the credentials and the query of an address that is about to be shown or saved.
 func withoutSecrets(address string) string {
-	u, err := url.Parse(address)
-	if err != nil || u.Host == "" {
+	if !strings.Contains(address, "://") {
 		return address
 	}
-	u.User, u.RawQuery = nil, ""
-	return u.String()
+	if before, _, after, found := pyurl.CutUserinfo(address); found {
+		address = before + after
+	}
+	parts, err := pyurl.Split(address)
+	if err != nil || parts.Query == "" {
+		return address
+	}
+	parts.Query = ""
+	return parts.String()
 }
 
 func readYAML(path string) (value.Value, error) {

@@ -256,10 +256,10 @@ func (c *candidate) describe(ctx context.Context) error {
 	if err := c.server.getJSON(ctx, versions.JoinPath(c.version+"/"), &answer); err != nil {
 		return fmt.Errorf("Error when getting collection version metadata for %s:%s: %w", c.name, c.version, err)
 	}
-	address, err := versions.Parse(answer.Address)
+	address, err := resolveDownload(versions, answer.Address)
 	if err != nil {
 		return err
 	}
-	c.described, c.address, c.checksum, c.dependencies = true, address.String(), answer.Artifact.SHA256, answer.Metadata.Dependencies
+	c.described, c.address, c.checksum, c.dependencies = true, address, answer.Artifact.SHA256, answer.Metadata.Dependencies
 	return nil
 }

@@ -244,8 +244,11 @@ func (in *Installer) downloadRole(ctx context.Context, role *Role, archive strin
 	}
 	role.version = release.Name
 	address := cmp.Or(release.Address, fmt.Sprintf("https://github.com/%s/%s/archive/%s.tar.gz", record.User, record.Repository, release.Name))
+	if address, err = resolveDownload(roles, address); err != nil {
+		return err
+	}
 	in.Say("- downloading role from " + withoutSecrets(address))
-	return s.download(ctx, address, "", archive)
+	return s.anonymous().download(ctx, address, "", archive)
 }
 
 func (r roleRecord) choose(releases []roleRelease, version string) (roleRelease, error) {

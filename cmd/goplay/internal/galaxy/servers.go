@@ -2,10 +2,7 @@ package galaxy
 
 import (
 	"cmp"
-	"crypto/tls"
 	"fmt"
-	"net"
-	"net/http"
 	"strconv"
 	"strings"
 	"time"
@@ -17,6 +14,7 @@ import (
 // Servers are the Galaxy servers that a run may use.
 type Servers struct {
 	IgnoreCerts bool
+	agent       string
 	timeout     int
 	token       string
 	configured  []*server
@@ -26,6 +24,7 @@ type Servers struct {
 // NewServers reads the server list. Chosen is a name from it or an address, and token is for a server that has none.
 func NewServers(s *settings.Settings, chosen, token string) (*Servers, error) {
 	all := &Servers{IgnoreCerts: s.GalaxyIgnoreCerts, timeout: s.GalaxyTimeout, token: token}
+	all.agent = fmt.Sprintf("ansible-galaxy/%s (goplay)", s.Dialect.Version)
 	for _, name := range s.GalaxyServers {
 		if name != "" {
 			configured, err := all.configure(s, name)
@@ -58,9 +57,11 @@ func (all *Servers) configure(s *settings.Settings, name string) (*server, error
 	timeout, _ := strconv.Atoi(option("timeout"))
 	validate, given := value.AsBool(option("validate_certs"))
 	return &server{
-		name: name, address: option("url"), client: newClient(all.IgnoreCerts || given && !validate, cmp.Or(timeout, all.timeout)),
-		user: option("username"), password: option("password"), token: cmp.Or(option("token"), all.token),
-		authURL: option("auth_url"), clientID: cmp.Or(option("client_id"), "cloud-services"), clientSecret: option("client_secret"),
+		name: name, address: option("url"), connection: all.connection(given && !validate, timeout),
+		credentials: credentials{
+			user: option("username"), password: option("password"), token: cmp.Or(option("token"), all.token),
+			authURL: option("auth_url"), clientID: cmp.Or(option("client_id"), "cloud-services"), clientSecret: option("client_secret"),
+		},
 	}, nil
 }
 
@@ -71,21 +72,14 @@ func (all *Servers) named(source string) *server {
 			return s
 		}
 	}
-	return &server{name: withoutSecrets(source), address: source, client: newClient(all.IgnoreCerts, all.timeout), token: all.token}
+	return &server{name: withoutSecrets(source), address: source, connection: all.connection(false, 0), credentials: credentials{token: all.token}}
 }
 
 // anonymous fetches an archive that no server named.
 func (all *Servers) anonymous() *server {
-	return &server{client: newClient(all.IgnoreCerts, all.timeout)}
+	return &server{connection: all.connection(false, 0)}
 }
 
-func newClient(insecure bool, seconds int) *http.Client {
-	timeout := time.Duration(seconds) * time.Second
-	return &http.Client{Transport: &http.Transport{
-		Proxy: http.ProxyFromEnvironment, DialContext: (&net.Dialer{Timeout: timeout}).DialContext,
-		TLSHandshakeTimeout: timeout, ResponseHeaderTimeout: timeout,
-		TLSClientConfig: &tls.Config{InsecureSkipVerify: insecure},
-		// Or an archive served with Content-Encoding would not match its checksum.
-		DisableCompression: true,
-	}}
+func (all *Servers) connection(insecure bool, seconds int) connection {
+	return connection{agent: all.agent, insecure: all.IgnoreCerts || insecure, timeout: time.Duration(cmp.Or(seconds, all.timeout)) * time.Second}
 }

@@ -29,6 +29,30 @@
             == ['reader', 'reader', 'carol', 'reader', 'admin', 'bob']
           - "'ops' in bob.result.status.userInfo.groups"
 
+    - name: Of merged files, the last current context counts, and the first entry of each name
+      vars:
+        first: "{{ pki }}/config"
+        second: "{{ pki }}/second"
+      block:
+        - copy:
+            dest: "{{ second }}"
+            content: |
+              current-context: reader
+              contexts: [{name: reader, context: {cluster: none, user: none}}, {name: own, context: {cluster: own, user: own}}]
+              clusters: [{name: own, cluster: {server: "{{ server }}", certificate-authority: ca.crt}}]
+              users: [{name: own, user: {token: admin-token, as: nobody}}]
+        - {k8s: {definition: "{{ whoami }}"}, environment: {KUBECONFIG: "{{ first }}::/nowhere:{{ second }}"}, register: listed}
+        - {k8s: {definition: "{{ whoami }}", kubeconfig: "{{ first }}:{{ second }}"}, register: named}
+        - {k8s: {definition: "{{ whoami }}", kubeconfig: "{{ second }}:{{ first }}"}, register: reversed}
+        - {k8s: {definition: "{{ whoami }}", kubeconfig: "{{ first }}:{{ second }}", context: own}, register: own}
+        - {k8s: {definition: "{{ whoami }}", kubeconfig: "{{ first }}:/nowhere"}, register: missing, ignore_errors: true}
+        - {k8s: {definition: "{{ whoami }}"}, environment: {KUBECONFIG: "{{ first }}:/dev/null"}, register: empty, ignore_errors: true}
+        - assert:
+            that:
+              - "[listed, named, reversed, own] | map(attribute='result.status.userInfo.username') | list == ['reader', 'reader', 'admin', 'admin']"
+              - missing is failed and '/nowhere' in missing.msg
+              - "'/dev/null file is empty' in empty.msg"
+
     - ignore_errors: true
       block:
         - {k8s_info: {kind: Namespace, host: "{{ server }}", api_key: admin-token}, register: unverified}

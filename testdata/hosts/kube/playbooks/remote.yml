@@ -41,6 +41,14 @@
           - "[root, certificate, plugin, pod] | map(attribute='result.status.userInfo.username') | list == ['admin', 'carol', 'reader', 'reader']"
           - "[token_file, fetched] | map(attribute='result.status.userInfo.username') | list == ['reader', 'admin']"
 
+- name: A variable names the proxy
+  hosts: localhost
+  gather_facts: false
+  environment: {HTTPS_PROXY: "http://h1:3128"}
+  tasks:
+    - {k8s_info: {kind: Namespace, name: default, proxy_headers: {proxy_basic_auth: "me:proxy-secret"}}, register: proxied}
+    - assert: {that: proxied.resources | length == 1}
+
 - name: The controller gets there through a proxy
   hosts: localhost
   gather_facts: false

@@ -24,6 +24,7 @@ type Client struct {
 	// Close ends the client's connections, unless later tasks can use them.
 	Close func()
 
+	machine   Machine
 	config    *config
 	transport *http.Transport
 	kinds     *kinds
@@ -45,11 +46,11 @@ func Connect(ctx context.Context, m Machine, options *Options) (*Client, error) 
 		}
 		c.token, c.cert, c.key = issued.Token, cmp.Or(issued.ClientCertificateData, c.cert), cmp.Or(issued.ClientKeyData, c.key)
 	}
-	transport, release, err := transportFor(m, c.route)
+	transport, release, err := transportFor(ctx, m, c.route)
 	if err != nil {
 		return nil, err
 	}
-	return &Client{Close: release, config: c, transport: transport, kinds: kindsOf(m.Identity(), c.route)}, nil
+	return &Client{Close: release, machine: m, config: c, transport: transport, kinds: kindsOf(m.Identity(), c.route)}, nil
 }
 
 // Describe says how the client connects. The proxy's URL may hold a password.
@@ -123,11 +124,14 @@ func (r *Refusal) delay() (delay time.Duration, again bool) {
 }
 
 func (c *Client) send(ctx context.Context, r Request) (*value.Dict, error) {
+	if err := c.renewToken(ctx); err != nil {
+		return nil, err
+	}
 	request, err := c.prepare(ctx, r)
 	if err != nil {
 		return nil, err
 	}
-	response, err := c.transport.RoundTrip(request) // a redirect must not take the credentials elsewhere
+	response, err := c.roundTrip(ctx, request)
 	if err != nil {
 		return nil, fmt.Errorf("could not reach %s: %w", c.config.server, err)
 	}
@@ -150,6 +154,18 @@ func (c *Client) send(ctx context.Context, r Request) (*value.Dict, error) {
 		return nil, fmt.Errorf("%s answered %s with something other than a Kubernetes object", c.config.server, r.Path)
 	}
 	return answer, nil
+}
+
+// renewToken runs the exec plugin again, since a wait may outlast its token.
+func (c *Client) renewToken(ctx context.Context) error {
+	if c.config.plugin == nil || c.config.token == "" || !c.config.plugin.isDue() {
+		return nil
+	}
+	issued, err := c.config.plugin.run(ctx, c.machine)
+	if err == nil {
+		c.config.token = issued.Token
+	}
+	return err
 }
 
 func (c *Client) prepare(ctx context.Context, r Request) (*http.Request, error) {

@@ -3,12 +3,15 @@ package cluster
 import (
 	"context"
 	"fmt"
+	"io"
 	"io/fs"
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"strings"
 	"testing"
+	"time"
 
 	"goplay/internal/py/pwd"
 )
@@ -22,11 +25,11 @@ func (emptyMachine) Environ() []string                                { return n
 func (emptyMachine) User(string) (*pwd.User, error)                   { return nil, nil }
 func (emptyMachine) Getenv(string) string                             { return "" }
 func (emptyMachine) ReadFile(context.Context, string) ([]byte, error) { return nil, fs.ErrNotExist }
-func (emptyMachine) Output(context.Context, []string, []string) ([]byte, error) {
+func (emptyMachine) Output(context.Context, Command) ([]byte, error) {
 	return nil, fs.ErrNotExist
 }
 
-func (emptyMachine) Dial(ctx context.Context, network, address string) (net.Conn, error) {
+func (emptyMachine) Dial(ctx context.Context, network, address string, _ time.Duration) (net.Conn, error) {
 	return new(net.Dialer).DialContext(ctx, network, address)
 }
 
@@ -133,5 +136,30 @@ func TestBrokenKubeconfigIsNotQuoted(t *testing.T) {
 	_, err := ParseKubeconfig("config", []byte("users:\n- user: {token: *sesame}\n"))
 	if err == nil || strings.Contains(err.Error(), "sesame") || !strings.Contains(err.Error(), "config") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestTokenFollowsARedirectOnlyWithinItsServer(t *testing.T) {
+	handler := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if to := r.URL.Query().Get("to"); to != "" {
+			http.Redirect(w, r, to, http.StatusTemporaryRedirect)
+			return
+		}
+		body, _ := io.ReadAll(r.Body)
+		fmt.Fprintf(w, `{"seen": "%s %s %s"}`, r.Method, body, r.Header.Get("Authorization"))
+	})
+	own, other := httptest.NewServer(handler), httptest.NewServer(handler)
+	defer own.Close()
+	defer other.Close()
+	client, err := Connect(t.Context(), emptyMachine{}, &Options{Host: own.URL, Token: "token"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer client.Close()
+	for to, want := range map[string]string{"/moved": "PUT 7 Bearer token", other.URL: "PUT 7 "} {
+		answer, err := client.Do(t.Context(), Request{Method: http.MethodPut, Path: "/", Query: url.Values{"to": {to}}, Body: 7})
+		if answer.Text("seen") != want {
+			t.Errorf("%s: got %q, %v, want %q", to, answer.Text("seen"), err, want)
+		}
 	}
 }

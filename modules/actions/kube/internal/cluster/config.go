@@ -14,9 +14,9 @@ import (
 
 // Options are what a task says about its cluster. Each overrides the kubeconfig.
 type Options struct {
-	// KubeconfigPaths is a list separated by colons. Kubeconfig is one that has been read already.
+	// KubeconfigPaths is a list separated by colons. Kubeconfigs are ones that have been read already.
 	KubeconfigPaths              string
-	Kubeconfig                   *Kubeconfig
+	Kubeconfigs                  []*Kubeconfig
 	Context, Host                string
 	Token, Username, Password    string
 	CAFile, CertFile, KeyFile    string
@@ -58,31 +58,12 @@ func resolve(ctx context.Context, m Machine, o *Options) (*config, error) {
 			return nil, fmt.Errorf("Could not create API client: %w", err)
 		}
 	}
-	if err := c.override(ctx, m, o); err != nil {
-		return nil, err
-	}
-	if m.Identity() != "" && c.ca == "" && !c.insecure && strings.HasPrefix(c.server, "https:") {
-		return c, c.trustAsMachineDoes(ctx, m)
-	}
-	return c, nil
-}
-
-// trustAsMachineDoes takes a host's own authorities, where Go would take the controller's.
-func (c *config) trustAsMachineDoes(ctx context.Context, m Machine) error {
-	for _, bundle := range []string{
-		m.Getenv("SSL_CERT_FILE"), "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem",
-	} {
-		if content, err := m.ReadFile(ctx, bundle); !errors.Is(err, fs.ErrNotExist) {
-			c.ca = string(content)
-			return err
-		}
-	}
-	return errors.New("the host has no certificate authorities to verify the API server with: give ca_cert")
+	return c, c.override(ctx, m, o)
 }
 
 func (c *config) load(ctx context.Context, m Machine, o *Options) error {
-	if o.Kubeconfig != nil {
-		return c.useContext(ctx, m, []*Kubeconfig{o.Kubeconfig}, o.Context)
+	if o.Kubeconfigs != nil {
+		return c.useContext(ctx, m, o.Kubeconfigs, o.Context)
 	}
 	if o.KubeconfigPaths == "" && o.Context == "" {
 		if found, err := c.useServiceAccount(ctx, m); found || err != nil {
@@ -139,12 +120,11 @@ func (c *config) override(ctx context.Context, m Machine, o *Options) error {
 	if o.Verify != nil {
 		c.insecure = !*o.Verify
 	}
-	if o.ImpersonateUser != "" || len(o.ImpersonateGroups) > 0 {
-		c.asUser, c.asGroups = o.ImpersonateUser, o.ImpersonateGroups
-	}
-	c.proxy = cmp.Or(o.Proxy, c.proxy)
+	c.asUser, c.asGroups = o.ImpersonateUser, o.ImpersonateGroups
+	// The Python client takes the first of these variables that is set, whatever the server's scheme.
+	c.proxy = cmp.Or(o.Proxy, c.proxy, m.Getenv("http_proxy"), m.Getenv("HTTP_PROXY"), m.Getenv("https_proxy"), m.Getenv("HTTPS_PROXY"))
 	c.proxyCredentials, c.proxyAuthorization, c.proxyAgent = o.ProxyCredentials, o.ProxyAuthorization, o.ProxyAgent
-	if bypassesProxy(c.server, o.NoProxy) {
+	if bypassesProxy(c.server, cmp.Or(o.NoProxy, m.Getenv("no_proxy"), m.Getenv("NO_PROXY"))) {
 		c.proxy = ""
 	}
 	return nil

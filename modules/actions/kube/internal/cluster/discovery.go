@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -178,13 +179,16 @@ func (c *Client) Resources(ctx context.Context, apiVersion string) ([]*Resource,
 			subresources[parent] = append(subresources[parent], name)
 			continue
 		}
+		plural := r.Text("name")
 		// OpenShift lists a write-only resource of the same kind before its templates.
 		position := len(resources)
 		if slices.Contains(value.Strings(r.Value("verbs")), "get") {
 			position, readable = readable, readable+1
 		}
 		resources = slices.Insert(resources, position, &Resource{
-			APIVersion: apiVersion, Kind: r.Text("kind"), Plural: r.Text("name"), Singular: r.Text("singularName"), Namespaced: r.True("namespaced"),
+			APIVersion: apiVersion, Kind: r.Text("kind"), Plural: plural, Namespaced: r.True("namespaced"),
+			// Servers before 1.27 leave the singular out, and the Python client then drops the last letter.
+			Singular:   cmp.Or(r.Text("singularName"), plural[:max(0, len(plural)-1)]),
 			ShortNames: value.Strings(r.Value("shortNames")), Categories: value.Strings(r.Value("categories")),
 		})
 	}

@@ -27,7 +27,10 @@ type Kubeconfig struct {
 func ParseKubeconfig(file string, text []byte) (*Kubeconfig, error) {
 	parsed, err := yaml.Parse(text, yaml.Options{File: file})
 	content, isDict := parsed.(*value.Dict)
-	if err != nil || !isDict && parsed != nil {
+	if err == nil && parsed == nil {
+		return nil, fmt.Errorf("Invalid kube-config. %s file is empty", file)
+	}
+	if err != nil || !isDict {
 		// The parser's own words may quote a credential.
 		if fault, ok := errors.AsType[*diag.Error](err); ok && fault.Pos.Line > 0 {
 			file = fmt.Sprintf("%s, line %d,", file, fault.Pos.Line)
@@ -71,43 +74,63 @@ func entry(files []*Kubeconfig, kind, name string) (Kubeconfig, error) {
 	return Kubeconfig{}, fmt.Errorf("Invalid kube-config file. Expected object with name %s in kube-config/%ss list", name, kind)
 }
 
-func (c *config) useContext(ctx context.Context, m Machine, files []*Kubeconfig, name string) error {
+// currentContext is that of the last file that has the key, even if it is empty there. kubectl takes the first.
+func currentContext(files []*Kubeconfig) (string, error) {
+	var current value.Value
 	for _, file := range files {
-		name = cmp.Or(name, file.Content.Text("current-context"))
+		if name, found := file.Content.Get("current-context"); found {
+			current = name
+		}
 	}
+	if current == nil {
+		return "", errors.New("Invalid kube-config file. Expected key current-context in kube-config")
+	}
+	return value.Str(current), nil
+}
+
+func (c *config) useContext(ctx context.Context, m Machine, files []*Kubeconfig, name string) (err error) {
 	if name == "" {
-		return errors.New("Invalid kube-config file. Expected key current-context in kube-config")
+		if name, err = currentContext(files); err != nil {
+			return err
+		}
 	}
 	chosen, err := entry(files, "context", name)
 	if err != nil {
 		return err
 	}
-	server, err := entry(files, "cluster", value.Str(chosen.Content.Value("cluster")))
+	cluster, err := entry(files, "cluster", value.Str(chosen.Content.Value("cluster")))
 	if err != nil {
 		return err
 	}
-	c.server, c.serverName = server.Content.Text("server"), server.Content.Text("tls-server-name")
-	c.insecure, _ = value.AsBool(server.Content.Value("insecure-skip-tls-verify"))
-	c.proxy = server.Content.Text("proxy-url")
-	if c.ca, err = server.embedded(ctx, m, "certificate-authority"); err != nil {
-		return err
-	}
+	c.server, c.serverName = cluster.Content.Text("server"), cluster.Content.Text("tls-server-name")
+	c.insecure, _ = value.AsBool(cluster.Content.Value("insecure-skip-tls-verify"))
+	c.proxy = cluster.Content.Text("proxy-url")
 	user, _ := entry(files, "user", value.Str(chosen.Content.Value("user"))) // a context without a user is anonymous
-	return c.useUser(ctx, m, user)
+	if !strings.HasPrefix(c.server, "http:") {
+		if err := c.useCertificates(ctx, m, cluster, user); err != nil {
+			return err
+		}
+	}
+	return c.useUser(ctx, m, cluster, user)
 }
 
-func (c *config) useUser(ctx context.Context, m Machine, user Kubeconfig) (err error) {
+func (c *config) useCertificates(ctx context.Context, m Machine, cluster, user Kubeconfig) (err error) {
+	if c.ca, err = cluster.embedded(ctx, m, "certificate-authority"); err != nil {
+		return err
+	}
 	if c.cert, err = user.embedded(ctx, m, "client-certificate"); err != nil {
 		return err
 	}
-	if c.key, err = user.embedded(ctx, m, "client-key"); err != nil {
-		return err
-	}
+	c.key, err = user.embedded(ctx, m, "client-key")
+	return err
+}
+
+// useUser takes the first way to log in that the user has. Like the Python client, it ignores `as` and `as-groups`.
+func (c *config) useUser(ctx context.Context, m Machine, cluster, user Kubeconfig) error {
 	fields := user.Content
 	provider := fields.Dict("auth-provider").Dict("config")
-	c.token = cmp.Or(fields.Text("token"), provider.Text("id-token"), provider.Text("access-token"))
+	c.token = cmp.Or(provider.Text("id-token"), provider.Text("access-token"), fields.Text("token"))
 	c.username, c.password = fields.Text("username"), fields.Text("password")
-	c.asUser, c.asGroups = fields.Text("as"), value.Strings(fields.Value("as-groups"))
 	switch {
 	case c.token != "":
 	case fields.True("tokenFile"):
@@ -115,7 +138,7 @@ func (c *config) useUser(ctx context.Context, m Machine, user Kubeconfig) (err e
 		c.token = strings.TrimSpace(string(token))
 		return err
 	case fields.True("exec"):
-		c.plugin = newPlugin(user, c.route)
+		c.plugin = newPlugin(fields.Dict("exec"), cluster)
 	case fields.True("auth-provider"):
 		return fmt.Errorf("the kubeconfig's auth-provider %q holds no token, and goplay can't get one: use an exec plugin",
 			fields.Dict("auth-provider").Text("name"))

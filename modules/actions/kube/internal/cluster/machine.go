@@ -2,9 +2,14 @@
 package cluster
 
 import (
+	"bytes"
 	"context"
+	"io"
 	"net"
+	"strings"
+	"time"
 
+	"goplay/internal/py/pyhttp"
 	"goplay/internal/py/pypath"
 )
 
@@ -16,7 +21,41 @@ type Machine interface {
 	Getenv(name string) string
 	// ReadFile gives an error that wraps fs.ErrNotExist for a missing file.
 	ReadFile(ctx context.Context, path string) ([]byte, error)
-	// Output runs a program with further NAME=value variables, and returns what it printed.
-	Output(ctx context.Context, argv, env []string) ([]byte, error)
-	Dial(ctx context.Context, network, address string) (net.Conn, error)
+	// Output runs a program, and returns what it printed.
+	Output(ctx context.Context, command Command) ([]byte, error)
+	// Dial's timeout bounds the attempt at each of a name's addresses.
+	Dial(ctx context.Context, network, address string, timeout time.Duration) (net.Conn, error)
+}
+
+// Command is a program, further NAME=value variables for it, and perhaps the folder to run it in.
+type Command struct {
+	Argv, Env []string
+	Folder    string
+}
+
+// ForRequests gives the machine to the HTTP client, for as long as ctx lasts.
+func ForRequests(ctx context.Context, m Machine) pyhttp.Machine { return requestMachine{m, ctx} }
+
+type requestMachine struct {
+	Machine
+	ctx context.Context
+}
+
+func (m requestMachine) OpenFile(path string) (*pyhttp.File, error) {
+	if m.Identity() == "" {
+		return pyhttp.Local.OpenFile(path)
+	}
+	content, err := m.ReadFile(m.ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	return &pyhttp.File{ReadCloser: io.NopCloser(bytes.NewReader(content)), Size: int64(len(content))}, nil
+}
+
+func (m requestMachine) ReadDir(path string) ([]string, error) {
+	if m.Identity() == "" {
+		return pyhttp.Local.ReadDir(path)
+	}
+	listing, err := m.Output(m.ctx, Command{Argv: []string{"ls", "--", path}})
+	return strings.Split(string(listing), "\n"), err
 }

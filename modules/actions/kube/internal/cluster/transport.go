@@ -2,18 +2,17 @@ package cluster
 
 import (
 	"context"
-	"crypto/tls"
-	"crypto/x509"
-	"encoding/base64"
-	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"time"
+
+	"goplay/internal/py/pyhttp"
+	"goplay/internal/py/pysocket"
 )
 
 const (
@@ -22,73 +21,89 @@ const (
 	responseTimeout = 2 * time.Minute
 )
 
-// localTransports keeps this process's connections open from one task to the next, by route.
-var localTransports sync.Map
+// keptTransports keeps this process's connections open from one task to the next.
+var keptTransports sync.Map
 
-// transportFor returns the transport, and what to call when the task is over. A host's connections end with the task,
-// because they would keep its agent from restarting.
-func transportFor(m Machine, r route) (transport *http.Transport, release func(), err error) {
-	if m.Identity() != "" {
-		transport, err = newTransport(m.Dial, r)
+// keptKey holds what the server's name resolved to, so that a connection isn't used once the name leads elsewhere.
+type keptKey struct {
+	route
+	addresses string
+}
+
+// transportFor returns the transport, and what to call when the task is over.
+func transportFor(ctx context.Context, m Machine, r route) (transport *http.Transport, release func(), err error) {
+	server, err := url.Parse(r.server)
+	if err != nil {
+		return nil, nil, err
+	}
+	key, canKeep := keyFor(ctx, m, r, server)
+	if !canKeep {
+		transport, err = newTransport(ForRequests(ctx, m), r, server)
 		return transport, transport.CloseIdleConnections, err
 	}
-	kept, found := localTransports.Load(r)
+	kept, found := keptTransports.Load(key)
 	if !found {
-		if transport, err = newTransport(new(net.Dialer).DialContext, r); err != nil {
+		if transport, err = newTransport(pyhttp.Local, r, server); err != nil {
 			return nil, nil, err
 		}
-		kept, _ = localTransports.LoadOrStore(r, transport)
+		kept, _ = keptTransports.LoadOrStore(key, transport)
 	}
 	transport, _ = kept.(*http.Transport)
 	return transport, func() {}, nil
 }
 
-func newTransport(dial func(ctx context.Context, network, address string) (net.Conn, error), r route) (*http.Transport, error) {
-	secure := &tls.Config{ServerName: r.serverName, InsecureSkipVerify: r.insecure}
-	if r.ca != "" && !r.insecure {
-		secure.RootCAs = x509.NewCertPool()
-		if !secure.RootCAs.AppendCertsFromPEM([]byte(r.ca)) {
-			return nil, errors.New("the cluster's certificate authority holds no PEM certificate")
-		}
+// keyFor says whether a connection may outlive its task. A host's would keep its agent from restarting, and nothing
+// here would notice a change in the machine's CA roots, or in where a proxy takes the name.
+func keyFor(ctx context.Context, m Machine, r route, server *url.URL) (key keptKey, canKeep bool) {
+	usesMachineRoots := server.Scheme == "https" && r.ca == "" && !r.insecure
+	if m.Identity() != "" || usesMachineRoots || r.proxy != "" {
+		return key, false
 	}
-	if r.cert != "" {
-		pair, err := tls.X509KeyPair([]byte(r.cert), []byte(r.cert+"\n"+r.key)) // one file may hold both
-		if err != nil {
-			return nil, fmt.Errorf("the client certificate: %w", err)
-		}
-		secure.Certificates = []tls.Certificate{pair}
-	}
-	transport := &http.Transport{
-		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
-			ctx, cancel := context.WithTimeout(ctx, connectTimeout)
-			defer cancel()
-			return dial(ctx, network, address)
-		},
-		TLSClientConfig: secure, TLSHandshakeTimeout: connectTimeout, ResponseHeaderTimeout: responseTimeout,
-		IdleConnTimeout: 30 * time.Second, MaxIdleConnsPerHost: 16,
-	}
-	return transport, useProxy(transport, r)
+	addresses, err := pysocket.Resolver{}.Lookup(ctx, server.Hostname())
+	slices.SortFunc(addresses, netip.Addr.Compare)
+	return keptKey{r, fmt.Sprint(addresses)}, err == nil
 }
 
-func useProxy(transport *http.Transport, r route) error {
-	if r.proxy == "" {
-		return nil
+func newTransport(m pyhttp.Machine, r route, server *url.URL) (*http.Transport, error) {
+	secure := pyhttp.TLS{Insecure: r.insecure, ServerName: r.serverName}
+	if r.ca != "" {
+		secure.Roots = []byte(r.ca)
 	}
-	proxy, err := url.Parse(r.proxy)
-	if err != nil || proxy.Host == "" {
-		return errors.New("the proxy is not a URL such as http://proxy:3128") // it may hold a password
+	if r.cert != "" {
+		secure.Certificate, secure.Key = []byte(r.cert), []byte(r.key)
+	}
+	proxy, err := r.parseProxy()
+	if err != nil {
+		return nil, err
+	}
+	transport, err := pyhttp.Route{Machine: m, TLS: secure, Proxy: proxy, Timeout: connectTimeout}.Transport(server)
+	if err != nil {
+		return nil, err
+	}
+	transport.ResponseHeaderTimeout = responseTimeout
+	return transport, nil
+}
+
+// parseProxy gives nil for a direct connection.
+func (r route) parseProxy() (*pyhttp.Proxy, error) {
+	if r.proxy == "" {
+		return nil, nil
+	}
+	proxy, err := pyhttp.ParseProxy(r.proxy)
+	if err != nil {
+		return nil, err
 	}
 	if user, password, found := strings.Cut(r.proxyCredentials, ":"); found {
-		proxy.User = url.UserPassword(user, password)
+		proxy.User, proxy.Password = user, password
 	}
-	transport.Proxy, transport.ProxyConnectHeader = http.ProxyURL(proxy), http.Header{}
-	if r.proxyAuthorization != "" {
-		transport.ProxyConnectHeader.Set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(r.proxyAuthorization)))
+	proxy.Header = http.Header{}
+	if user, password, found := strings.Cut(r.proxyAuthorization, ":"); found {
+		proxy.Header.Set("Authorization", pyhttp.BasicAuthorization(user, password))
 	}
 	if r.proxyAgent != "" {
-		transport.ProxyConnectHeader.Set("User-Agent", r.proxyAgent)
+		proxy.Header.Set("User-Agent", r.proxyAgent)
 	}
-	return nil
+	return proxy, nil
 }
 
 // bypassesProxy reports whether a list of hosts, domains and networks covers the server.
@@ -100,11 +115,9 @@ func bypassesProxy(server, noProxy string) bool {
 	}
 	address, _ := netip.ParseAddr(target.Hostname())
 	for item := range strings.SplitSeq(noProxy, ",") {
-		item = strings.TrimPrefix(strings.TrimSpace(item), ".")
-		network, _ := netip.ParsePrefix(item)
-		if item == "*" || item == target.Host || network.Contains(address) || item != "" && strings.HasSuffix("."+target.Hostname(), "."+item) {
+		if network, _ := netip.ParsePrefix(strings.TrimSpace(item)); network.Contains(address) {
 			return true
 		}
 	}
-	return false
+	return pyhttp.IsExempt(target.Host, noProxy)
 }

@@ -1,0 +1,127 @@
+package pyhttp
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/x509"
+	"errors"
+	"net/netip"
+	"path"
+	"slices"
+	"strings"
+)
+
+// verifier judges a server's certificate as OpenSSL does.
+type verifier struct {
+	machine Machine
+	// roots is nil for the machine's own.
+	roots *x509.CertPool
+}
+
+func (v verifier) verify(chain []*x509.Certificate, name string) error {
+	if err := v.verifyChain(chain); err != nil {
+		return &certificateError{explainChain(err, chain)}
+	}
+	if _, err := netip.ParseAddr(name); err == nil {
+		if chain[0].VerifyHostname(name) != nil {
+			return &certificateError{"IP address mismatch, certificate is not valid for '" + name + "'."}
+		}
+		return nil
+	}
+	patterns := chain[0].DNSNames
+	if len(patterns) == 0 {
+		patterns = []string{chain[0].Subject.CommonName} // which Go ignores, and private authorities rely on
+	}
+	if !slices.ContainsFunc(patterns, func(pattern string) bool { return matchesName(pattern, name) }) {
+		return &certificateError{"Hostname mismatch, certificate is not valid for '" + name + "'."}
+	}
+	return nil
+}
+
+func (v verifier) verifyChain(chain []*x509.Certificate) error {
+	options := x509.VerifyOptions{Roots: v.roots, Intermediates: x509.NewCertPool()}
+	for _, intermediate := range chain[1:] {
+		options.Intermediates.AddCert(intermediate)
+	}
+	if v.roots != nil {
+		_, err := chain[0].Verify(options)
+		return err
+	}
+	options.Roots = x509.NewCertPool()
+	tryWith := func(files []string) error {
+		for _, file := range files {
+			content, _ := readFile(v.machine, file) // each system has only some of them
+			options.Roots.AppendCertsFromPEM(content)
+		}
+		_, err := chain[0].Verify(options)
+		return err
+	}
+	// The bundle nearly always has the root, which spares reading the folders.
+	if tryWith(v.bundles()) == nil {
+		return nil
+	}
+	return tryWith(v.looseRoots())
+}
+
+func (v verifier) bundles() []string {
+	if file := getenv(v.machine, "SSL_CERT_FILE"); file != "" {
+		return []string{file}
+	}
+	return []string{"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}
+}
+
+// looseRoots lists the certificates in OpenSSL's folder, and in those that Ansible adds.
+func (v verifier) looseRoots() (files []string) {
+	folders := strings.Split(cmp.Or(getenv(v.machine, "SSL_CERT_DIR"), "/etc/ssl/certs"), ":")
+	folders = append(folders, "/etc/pki/ca-trust/extracted/pem", "/etc/pki/tls/certs", "/usr/share/ca-certificates/cacert.org", "/etc/ansible")
+	for _, folder := range folders {
+		names, _ := v.machine.ReadDir(folder)
+		for _, name := range names {
+			if slices.Contains([]string{".pem", ".crt", ".cer", ".0", ".1"}, path.Ext(name)) {
+				files = append(files, path.Join(folder, name))
+			}
+		}
+	}
+	return files
+}
+
+// poolOf gives nil if the text holds no certificate.
+func poolOf(pem []byte) *x509.CertPool {
+	pool := x509.NewCertPool()
+	if !pool.AppendCertsFromPEM(pem) {
+		return nil
+	}
+	return pool
+}
+
+// matchesName lets a * stand for the whole first label, under a domain of two labels or more.
+func matchesName(pattern, name string) bool {
+	if domain, isWildcard := strings.CutPrefix(pattern, "*."); isWildcard {
+		label, rest, _ := strings.Cut(name, ".")
+		return label != "" && strings.Contains(domain, ".") && strings.EqualFold(rest, domain)
+	}
+	return strings.EqualFold(pattern, strings.TrimSuffix(name, "."))
+}
+
+type certificateError struct{ reason string }
+
+func (e *certificateError) Error() string {
+	return "[SSL: CERTIFICATE_VERIFY_FAILED] certificate verify failed: " + e.reason
+}
+
+func explainChain(err error, chain []*x509.Certificate) string {
+	if invalid, ok := errors.AsType[x509.CertificateInvalidError](err); ok && invalid.Reason == x509.Expired {
+		return "certificate has expired"
+	}
+	if _, ok := errors.AsType[x509.UnknownAuthorityError](err); !ok {
+		return err.Error()
+	}
+	last := chain[len(chain)-1]
+	switch {
+	case !bytes.Equal(last.RawIssuer, last.RawSubject):
+		return "unable to get local issuer certificate"
+	case len(chain) > 1:
+		return "self-signed certificate in certificate chain"
+	}
+	return "self-signed certificate"
+}
