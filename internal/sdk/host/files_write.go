@@ -149,7 +149,7 @@ func (s *stagedFile) fill(content io.Reader) error {
 		_ = s.writer.Close()
 		return err
 	}
-	return s.writer.Close()
+	return closeEverywhere(s.writer, s.lock)
 }
 
 func (s *stagedFile) discard() {
