@@ -153,7 +153,7 @@ func predictCommand(call *module.Call, result *value.Dict) *value.Dict {
 	known := call.Args.Given("creates") || call.Args.Given("removes")
 	switch {
 	case call.Dialect.TerseCommandResults && known:
-		return timed(result, time.Now()).Set("changed", true).Set("rc", 0).Set("stdout", message).Set("stderr", message)
+		return timed(call.Host, result, time.Now()).Set("changed", true).Set("rc", 0).Set("stdout", message).Set("stderr", message)
 	case call.Dialect.TerseCommandResults:
 		return value.DictOf("skipped", true, "msg", "skipped, running in check mode")
 	case !known:
@@ -177,7 +177,7 @@ func execute(ctx context.Context, call *module.Call, command host.Command, resul
 	if call.Args.Bool("strip_empty_ends") {
 		output.Stdout, output.Stderr = strings.TrimRight(output.Stdout, "\r\n"), strings.TrimRight(output.Stderr, "\r\n")
 	}
-	timed(result, started).Set("changed", true).Set("rc", output.Code).Set("stdout", output.Stdout).Set("stderr", output.Stderr)
+	timed(call.Host, result, started).Set("changed", true).Set("rc", output.Code).Set("stdout", output.Stdout).Set("stderr", output.Stderr)
 	if err == nil && output.Code != 0 {
 		err = errors.New("non-zero return code")
 	}

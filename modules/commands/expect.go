@@ -67,7 +67,7 @@ func runExpect(ctx context.Context, call *module.Call) (*value.Dict, error) {
 
 	started := time.Now()
 	output, err := talk.run(ctx, call.Host, host.Command{Argv: argv, Dir: folder, Terminal: true, Echo: args.Bool("echo")})
-	result := timed(value.DictOf("cmd", line, "stdout", strings.TrimRight(output.Stdout, "\r\n"), "rc", output.Code), started).Set("changed", true)
+	result := timed(call.Host, value.DictOf("cmd", line, "stdout", strings.TrimRight(output.Stdout, "\r\n"), "rc", output.Code), started).Set("changed", true)
 	switch _, unstarted := errors.AsType[*host.StartError](err); {
 	case unstarted:
 		return nil, module.Failf(nil, "The command was not found or was not executable: %s.", argv[0])

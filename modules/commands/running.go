@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pytime"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 )
@@ -41,12 +42,13 @@ func startFailure(call *module.Call, err error) error {
 }
 
 // timed sets `start`, `end` and `delta`, written as Python writes times and durations.
-func timed(result *value.Dict, start time.Time) *value.Dict {
+func timed(h host.Host, result *value.Dict, start time.Time) *value.Dict {
 	const layout = "2006-01-02 15:04:05.000000"
 	end := time.Now()
 	micro := end.Sub(start).Microseconds()
 	delta := fmt.Sprintf("%d:%02d:%02d.%06d", micro/3600e6, micro/60e6%60, micro/1e6%60, micro%1e6)
-	return result.Set("start", start.Format(layout)).Set("end", end.Format(layout)).Set("delta", delta)
+	zone := pytime.ZoneOf(h)
+	return result.Set("start", start.In(zone).Format(layout)).Set("end", end.In(zone).Format(layout)).Set("delta", delta)
 }
 
 type outputWriter struct {

@@ -87,7 +87,7 @@ func runFile(ctx context.Context, call *module.Call) (*value.Dict, error) {
 		t.warnOfMissingOwners()
 	}
 	var err error
-	if t.times, err = parseFileTimes(args, state == "touch"); err != nil {
+	if t.times, err = parseFileTimes(call, state == "touch"); err != nil {
 		return nil, err
 	}
 	switch state {

@@ -18,16 +18,16 @@ type wantedTime struct {
 	at       time.Time
 }
 
-func parseFileTimes(args module.Args, touch bool) (times fileTimes, err error) {
+func parseFileTimes(call *module.Call, touch bool) (times fileTimes, err error) {
 	parse := func(name string) (wantedTime, error) {
-		text, format := args.String(name), args.String(name+"_format")
+		text, format := call.Args.String(name), call.Args.String(name+"_format")
 		switch {
 		case text == "now", text == "" && touch:
 			return wantedTime{set: true, now: true}, nil
 		case text == "preserve", text == "":
 			return wantedTime{}, nil
 		}
-		at, err := pytime.TimeStrptime(text, format, pytime.Local())
+		at, err := pytime.TimeStrptime(text, format, pytime.ZoneOf(call.Host))
 		if err != nil {
 			return wantedTime{}, fileattr.Failf("Error while obtaining timestamp for time %s using format %s: %s", text, format, err)
 		}

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,9 +10,9 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pycodec"
 	"goplay/internal/sdk/action"
 	"goplay/internal/sdk/module"
-	"goplay/modules/internal/charset"
 	"goplay/templating"
 )
 
@@ -66,7 +67,7 @@ func runTemplate(ctx context.Context, call *action.Call) (*value.Dict, error) {
 	if err != nil {
 		return nil, renderFailure(err)
 	}
-	if rendered, err = charset.Encode(text(args, "output_encoding"), rendered); err != nil {
+	if rendered, err = pycodec.Encode(rendered, cmp.Or(text(args, "output_encoding"), "utf-8"), pycodec.SurrogateEscape); err != nil {
 		return nil, err
 	}
 	from := heldSource(path, []byte(rendered))

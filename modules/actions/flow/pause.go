@@ -10,6 +10,7 @@ import (
 	"goplay/internal/base/clock"
 	"goplay/internal/base/event"
 	"goplay/internal/base/value"
+	"goplay/internal/py/pytime"
 	"goplay/internal/sdk/action"
 	"goplay/internal/sdk/module"
 )
@@ -70,6 +71,6 @@ func runPause(ctx context.Context, call *action.Call, args module.Args) (_ *valu
 	const layout = "2006-01-02 15:04:05.000000"
 	return value.DictOf("changed", false, "rc", 0, "stderr", "",
 		"stdout", fmt.Sprintf("Paused for %s %s", value.FloatText(math.Round(amount*100)/100), unit),
-		"start", began.Format(layout), "stop", time.Now().Format(layout), "delta", int(took.Seconds()),
+		"start", began.In(pytime.Local()).Format(layout), "stop", pytime.Now().Format(layout), "delta", int(took.Seconds()),
 		"echo", args.Bool("echo"), "user_input", answer), nil
 }

@@ -11,8 +11,3 @@ import (
 func Decode(name string, content []byte) (string, error) {
 	return pycodec.Decode(string(content), cmp.Or(name, "utf-8"), pycodec.SurrogateEscape)
 }
-
-// Encode turns text into content.
-func Encode(name, text string) (string, error) {
-	return pycodec.Encode(text, cmp.Or(name, "utf-8"), pycodec.SurrogateEscape)
-}
