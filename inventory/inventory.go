@@ -30,6 +30,9 @@ type Inventory struct {
 	options    Options
 	warned     sync.Map
 	generation atomic.Uint64
+	// distrusted holds the names that tasks made from a host's text.
+	distrusted    sync.Map
+	anyDistrusted atomic.Bool
 
 	mu      sync.RWMutex
 	graph   *graph
@@ -133,6 +136,9 @@ func (inv *Inventory) Groups() *value.Dict {
 			names := make([]value.Value, len(members))
 			for i, h := range members {
 				names[i] = h.nameValue
+				if inv.isDistrusted(h.Name) {
+					names[i] = value.Unsafe(h.Name)
+				}
 			}
 			inv.derived.groups.Put(g.name, value.NewList(names...))
 		}

@@ -164,7 +164,7 @@ func (b *batch) publishHosts() {
 	}
 	list := func(hosts []*inventory.Host, all bool) func() *value.List {
 		return sync.OnceValue(func() *value.List {
-			return value.ListOf(slices.DeleteFunc(HostNames(hosts), func(name string) bool { return !all && out[name] }))
+			return b.Inventory.NameList(slices.DeleteFunc(HostNames(hosts), func(name string) bool { return !all && out[name] }))
 		})
 	}
 	own := make([]*inventory.Host, len(b.hosts))

@@ -6,6 +6,7 @@ import (
 	"goplay/internal/base/event"
 	"goplay/internal/base/value"
 	"goplay/internal/sdk/module"
+	"goplay/inventory"
 )
 
 // The keys by which an action's result asks for a change of the inventory. No host may send them.
@@ -28,8 +29,10 @@ func (e *Execution) changeInventory(result *Result) error {
 	var changed bool
 	var err error
 	if host != nil {
+		distrustUnsafe(e.Inventory, host.Value("host_name"), host.Value("groups"))
 		changed, err = e.Inventory.AddHost(host.Text("host_name"), value.Strings(host.Value("groups")), host.Dict("host_vars"))
 	} else {
+		distrustUnsafe(e.Inventory, group, result.Data.Value("parent_groups"))
 		changed, err = e.Inventory.AddToGroup(e.Host.Name, value.Str(group), value.Strings(result.Data.Value("parent_groups")))
 	}
 	if err != nil {
@@ -38,4 +41,15 @@ func (e *Execution) changeInventory(result *Result) error {
 	result.Data = result.Data.Copy().Set("changed", changed)
 	attempts{e}.judge(result)
 	return nil
+}
+
+// distrustUnsafe keeps a host's text from becoming trusted by serving as a name. Each of given is a name or a list of them.
+func distrustUnsafe(inv *inventory.Inventory, given ...value.Value) {
+	for _, names := range given {
+		for _, name := range value.Listed(names) {
+			if value.IsUnsafe(name) {
+				inv.Distrust(value.Str(name))
+			}
+		}
+	}
 }

@@ -150,15 +150,11 @@ func (s *Scope) fallback(name string) (value.Value, bool) {
 	}
 	switch name {
 	case "inventory_hostname":
-		return s.host.Name, true
+		return s.store.Inventory.NameValue(s.host.Name), true
 	case "inventory_hostname_short":
-		if _, err := netip.ParseAddr(s.host.Name); err == nil {
-			return s.host.Name, true
-		}
-		short, _, _ := strings.Cut(s.host.Name, ".")
-		return short, true
+		return s.shortHostName(), true
 	case "group_names":
-		return value.ListOf(s.store.Inventory.GroupNames(s.host)), true
+		return s.store.Inventory.NameList(s.store.Inventory.GroupNames(s.host)), true
 	case "ansible_facts":
 		if s.state.namespaced == nil {
 			return &value.Dict{}, true
@@ -171,6 +167,18 @@ func (s *Scope) fallback(name string) (value.Value, bool) {
 		return s.implied(name)
 	}
 	return nil, false
+}
+
+func (s *Scope) shortHostName() value.Value {
+	full := s.store.Inventory.NameValue(s.host.Name)
+	if _, err := netip.ParseAddr(s.host.Name); err == nil {
+		return full
+	}
+	short, _, _ := strings.Cut(s.host.Name, ".")
+	if value.IsUnsafe(full) {
+		return value.Unsafe(short)
+	}
+	return short
 }
 
 func (s *Scope) playbookDir() string {

@@ -12,6 +12,8 @@ type Templates struct {
 	TersePhrases bool
 	// RefuseUnsafeConditions: text from a host is never a part of a condition or an expression, however harmless.
 	RefuseUnsafeConditions bool
+	// DebugShowsUnsafeVar: debug prints a `var` that came from a host between braces, rather than failing.
+	DebugShowsUnsafeVar bool
 	// ReadsTuplesAsLists: a tuple that a variable holds, or that is a lookup's term, is read as a list. Otherwise
 	// tuples become lists in the result of the outermost template.
 	ReadsTuplesAsLists bool
@@ -39,5 +41,6 @@ func templatesOf(v Version) Templates {
 		EvaluateBareConditions: !v.since(10), UndefinedInsideIsFatal: !v.since(10), CacheBareVariables: !v.since(10),
 		ConvertWholeText: !v.since(10), OldJinja: !v.since(10),
 		NativeValues: v.since(19), ReadsTuplesAsLists: !v.since(19), WrapsSecrets: !v.since(19),
+		DebugShowsUnsafeVar: !v.since(19),
 	}
 }

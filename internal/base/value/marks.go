@@ -218,3 +218,11 @@ func WithoutTuples(v Value) Value {
 	}
 	return list
 }
+
+// DerivedFrom returns v, marked Unsafe if source holds anything that is.
+func DerivedFrom(source, v Value) Value {
+	if Inspect(source)&HoldsUnsafe == 0 {
+		return v
+	}
+	return MarkUnsafe(v)
+}

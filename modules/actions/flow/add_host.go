@@ -40,7 +40,8 @@ func runAddHost(_ context.Context, call *action.Call) (*value.Dict, error) {
 	if port != 0 {
 		args.Put("ansible_ssh_port", port)
 	}
-	listed := firstOf(args, "groupname", "groups", "group")
+	givenGroups := firstOf(args, "groupname", "groups", "group")
+	listed := givenGroups
 	if text, isText := value.AsString(listed); isText {
 		listed = value.ListOf(strings.Split(text, ","))
 	} else if listed != nil && value.TypeName(listed) != "list" {
@@ -55,5 +56,8 @@ func runAddHost(_ context.Context, call *action.Call) (*value.Dict, error) {
 	for _, own := range []string{"name", "hostname", "groupname", "groups"} {
 		args.Delete(own)
 	}
-	return value.DictOf("changed", false, "add_host", value.DictOf("host_name", name, "groups", groups, "host_vars", args)), nil
+	host := value.DictOf(
+		"host_name", value.DerivedFrom(given, name), "groups", value.DerivedFrom(givenGroups, value.ListOf(groups)), "host_vars", args,
+	)
+	return value.DictOf("changed", false, "add_host", host), nil
 }

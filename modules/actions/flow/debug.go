@@ -42,7 +42,7 @@ func debug() *action.Action {
 func showVariable(call *action.Call, expression value.Value) (*value.Dict, error) {
 	name, isText := value.AsString(expression)
 	if kind := value.TypeName(expression); kind == "list" || kind == "dict" {
-		return value.DictOf("<class '"+kind+"'>", expression), nil
+		return value.DictOf("<class '"+kind+"'>", "VARIABLE IS NOT DEFINED!"), nil
 	}
 	if !isText {
 		return value.DictOf(value.Str(expression), "VARIABLE IS NOT DEFINED!"), nil
@@ -59,7 +59,7 @@ func showVariable(call *action.Call, expression value.Value) (*value.Dict, error
 		if v = "VARIABLE IS NOT DEFINED!"; call.Settings.Verbosity > 0 {
 			v = "VARIABLE IS NOT DEFINED!: " + err.Error()
 		}
-	} else if _, fromHost := expression.(value.Unsafe); err != nil && fromHost {
+	} else if err != nil && value.IsUnsafe(expression) && call.Settings.Dialect.DebugShowsUnsafeVar {
 		v = value.Unsafe("{{" + name + "}}") // shown, and never run
 	} else if err != nil {
 		return nil, &action.AbortError{Cause: err}

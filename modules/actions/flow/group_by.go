@@ -33,7 +33,10 @@ func groupBy() *action.Action {
 			parents[i] = strings.ReplaceAll(parent, " ", "-")
 		}
 		group := strings.ReplaceAll(value.Str(call.Args.Value("key")), " ", "-")
-		return value.DictOf("changed", false, "add_group", group, "parent_groups", parents), nil
+		return value.DictOf(
+			"changed", false, "add_group", value.DerivedFrom(call.Args.Value("key"), group),
+			"parent_groups", value.DerivedFrom(call.Args.Value("parents"), value.ListOf(parents)),
+		), nil
 	}
 	return a
 }
