@@ -180,7 +180,9 @@ func TestHostsSurviveASoak(t *testing.T) {
 			}
 		}
 	}
-	s.converge(2 + *soakRuns)
+	// What a killed agent left is removed when its file is next written, which takes both versions to be sure of.
+	s.run(2+*soakRuns, "30", func(*os.Process) {})
+	s.converge(3 + *soakRuns)
 	for _, fault := range soakFaults {
 		t.Logf("%-18s injected %3d times, cut %3d runs short", fault.name, injected[fault.name], hit[fault.name])
 	}
