@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"os"
-	"os/user"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -13,6 +12,7 @@ import (
 	"time"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pwd"
 	"goplay/internal/py/pytime"
 	"goplay/internal/sdk/action"
 	"goplay/templating/internal/eval"
@@ -179,8 +179,8 @@ func (s *fileScope) stat() (modified time.Time, owner value.Value) {
 		return time.Now(), nil
 	}
 	uid := int(info.Sys().(*syscall.Stat_t).Uid)
-	if account, err := user.LookupId(strconv.Itoa(uid)); err == nil {
-		return info.ModTime(), account.Username
+	if account := pwd.Lookup(strconv.Itoa(uid)); account != nil {
+		return info.ModTime(), account.Name
 	}
 	return info.ModTime(), uid
 }

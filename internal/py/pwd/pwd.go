@@ -1,4 +1,4 @@
-// Package pwd holds the entry of the user database that a host and Python's library share.
+// Package pwd is Python's module of that name: the entries of the user database, and this machine's.
 package pwd
 
 // User is an entry of the passwd database.

@@ -3,8 +3,6 @@ package pypath
 import (
 	"io/fs"
 	"os"
-	"os/user"
-	"strconv"
 
 	"goplay/internal/py/pwd"
 )
@@ -27,15 +25,4 @@ func (local) ReadDir(path string) ([]string, error) {
 	return folder.Readdirnames(0)
 }
 
-func (local) User(nameOrID string) (*pwd.User, error) {
-	account, err := user.Lookup(nameOrID)
-	if err != nil {
-		account, err = user.LookupId(nameOrID)
-	}
-	if err != nil {
-		return nil, nil
-	}
-	uid, _ := strconv.Atoi(account.Uid)
-	gid, _ := strconv.Atoi(account.Gid)
-	return &pwd.User{Name: account.Username, UID: uid, GID: gid, Comment: account.Name, Home: account.HomeDir}, nil
-}
+func (local) User(nameOrID string) (*pwd.User, error) { return pwd.Lookup(nameOrID), nil }

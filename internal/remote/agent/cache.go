@@ -29,7 +29,7 @@ func self() string {
 	if _, err := os.Stat(os.Args[0]); err == nil && filepath.IsAbs(os.Args[0]) {
 		return os.Args[0]
 	}
-	return "/proc/self/exe"
+	return fmt.Sprintf("/proc/%d/exe", os.Getpid()) // sudo's `intercept` would take "self" for itself
 }
 
 // checkSize refuses to serve from a copy that was cut short, which might start well and crash in the middle of a task.

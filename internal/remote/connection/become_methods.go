@@ -43,7 +43,8 @@ func (sudo) IsPrompt(b *Become, line, token string) bool {
 	if b.Password == "" {
 		return b.asksForPassword(line)
 	}
-	return strings.HasSuffix(line, sudoPrompt(token))
+	// sudo-rs wraps the prompt in one of its own: "[sudo: PROMPT] Password: ".
+	return strings.Contains(line, sudoPrompt(token)) && strings.HasSuffix(strings.TrimSpace(line), ":")
 }
 
 func (sudo) Traits(b *Become) BecomeTraits {

@@ -75,7 +75,11 @@ func (m *machine) startAgent(ctx context.Context, r role, waiting func(generatio
 // commandLine holds no secret: a password is only ever typed at its prompt.
 func (l *launch) commandLine() string {
 	shell := l.role.shell + " -c "
-	line := l.become.wrap(shell+shlex.Quote(l.startScript()), l.token)
+	script := l.startScript()
+	if l.become.traits().Environment == FromLoginShell {
+		script = withoutDollars(script)
+	}
+	line := l.become.wrap(shell+shlex.Quote(script), l.token)
 	if l.terminal { // sudo copies this terminal's settings to the one that it makes
 		return shell + shlex.Quote(rawMode+"; "+line)
 	}

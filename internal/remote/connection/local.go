@@ -3,20 +3,19 @@ package connection
 import (
 	"context"
 	"os"
-	"os/user"
-	"sync"
 
+	"goplay/internal/py/pwd"
 	"goplay/internal/remote/transport"
 )
 
 const kindLocal = "local"
 
-var localUser = sync.OnceValue(func() string {
-	if current, err := user.Current(); err == nil {
-		return current.Username
+func localUser() string {
+	if current := pwd.Current(); current != nil {
+		return current.Name
 	}
 	return ""
-})
+}
 
 func resolveLocal(t *Target) (Destination, error) {
 	return Destination{Kind: kindLocal, User: localUser(), Timeout: t.timeout(), Local: true, Route: localRoute{}}, nil

@@ -11,8 +11,7 @@ import (
 	"goplay/internal/remote/agentbin"
 )
 
-// The shell scripts that start the agent. Each is one line, for csh's sake, and in the first every variable is in
-// braces, which is what keeps the login shell of `sudo -i` from expanding it.
+// The shell scripts that start the agent. Each is one line, for csh's sake.
 
 // The markers that the scripts print.
 const (
@@ -80,15 +79,31 @@ func (l *launch) startScript() string {
 		`while read -r l; do case ${l} in `+l.token+`*) eval "${l#* }";; esac; done`), "; ")
 }
 
+// withoutDollars gives a script that does the same. `sudo -i` and `sudo -s` hand their command to the user's shell with
+// every character escaped but the dollar sign, of which bash, tcsh and fish each make something else.
+func withoutDollars(script string) string {
+	var format strings.Builder
+	for _, c := range []byte(script) {
+		if strings.IndexByte("$%\\`'\"!\n", c) >= 0 {
+			fmt.Fprintf(&format, `\%03o`, c)
+		} else {
+			format.WriteByte(c)
+		}
+	}
+	return "eval \"`printf '" + format.String() + "'`\""
+}
+
 // rawMode makes a terminal pass every byte as it is.
 const rawMode = "stty raw -echo -iexten"
 
 // installScript takes the program from standard input into the first folder that is the user's own and can hold and
 // run it. The name appears only once the content is whole. It appends, as ext4 writes a truncated file out at once, and
-// the first task that syncs anything would wait for that.
+// the first task that syncs anything would wait for that. The trial script has a first line, because sudo's `intercept`
+// kills a process whose exec fails.
 func (l *launch) installScript(program *agentbin.Program, sentSize int, gzipped bool) string {
 	return fmt.Sprintf(`trap 'rm -f "$f"; exit 1' HUP PIPE TERM; for d do f=$d/%[1]s$$; a=$d/%[2]s; `+
-		`if (umask 077; mkdir -p "$d" && [ -O "$d" ] && [ ! -h "$d" ] && : >"$f" && chmod 700 "$d" "$f" && "$f") </dev/null >/dev/null 2>&1; `+
+		`if (umask 077; mkdir -p "$d" && [ -O "$d" ] && [ ! -h "$d" ] && echo '#!/bin/sh' >"$f" && chmod 700 "$d" "$f" && "$f" && : >"$f") `+
+		`</dev/null >/dev/null 2>&1; `+
 		`then %[3]s; %[4]s && mv -f "$f" "$a" && exec "$a" %[5]s %[6]s; fi; `+
 		`rm -f "$f" 2>/dev/null; done; %[7]s`,
 		agent.UploadPrefix, agent.CachedName(program.Hash, program.Size), l.announce(saysSend), l.receiveScript(sentSize, gzipped),
@@ -110,11 +125,11 @@ func (l *launch) receiveScript(size int, gzipped bool) string {
 }
 
 // memoryScript runs the program from memory, on a host where no folder will do but where Ansible would work, because
-// it has Python.
+// it has Python. sudo's `intercept` opens the path too, and would hang on one under /proc/self.
 func (l *launch) memoryScript(gzippedSize int) string {
 	python := fmt.Sprintf(`import ctypes,os,sys,zlib;f=ctypes.CDLL(None).memfd_create(b"goplay-agent",1);`+
 		`os.write(f,zlib.decompress(getattr(sys.stdin,"buffer",sys.stdin).read(%d),31));`+
-		`os.execv("/proc/self/fd/%%d"%%f,["goplay-agent"]+sys.argv[1:])`, gzippedSize)
+		`os.execv("/proc/%%d/fd/%%d"%%(os.getpid(),f),["goplay-agent"]+sys.argv[1:])`, gzippedSize)
 	return fmt.Sprintf(`for p in python3 python /usr/libexec/platform-python; do command -v $p >/dev/null && %s && exec $p -E -c '%s' %s; done; %s`,
 		l.announce(saysSend), python, l.serveArguments(), l.announce(saysNowhere))
 }

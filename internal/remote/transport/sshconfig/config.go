@@ -6,11 +6,12 @@ import (
 	"crypto/sha1"
 	"fmt"
 	"os"
-	"os/user"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
+
+	"goplay/internal/py/pwd"
 )
 
 // Config holds the options for one destination, under their lower-case names.
@@ -23,15 +24,15 @@ type Config struct {
 	Unsupported string
 
 	options map[string][]string
-	account *user.User
+	account *pwd.User
 }
 
 // Reader resolves destinations. It is safe for concurrent use.
 type Reader struct {
 	// SystemFolder holds ssh_config. Empty means /etc/ssh.
 	SystemFolder string
-	// Account is the local user. Nil means the current one, whose home is the passwd file's, as for OpenSSH.
-	Account *user.User
+	// Account is the local user. Nil means the current one, whose home is the user database's, as for OpenSSH.
+	Account *pwd.User
 
 	files sync.Map // by path
 }
@@ -40,11 +41,11 @@ type Reader struct {
 func (r *Reader) Resolve(args []string) *Config {
 	c := &Config{options: map[string][]string{}, account: r.Account}
 	if c.account == nil {
-		var err error
-		if c.account, err = user.Current(); err != nil {
-			c.refuse("the local user is unknown: %v", err)
-			return c
-		}
+		c.account = pwd.Current()
+	}
+	if c.account == nil {
+		c.refuse("the local user is unknown")
+		return c
 	}
 	c.applyArguments(args)
 	pass := &walk{reader: r, config: c, host: c.Alias}
@@ -75,7 +76,7 @@ func (c *Config) hostName() string {
 	return strings.ToLower(name)
 }
 
-func (c *Config) user() string { return c.Text("user", c.account.Username) }
+func (c *Config) user() string { return c.Text("user", c.account.Name) }
 
 // set keeps the first value that an option gets, but for the options that add up.
 func (c *Config) set(name string, args []string) {
@@ -153,7 +154,7 @@ func (c *Config) Expand(text string) string {
 	short, _, _ := strings.Cut(local, ".")
 	return strings.NewReplacer(
 		"%%", "%", "%h", c.HostName, "%n", c.Alias, "%p", c.Port, "%r", c.User, "%k", c.Text("hostkeyalias", c.Alias),
-		"%d", c.account.HomeDir, "%u", c.account.Username, "%i", c.account.Uid, "%l", local, "%L", short,
+		"%d", c.account.Home, "%u", c.account.Name, "%i", strconv.Itoa(c.account.UID), "%l", local, "%L", short,
 		"%j", c.Text("proxyjump", ""), "%C", fmt.Sprintf("%x", sha1.Sum([]byte(local+c.HostName+c.Port+c.User))),
 	).Replace(text)
 }
@@ -175,10 +176,10 @@ func (c *Config) expandHome(name string) string {
 	owner, rest, _ := strings.Cut(rest, "/")
 	account := c.account
 	if owner != "" {
-		var err error
-		if account, err = user.Lookup(owner); err != nil {
-			return name
-		}
+		account = pwd.Lookup(owner)
 	}
-	return account.HomeDir + "/" + rest
+	if account == nil {
+		return name
+	}
+	return account.Home + "/" + rest
 }

@@ -101,7 +101,7 @@ type walk struct {
 }
 
 func (w *walk) applyFiles() {
-	own, system := filepath.Join(w.config.account.HomeDir, ".ssh"), cmp.Or(w.reader.SystemFolder, "/etc/ssh")
+	own, system := filepath.Join(w.config.account.Home, ".ssh"), cmp.Or(w.reader.SystemFolder, "/etc/ssh")
 	switch file := w.config.File; {
 	case strings.EqualFold(file, "none"):
 	case file != "":
@@ -199,7 +199,7 @@ func (w *walk) subject(criterion string) (text string, known bool) {
 	case "user":
 		return w.config.user(), true
 	case "localuser":
-		return w.config.account.Username, true
+		return w.config.account.Name, true
 	}
 	return "", false
 }

@@ -2,10 +2,11 @@ package sshconfig
 
 import (
 	"os"
-	"os/user"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"goplay/internal/py/pwd"
 )
 
 func TestWhatIsHandedToOpenSSH(t *testing.T) {
@@ -27,7 +28,7 @@ func TestWhatIsHandedToOpenSSH(t *testing.T) {
 		if err := os.WriteFile(filepath.Join(folder, "ssh_config"), []byte(test.file), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		reader := Reader{SystemFolder: folder, Account: &user.User{Username: "me", HomeDir: folder}}
+		reader := Reader{SystemFolder: folder, Account: &pwd.User{Name: "me", Home: folder}}
 		got := reader.Resolve(append(strings.Fields(test.args), "host")).Unsupported
 		if !strings.Contains(got, test.want) || (got == "") != (test.want == "") {
 			t.Errorf("%q %q: got %q, want %q", test.file, test.args, got, test.want)

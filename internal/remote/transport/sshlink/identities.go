@@ -13,7 +13,6 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"goplay/internal/remote/transport"
-	"goplay/internal/remote/transport/sshconfig"
 )
 
 // identity is a key or a certificate to offer. Its private half is in the agent or in a file.
@@ -61,9 +60,6 @@ func (l *login) fileIdentity(path string, inAgent []ssh.Signer) *identity {
 	if at := slices.IndexFunc(inAgent, func(s ssh.Signer) bool { return id.public != nil && sameKey(s.PublicKey(), id.public) }); at >= 0 {
 		id.held = inAgent[at]
 	}
-	if id.held == nil && id.file == nil {
-		return nil
-	}
 	return id
 }
 
@@ -80,20 +76,33 @@ func (l *login) identities() []*identity {
 		inAgent = l.dialer.keyring.agentKeys(socket)
 	}
 	var named, others []*identity
-	certificates := slices.Clone(config.List("certificatefile"))
+	var certificates []*ssh.Certificate
+	addCertificate := func(key ssh.PublicKey) {
+		if certificate, ok := key.(*ssh.Certificate); ok {
+			certificates = append(certificates, certificate)
+		}
+	}
+	for _, name := range config.List("certificatefile") {
+		addCertificate(readPublicKey(config.Path(name)))
+	}
 	for _, name := range config.List("identityfile", "~/.ssh/id_rsa", "~/.ssh/id_ecdsa", "~/.ssh/id_ecdsa_sk",
 		"~/.ssh/id_ed25519", "~/.ssh/id_ed25519_sk", "~/.ssh/id_dsa") {
-		if id := l.fileIdentity(config.Path(name), inAgent); id != nil {
-			named, certificates = append(named, id), append(certificates, name+"-cert.pub")
+		id := l.fileIdentity(config.Path(name), inAgent)
+		if id.held != nil || id.file != nil {
+			named = append(named, id)
+		} else {
+			addCertificate(id.public) // its private key is named by itself
 		}
+		addCertificate(readPublicKey(id.path + "-cert.pub"))
 	}
 	for _, signer := range inAgent {
 		if !slices.ContainsFunc(named, func(id *identity) bool { return id.held == signer }) {
 			others = append(others, &identity{public: signer.PublicKey(), held: signer})
 		}
 	}
-	all := certified(config, certificates, slices.Concat(named, others))
-	if all = append(all, named...); !config.Yes("identitiesonly", false) {
+	all := l.certified(certificates, slices.Concat(named, others))
+	all = append(all, named...)
+	if !config.Yes("identitiesonly", false) {
 		all = append(all, others...)
 	}
 	slices.SortStableFunc(all, func(a, b *identity) int { return l.rank(a) - l.rank(b) })
@@ -112,15 +121,17 @@ func (l *login) rank(id *identity) int {
 	return 0
 }
 
-func certified(config *sshconfig.Config, paths []string, keys []*identity) (found []*identity) {
-	for _, path := range paths {
-		certificate, ok := readPublicKey(config.Path(path)).(*ssh.Certificate)
-		at := slices.IndexFunc(keys, func(id *identity) bool { return ok && id.public != nil && sameKey(id.public, certificate.Key) })
-		if at >= 0 {
-			withCertificate := *keys[at]
-			withCertificate.public = certificate
-			found = append(found, &withCertificate)
+// certified pairs each certificate with its private key.
+func (l *login) certified(certificates []*ssh.Certificate, keys []*identity) (found []*identity) {
+	for _, certificate := range certificates {
+		at := slices.IndexFunc(keys, func(id *identity) bool { return id.public != nil && sameKey(id.public, certificate.Key) })
+		if at < 0 {
+			l.needsSystem = "a certificate whose key was not found"
+			continue
 		}
+		withCertificate := *keys[at]
+		withCertificate.public = certificate
+		found = append(found, &withCertificate)
 	}
 	return found
 }
@@ -207,8 +218,15 @@ func (s *lazySigner) SignWithAlgorithm(random io.Reader, data []byte, algorithm 
 		return nil, err
 	}
 	s.login.dialer.keyring.accepted.Store(string(s.identity.public.Marshal()), true)
+	var signature *ssh.Signature
 	if choosing, ok := signer.(ssh.AlgorithmSigner); ok {
-		return choosing.SignWithAlgorithm(random, data, algorithm)
+		signature, err = choosing.SignWithAlgorithm(random, data, algorithm)
+	} else {
+		signature, err = signer.Sign(random, data)
 	}
-	return signer.Sign(random, data)
+	// A key of `ssh-add -h` signs only when shown the host's signature of the session, which the library keeps to itself.
+	if err != nil && s.identity.held != nil && systemCanServe(s.login.route) {
+		s.login.failure = handOver("a key that ssh-agent would not sign with")
+	}
+	return signature, err
 }

@@ -1,6 +1,8 @@
 package sshlink
 
 import (
+	"crypto/ed25519"
+	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"net"
@@ -67,6 +69,45 @@ func (k *keyring) agentKeys(socket string) []ssh.Signer {
 	k.agents[socket] = &agentConn{conn, agent.NewClient(conn)}
 	signers, _ := k.agents[socket].client.Signers()
 	return signers
+}
+
+// hasRestrictedKeys reports whether the agent holds keys of `ssh-add -h`. It can only enforce their limits on a forwarded
+// connection if it is told where that comes from, as OpenSSH tells it. It has them if it hides some from an unknown host.
+func hasRestrictedKeys(socket string) bool {
+	conn, err := net.Dial("unix", socket)
+	if err != nil {
+		return false
+	}
+	defer conn.Close()
+	client := agent.NewClient(conn)
+	all, _ := client.List() // an agent that fails has no keys
+	if len(all) == 0 || bindToUnknownHost(client) != nil {
+		return false
+	}
+	shown, _ := client.List()
+	return len(shown) < len(all)
+}
+
+// bindToUnknownHost fails with an agent that knows nothing of such limits.
+func bindToUnknownHost(client agent.ExtendedAgent) error {
+	_, private, err := ed25519.GenerateKey(nil)
+	if err != nil {
+		return err
+	}
+	host, err := ssh.NewSignerFromKey(private)
+	if err != nil {
+		return err
+	}
+	session := []byte(rand.Text())
+	signature, err := host.Sign(rand.Reader, session)
+	if err != nil {
+		return err
+	}
+	_, err = client.Extension("session-bind@openssh.com", ssh.Marshal(struct {
+		HostKey, Session, Signature []byte
+		Forwarding                  bool
+	}{host.PublicKey().Marshal(), session, ssh.Marshal(signature), true}))
+	return err
 }
 
 // keyFile is a private key, which may be locked or of a kind that only OpenSSH reads.

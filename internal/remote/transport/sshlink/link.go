@@ -29,17 +29,19 @@ type link struct {
 	// forwardsAgent and environment apply to each command.
 	forwardsAgent bool
 	environment   []string
+	// usedPassword says that the login sent the route's password.
+	usedPassword bool
 	// life ends, with the reason, when the connection does.
 	life context.Context
 	end  context.CancelCauseFunc
 }
 
-func (d *Dialer) newLink(client *ssh.Client, conn *watchedConn, r *route, latency time.Duration, changedKey bool) *link {
-	l := &link{dialer: d, route: r, client: client, conn: conn, environment: environmentFor(r.config)}
+func (d *Dialer) newLink(client *ssh.Client, conn *watchedConn, r *route, latency time.Duration, login *login) *link {
+	l := &link{dialer: d, route: r, client: client, conn: conn, environment: environmentFor(r.config), usedPassword: login.passwordSent}
 	l.traits = transport.Traits{Latency: latency, SilenceLimit: r.silenceLimit()}
 	l.traits.Fast, l.traits.Far = distance(conn.Conn, latency)
 	l.life, l.end = context.WithCancelCause(context.Background())
-	if socket := forwardedAgent(r.config); socket != "" && !changedKey && r.behind == nil {
+	if socket := forwardedAgent(r.config); socket != "" && !login.changedKey && !r.isBastion() {
 		l.forwardsAgent = agent.ForwardToRemote(client, socket) == nil
 	}
 	go func() {

@@ -1,7 +1,6 @@
 package sshlink
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,6 +23,8 @@ const (
 
 // errMoreKeys says that the server hung up at MaxAuthTries, and that a new connection can offer the rest.
 var errMoreKeys = errors.New("too many authentication failures")
+
+var errWrongPassword = &DialError{Message: "Invalid/incorrect password: Permission denied, please try again.", Final: true}
 
 // login is the state of logging in to one host. What has been tried is remembered from one connection to the next.
 type login struct {
@@ -116,12 +117,20 @@ func (l *login) mayTry(method, option string) bool {
 	if l.changedKey && config.Yes(option, true) {
 		l.note("Passwords are not sent to a host whose key has changed.")
 	}
-	return config.Yes(option, true) && !l.changedKey && !l.passwordSent &&
+	return config.Yes(option, true) && !l.changedKey && (!l.passwordSent || l.route.isBastion()) &&
 		l.attempts[method] <= config.Number("numberofpasswordprompts", 3)
 }
 
+// usesStoredPassword is false for what is left to the user: a bastion's own password, or its second factor.
+func (l *login) usesStoredPassword(prompt string) bool {
+	if l.route.isBastion() && (l.passwordSent || !l.route.asksForPassword(prompt)) {
+		return false
+	}
+	return l.route.password != ""
+}
+
 func (l *login) password(prompt string, echo bool) (string, error) {
-	if l.route.password == "" {
+	if !l.usesStoredPassword(prompt) {
 		answer, err := l.ask(prompt, echo)
 		if errors.Is(err, transport.ErrUnattended) {
 			l.failure = err
@@ -137,7 +146,7 @@ func (l *login) password(prompt string, echo bool) (string, error) {
 
 func (l *login) answer(_, _ string, questions []string, echoes []bool) (answers []string, err error) {
 	for i, question := range questions {
-		if l.route.password != "" && !strings.Contains(question, cmp.Or(l.route.passwordPrompt, "assword")) {
+		if l.route.password != "" && !l.route.isBastion() && !l.route.asksForPassword(question) {
 			l.failure = fmt.Errorf("the host asks %q; if that is for the password, set ansible_sshpass_prompt", question)
 			return nil, l.failure
 		}
@@ -169,9 +178,9 @@ func (l *login) note(text string) {
 
 func (l *login) denied(methods []string) error {
 	if l.passwordSent {
-		return &DialError{Message: "Invalid/incorrect password: Permission denied, please try again.", Final: true}
+		return errWrongPassword
 	}
-	if _, err := exec.LookPath("ssh"); err == nil && l.needsSystem != "" {
+	if l.needsSystem != "" && systemCanServe(l.route) {
 		return handOver(l.needsSystem)
 	}
 	denial := fmt.Sprintf("%s@%s: Permission denied (%s).", l.route.config.User, l.route.config.HostName, strings.Join(methods, ","))

@@ -2,6 +2,7 @@ package sshlink
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,6 +38,13 @@ type route struct {
 
 func (r *route) address() string { return net.JoinHostPort(r.config.HostName, r.config.Port) }
 
+func (r *route) isBastion() bool { return len(r.behind) > 0 }
+
+// asksForPassword reads a prompt as sshpass does.
+func (r *route) asksForPassword(prompt string) bool {
+	return strings.Contains(prompt, cmp.Or(r.passwordPrompt, "assword"))
+}
+
 func (r *route) timeout() time.Duration {
 	if seconds := r.config.Number("connecttimeout", 0); seconds > 0 {
 		return time.Duration(seconds) * time.Second
@@ -68,6 +76,9 @@ var errDropped = errors.New("kex_exchange_identification: Connection closed by r
 func (d *Dialer) dialNative(ctx context.Context, r *route) (*link, error) {
 	if r.config.Unsupported != "" {
 		return nil, handOver(r.config.Unsupported)
+	}
+	if socket := forwardedAgent(r.config); socket != "" && !r.isBastion() && hasRestrictedKeys(socket) {
+		return nil, handOver("forwarding an ssh-agent whose keys are limited to some hosts")
 	}
 	login := d.newLogin(r)
 	pause, gaveUp := 50*time.Millisecond, time.Now().Add(r.timeout())
@@ -119,7 +130,7 @@ func (d *Dialer) dialOnce(ctx context.Context, r *route, login *login) (*link, e
 		return nil, explainHandshake(err, conn, r, login)
 	}
 	conn.stopClock()
-	return d.newLink(client, conn, r, latency, login.changedKey), nil
+	return d.newLink(client, conn, r, latency, login), nil
 }
 
 func handshake(conn *watchedConn, r *route, login *login) (*ssh.Client, error) {

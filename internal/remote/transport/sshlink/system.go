@@ -37,6 +37,15 @@ type system struct {
 	lost    atomic.Bool
 }
 
+// systemCanServe reports whether the programs that the route would need are installed.
+func systemCanServe(r *route) bool {
+	_, err := exec.LookPath("ssh")
+	if err == nil && r.password != "" {
+		_, err = exec.LookPath("sshpass")
+	}
+	return err == nil
+}
+
 func openSystem(ctx context.Context, target Target, config *sshconfig.Config, reason string) (*system, error) {
 	if _, err := exec.LookPath(target.Executable); err != nil {
 		return nil, fmt.Errorf("%s needs OpenSSH's client: %w", reason, err)

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"path"
 	"slices"
 	"strings"
 	"syscall"
@@ -47,11 +48,18 @@ func (d *Dialer) wayTo(ctx context.Context, r *route) (way, error) {
 			return through, err
 		}
 	}
+	if r.password != "" && runsSSH(command) && systemCanServe(r) {
+		return way{}, handOver("a ProxyCommand that may ask for the password")
+	}
 	if transport.IsAhead(ctx) && hasTerminal() {
 		return way{}, transport.ErrUnattended // the command might ask there
 	}
 	// The command may well log in at one bastion for every host.
 	return way{func() (net.Conn, error) { return startProxy(command) }, template}, nil
+}
+
+func runsSSH(command string) bool {
+	return slices.ContainsFunc(strings.Fields(command), func(word string) bool { return path.Base(strings.Trim(word, `"'`)) == "ssh" })
 }
 
 func hasTerminal() bool {
@@ -151,9 +159,9 @@ func (d *Dialer) wayThrough(ctx context.Context, r *route, args []string) (way, 
 	if slices.Contains(r.behind, key) || len(r.behind) > 16 {
 		return way{}, fmt.Errorf("jumphost loop via %s", config.Alias)
 	}
-	shared, _ := d.bastions.LoadOrStore(key, &transport.Shared[*link]{})
-	bastion, err := shared.(*transport.Shared[*link]).Get(ctx, d.life, func(ctx context.Context) (*link, error) {
-		return d.dialNative(ctx, &route{config: config, behind: append(slices.Clone(r.behind), key)})
+	// sshpass answers whichever host asks first.
+	bastion, err := d.bastionFor(ctx, key, &route{
+		config: config, password: r.password, passwordPrompt: r.passwordPrompt, behind: append(slices.Clone(r.behind), key),
 	})
 	if err != nil {
 		return way{}, err
