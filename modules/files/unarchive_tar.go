@@ -26,7 +26,11 @@ func (u *unpacking) surveyTar(ctx context.Context, gzipped bool) (*survey, error
 	}
 	query := func(operation string, options ...string) (host.Output, error) {
 		argv := slices.Insert(u.tarCommand(tar, operation, gzipped), 2, options...)
-		return u.Host.Query(ctx, host.Command{Argv: argv, Env: []string{parsableLocale, "LANGUAGE=C"}})
+		command := host.Command{Argv: argv, Env: []string{parsableLocale, "LANGUAGE=C"}}
+		if len(u.Args.Strings("extra_opts")) > 0 {
+			command.Traceless = host.NoTracelessForm("extra_opts may make tar write even as it lists")
+		}
+		return u.Host.Query(ctx, command)
 	}
 	// Each pass decompresses the whole archive, so they run side by side.
 	var comparing sync.WaitGroup

@@ -58,11 +58,12 @@ func newCheckout(ctx context.Context, call *module.Call) (g *checkout, err error
 		// The agent's own umask is shared with other tasks.
 		g.wrapper = []string{"/bin/sh", "-c", `umask ` + mask + ` && exec "$@"`, "sh"}
 	}
-	if options := sshOptions(args); options != "" {
-		ssh := cmp.Or(call.Host.Getenv("GIT_SSH"), call.Host.Getenv("GIT_SSH_COMMAND"), "ssh")
-		g.env = append(g.env, "GIT_SSH_COMMAND="+ssh+" "+options)
-	}
+	g.env = append(g.env, "GIT_SSH_COMMAND="+g.sshProgram()+" "+sshOptions(args))
 	return g, nil
+}
+
+func (g *checkout) sshProgram() string {
+	return cmp.Or(g.Host.Getenv("GIT_SSH"), g.Host.Getenv("GIT_SSH_COMMAND"), "ssh")
 }
 
 func sshOptions(args module.Args) string {
@@ -89,8 +90,11 @@ func (g *checkout) command(args []string) host.Command {
 }
 
 func (g *checkout) query(args ...string) (host.Output, error) {
-	return g.Host.Query(g.ctx, g.command(args))
+	command := g.command(args)
+	command.Traceless = func(host.Host) (host.Command, error) { return g.traceless(args) }
+	return g.Host.Query(g.ctx, command)
 }
+
 func (g *checkout) run(args ...string) (host.Output, error) {
 	return g.Host.Run(g.ctx, g.command(args))
 }

@@ -121,7 +121,7 @@ func (t *aptTask) manage(ctx context.Context, names []string, cache *value.Dict)
 	if t.Args.String("state") == "absent" {
 		return t.remove(ctx, specs)
 	}
-	result, err := t.install(ctx, specs, t.Args.String("state"))
+	result, err := t.install(ctx, specs, t.goal())
 	if result != nil {
 		result.Update(cache)
 	}

@@ -22,13 +22,15 @@ type aptPolicy struct {
 	installedFrom string
 }
 
+func (p *aptPolicy) virtual() bool { return p != nil && len(p.versions) == 0 }
+
 // aptPolicies asks apt about packages, in one run. Those that it has never heard of are left out.
 func aptPolicies(ctx context.Context, h host.Host, release string, names []string) (map[string]*aptPolicy, error) {
 	policies := map[string]*aptPolicy{}
 	if len(names) == 0 {
 		return policies, nil
 	}
-	text, err := read(ctx, h, "apt-cache", arguments(when(release != "", "-t", release), always("policy", "--"), always(names...))...)
+	text, err := readApt(ctx, h, "apt-cache", arguments(when(release != "", "-t", release), always("policy", "--"), always(names...))...)
 	current, underInstalled := &aptPolicy{}, false
 	for _, line := range lines(text) {
 		words := strings.Fields(line)
@@ -52,7 +54,7 @@ func aptPolicies(ctx context.Context, h host.Host, release string, names []strin
 
 // aptProviders lists the packages that provide a virtual one.
 func aptProviders(ctx context.Context, h host.Host, name string) ([]string, error) {
-	text, err := read(ctx, h, "apt-cache", "showpkg", "--", name)
+	text, err := readApt(ctx, h, "apt-cache", "showpkg", "--", name)
 	_, text, _ = strings.Cut(text, "\nReverse Provides:")
 	var providers []string
 	for _, line := range lines(text) {
@@ -72,7 +74,7 @@ func expandWildcards(ctx context.Context, h host.Host, status *dpkgStatus, specs
 			continue
 		}
 		if known == nil {
-			text, err := read(ctx, h, "apt-cache", "pkgnames")
+			text, err := readApt(ctx, h, "apt-cache", "pkgnames")
 			if err != nil {
 				return nil, err
 			}

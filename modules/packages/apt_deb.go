@@ -2,10 +2,9 @@ package packages
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
-
-	"pault.ag/go/debian/dependency"
 
 	"goplay/internal/base/value"
 	"goplay/internal/py/pypath"
@@ -22,21 +21,27 @@ func (t *aptTask) installFiles(ctx context.Context) (*value.Dict, error) {
 			return nil, err
 		}
 	}
-	var files, names []string
-	var needed []aptSpec
+	var files, names, needed []string
 	for file := range strings.SplitSeq(list, ",") {
-		name, dependencies, err := t.inspectFile(ctx, pypath.Abs(file))
+		deb, err := t.readDeb(ctx, pypath.Abs(file))
 		if err != nil {
 			return nil, err
 		}
-		if name != "" {
-			files, names, needed = append(files, pypath.Abs(file)), append(names, name), append(needed, dependencies...)
+		if current := t.status.get(deb.key); current.onDisk() && compareDebVersions(deb.version, current.version) == 0 {
+			continue
 		}
+		dependencies, err := t.admit(ctx, deb)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, deb.file)
+		names = append(names, deb.key)
+		needed = append(needed, dependencies...)
 	}
 	if len(files) == 0 {
 		return value.DictOf("changed", false, "stdout", "", "stderr", "", "diff", ""), nil
 	}
-	prepared, err := t.install(ctx, needed, "present")
+	prepared, err := t.installDependencies(ctx, needed)
 	if err != nil {
 		return prepared, err
 	}
@@ -51,7 +56,7 @@ func (t *aptTask) installFiles(ctx context.Context) (*value.Dict, error) {
 	}
 	stdout, stderr := prepared.Text("stdout")+run.Stdout, prepared.Text("stderr")+run.Stderr
 	if run.Code != 0 {
-		return value.DictOf("stdout", stdout, "stderr", stderr), module.Failf(nil, "%s failed", strings.Join(run.argv, " "))
+		return value.DictOf("stdout", stdout, "stderr", stderr), module.Failf(nil, "dpkg %s failed", strings.Join(run.argv[1:], " "))
 	}
 	diff := value.DictOf("prepared", aptSummary(run.Stdout))
 	if before := prepared.Dict("diff"); before.Has("prepared") {
@@ -60,64 +65,47 @@ func (t *aptTask) installFiles(ctx context.Context) (*value.Dict, error) {
 	return value.DictOf("changed", true, "stdout", stdout, "stderr", stderr, "diff", diff), nil
 }
 
-// inspectFile returns the package in a .deb file and the packages to install before it, or "" if it is installed.
-func (t *aptTask) inspectFile(ctx context.Context, file string) (name string, needed []aptSpec, err error) {
+func (t *aptTask) readDeb(ctx context.Context, file string) (*debFile, error) {
 	control, err := ask(ctx, t.Host, "dpkg-deb", "--field", file)
 	if err != nil {
-		return "", nil, err
+		return nil, err
 	}
-	if control.Code != 0 {
-		return "", nil, module.Failf(nil, "Unable to install package: %s", strings.TrimSpace(control.Stderr))
-	}
-	for field := range paragraphs(strings.ReplaceAll(control.Stdout, "\n ", " ")) {
-		name = t.status.key(field("Package") + ":" + field("Architecture"))
-		if current := t.status.get(name); current.installed() {
-			switch order := compareDebVersions(field("Version"), current.version); {
-			case order == 0:
-				return "", nil, nil
-			case order < 0 && !t.Args.Bool("force") && !t.Args.Bool("allow_downgrade"):
-				return "", nil, module.Failf(nil, "A later version is already installed")
-			}
-		}
-		groups := slices.Concat(parseRelations(field("Pre-Depends")), parseRelations(field("Depends")))
-		required := len(groups)
-		if t.Args.Bool("install_recommends") {
-			groups = append(groups, parseRelations(field("Recommends"))...)
-		}
-		for i, group := range groups {
-			choice, found, err := t.resolve(ctx, group.Possibilities)
-			switch {
-			case err != nil:
-				return "", nil, err
-			case !found && i < required && !t.Args.Bool("force"):
-				return "", nil, module.Failf(nil, "Dependency is not satisfiable: %s\n", strings.ReplaceAll(group.String(), " | ", "|"))
-			case choice != "":
-				needed = append(needed, parseAptSpec(choice))
-			}
+	if control.Code == 0 {
+		for field := range paragraphs(strings.ReplaceAll(control.Stdout, "\n ", " ")) {
+			return newDebFile(file, field, t.status), nil
 		}
 	}
-	return name, needed, nil
+	return nil, module.Failf(nil, "Unable to install package: %s", strings.TrimSpace(control.Stderr))
 }
 
-// resolve picks the first alternative of a dependency that apt can install, or "" if one is installed already.
-func (t *aptTask) resolve(ctx context.Context, alternatives []dependency.Possibility) (choice string, found bool, err error) {
-	if slices.ContainsFunc(alternatives, t.status.satisfies) {
-		return "", true, nil
-	}
-	for _, wanted := range alternatives {
-		policies, err := aptPolicies(ctx, t.Host, t.Args.String("default_release"), []string{wanted.Name})
-		if err != nil {
-			return "", false, err
+// admit decides whether a file may be installed, and returns the packages to install before it. Each file is judged
+// against the host as it is, without regard to the task's other files.
+func (t *aptTask) admit(ctx context.Context, deb *debFile) ([]string, error) {
+	check := &debCheck{host: t.Host, status: t.status, release: t.Args.String("default_release"), deb: deb}
+	err := check.run(ctx)
+	if objection, objected := errors.AsType[debObjection](err); objected {
+		// An objection that is overruled ends the check too, and dpkg judges the rest.
+		if !t.Args.Bool("force") && (objection != errDowngrade || !t.Args.Bool("allow_downgrade")) {
+			return nil, module.Failf(nil, "%s", objection)
 		}
-		switch policy := policies[wanted.Name]; {
-		case policy == nil:
-		case len(policy.versions) == 0:
-			if providers, err := aptProviders(ctx, t.Host, wanted.Name); err != nil || len(providers) == 1 {
-				return strings.Join(providers, ""), true, err
-			}
-		case meets(policy.candidate, wanted.Version):
-			return wanted.Name + "=" + policy.candidate, true, nil
-		}
+		err = nil
 	}
-	return "", false, nil
+	if err != nil || !t.Args.Bool("install_recommends") {
+		return check.needed, err
+	}
+	recommended, err := check.recommended(ctx)
+	return slices.Concat(check.needed, recommended), err
+}
+
+// installDependencies installs those that are missing. As under Ansible, one that is merely too old isn't upgraded.
+func (t *aptTask) installDependencies(ctx context.Context, names []string) (*value.Dict, error) {
+	specs := make([]aptSpec, len(names))
+	for i, name := range names {
+		specs[i] = parseAptSpec(name)
+	}
+	result, err := t.install(ctx, specs, aptGoal{state: "present"})
+	if err != nil || len(names) == 0 || t.Check || !t.Dialect.DebDependenciesAutomatic {
+		return result, err
+	}
+	return result, t.mark(ctx, "auto", names)
 }

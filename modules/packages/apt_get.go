@@ -34,7 +34,25 @@ func (o aptOutput) failure(what string) error {
 func aptTool(h host.Host, program string, args ...string) (host.Command, error) {
 	command, err := tool(h, program, args...)
 	command.Env = append(command.Env, "DEBIAN_FRONTEND=noninteractive", "DEBIAN_PRIORITY=critical")
-	return command, err
+	return tracelessApt(command), err
+}
+
+// askApt is ask for one of apt's programs.
+func askApt(ctx context.Context, h host.Host, program string, args ...string) (host.Output, error) {
+	command, err := aptTool(h, program, args...)
+	if err != nil {
+		return host.Output{}, err
+	}
+	return h.Query(ctx, command)
+}
+
+// readApt is read for one of apt's programs.
+func readApt(ctx context.Context, h host.Host, program string, args ...string) (string, error) {
+	output, err := askApt(ctx, h, program, args...)
+	if err == nil && output.Code != 0 {
+		err = module.CommandFailed(append([]string{program}, args...), output)
+	}
+	return output.Stdout, err
 }
 
 func dpkgLocked(output host.Output) bool {

@@ -1,6 +1,7 @@
 package packages
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,6 +35,21 @@ func (s aptSpec) accepts(version string) bool {
 	return s.version == "" || fnmatch.Match(s.version, version)
 }
 
+func (s aptSpec) hasWildVersion() bool { return !s.atLeast && isPattern(s.version) }
+
+// aptGoal is what an installation is for. The task's own switches don't apply to the dependencies of a .deb file.
+type aptGoal struct {
+	state, release                 string
+	onlyUpgrade, force, autoremove bool
+}
+
+func (t *aptTask) goal() aptGoal {
+	return aptGoal{
+		state: t.Args.String("state"), release: t.Args.String("default_release"),
+		onlyUpgrade: t.Args.Bool("only_upgrade"), force: t.Args.Bool("force"), autoremove: t.Args.Bool("autoremove"),
+	}
+}
+
 // best is the version to install, or "". An exact version overrides apt's pins.
 func (s aptSpec) best(policy *aptPolicy) string {
 	choices := []string{policy.candidate}
@@ -52,7 +68,8 @@ func (t *aptTask) has(spec aptSpec) bool {
 }
 
 // install serves every state but absent.
-func (t *aptTask) install(ctx context.Context, specs []aptSpec, state string) (*value.Dict, error) {
+func (t *aptTask) install(ctx context.Context, specs []aptSpec, goal aptGoal) (*value.Dict, error) {
+	state := goal.state
 	var targets, names []string
 	var err error
 	for _, spec := range specs {
@@ -62,28 +79,33 @@ func (t *aptTask) install(ctx context.Context, specs []aptSpec, state string) (*
 		return nil, err
 	}
 	if state != "build-dep" {
-		if targets, err = t.missing(ctx, specs, state == "latest"); err != nil {
+		if targets, err = t.missing(ctx, specs, goal); err != nil {
 			if errors.Is(err, errNoCandidate) {
 				return value.NewDict(0), err
 			}
 			return nil, err
 		}
 	}
-	result := value.DictOf("changed", false)
-	if len(targets) > 0 {
-		run, err := t.aptGet(ctx, aptRun{args: t.installArguments(targets, state), guarded: true, change: t.installChange(targets, state)})
-		if err != nil {
-			return nil, err
-		}
-		if run.Code != 0 {
-			return value.NewDict(0), run.failure("'" + strings.Join(run.argv, " ") + "'")
-		}
-		result = t.outcome(run.Output).Set("changed", state != "build-dep" || !nothingDone(run.Stdout))
+	result, err := t.installTargets(ctx, targets, goal)
+	if state == "build-dep" || t.Check || result == nil {
+		return result, err
 	}
-	if state == "build-dep" || t.Check {
-		return result, nil
+	// What was asked for by name is marked even if the rest can't be installed.
+	return result, cmp.Or(err, t.markManual(ctx, names))
+}
+
+func (t *aptTask) installTargets(ctx context.Context, targets []string, goal aptGoal) (*value.Dict, error) {
+	if len(targets) == 0 {
+		return value.DictOf("changed", false), nil
 	}
-	return result, t.markManual(ctx, names)
+	run, err := t.aptGet(ctx, aptRun{args: t.installArguments(targets, goal), guarded: true, change: t.installChange(targets, goal.state)})
+	if err != nil {
+		return nil, err
+	}
+	if run.Code != 0 {
+		return value.NewDict(0), run.failure("'" + strings.Join(run.argv, " ") + "'")
+	}
+	return t.outcome(run.Output).Set("changed", goal.state != "build-dep" || !nothingDone(run.Stdout)), nil
 }
 
 func (t *aptTask) installChange(targets []string, state string) (change host.PackageChange) {
@@ -95,23 +117,26 @@ func (t *aptTask) installChange(targets []string, state string) (change host.Pac
 	return change
 }
 
-func (t *aptTask) installArguments(targets []string, state string) []string {
-	args, building := t.Args, state == "build-dep"
+func (t *aptTask) installArguments(targets []string, goal aptGoal) []string {
+	args, building := t.Args, goal.state == "build-dep"
 	recommends := map[bool]string{true: "yes", false: "no"}[args.Bool("install_recommends")]
 	return arguments(
 		always("-y"), always(t.dpkgOptions()...),
-		when(args.Bool("only_upgrade"), "--only-upgrade"), when(state == "fixed", "--fix-broken"), when(args.Bool("force"), "--force-yes"),
-		when(args.Bool("autoremove") && !building, "--auto-remove"), when(args.Bool("fail_on_autoremove"), "--no-remove"),
+		when(goal.onlyUpgrade, "--only-upgrade"), when(goal.state == "fixed", "--fix-broken"), when(goal.force, "--force-yes"),
+		when(goal.autoremove && !building, "--auto-remove"), when(args.Bool("fail_on_autoremove"), "--no-remove"),
 		when(t.Check, "--simulate"), when(building, "build-dep"), when(!building, "install"), always(targets...),
-		when(args.String("default_release") != "", "-t", args.String("default_release")),
+		when(goal.release != "", "-t", goal.release),
 		when(args.Given("install_recommends"), "-o", "APT::Install-Recommends="+recommends),
 		when(args.Bool("allow_unauthenticated"), "--allow-unauthenticated"), when(args.Bool("allow_downgrade"), "--allow-downgrades"),
 		when(args.Bool("allow_change_held_packages"), "--allow-change-held-packages"))
 }
 
+// follows reports whether a package that fits spec is upgraded all the same. A wildcard in the version asks for that.
+func (g aptGoal) follows(spec aptSpec) bool { return g.state == "latest" || spec.hasWildVersion() }
+
 // missing returns the arguments for apt-get that install what the host lacks of specs, or has in an older version.
-func (t *aptTask) missing(ctx context.Context, specs []aptSpec, latest bool) (targets []string, err error) {
-	specs = slices.DeleteFunc(slices.Clone(specs), func(spec aptSpec) bool { return !latest && t.has(spec) })
+func (t *aptTask) missing(ctx context.Context, specs []aptSpec, goal aptGoal) (targets []string, err error) {
+	specs = slices.DeleteFunc(slices.Clone(specs), func(spec aptSpec) bool { return t.has(spec) && !goal.follows(spec) })
 	names := make([]string, len(specs))
 	for i, spec := range specs {
 		names[i] = spec.name
@@ -121,7 +146,7 @@ func (t *aptTask) missing(ctx context.Context, specs []aptSpec, latest bool) (ta
 		return nil, err
 	}
 	for _, spec := range specs {
-		target, err := t.target(ctx, spec, policies[t.status.key(spec.name)], latest)
+		target, err := t.target(ctx, spec, policies[t.status.key(spec.name)], goal)
 		if err != nil {
 			return nil, err
 		}
@@ -133,16 +158,19 @@ func (t *aptTask) missing(ctx context.Context, specs []aptSpec, latest bool) (ta
 }
 
 // target is the argument that installs spec, or "" if there is nothing to do.
-func (t *aptTask) target(ctx context.Context, spec aptSpec, policy *aptPolicy, latest bool) (string, error) {
-	if policy == nil || len(policy.versions) == 0 {
-		return t.virtualTarget(ctx, spec, policy != nil, latest)
+func (t *aptTask) target(ctx context.Context, spec aptSpec, policy *aptPolicy, goal aptGoal) (string, error) {
+	if policy == nil || policy.virtual() {
+		return t.virtualTarget(ctx, spec, policy != nil, goal)
 	}
 	current, best := t.status.get(spec.name), spec.best(policy)
 	switch {
-	case !current.installed() && t.Args.Bool("only_upgrade"):
+	case !current.installed() && goal.onlyUpgrade:
 		return "", nil
-	case t.has(spec) && (!latest || best == "" || best == current.version):
+	case t.has(spec) && (best == "" || best == current.version):
 		return "", nil
+	case !current.installed() && spec.atLeast && policy.candidate != "":
+		// Ansible holds only an installed package to the lower bound.
+		return spec.name + "=" + policy.candidate, nil
 	case best == "":
 		return "", fmt.Errorf("%w for %s", errNoCandidate, spec.text)
 	}
@@ -151,7 +179,7 @@ func (t *aptTask) target(ctx context.Context, spec aptSpec, policy *aptPolicy, l
 
 // virtualTarget handles a name that no package has. It stands for its provider if there is just one, and otherwise
 // apt-get decides.
-func (t *aptTask) virtualTarget(ctx context.Context, spec aptSpec, known, latest bool) (string, error) {
+func (t *aptTask) virtualTarget(ctx context.Context, spec aptSpec, known bool, goal aptGoal) (string, error) {
 	var providers []string
 	var err error
 	if known {
@@ -165,10 +193,12 @@ func (t *aptTask) virtualTarget(ctx context.Context, spec aptSpec, known, latest
 	case len(providers) == 1 && t.status.get(providers[0]).installed():
 		provider := spec
 		provider.name = providers[0]
-		targets, err := t.missing(ctx, []aptSpec{provider}, latest)
+		targets, err := t.missing(ctx, []aptSpec{provider}, goal)
 		return strings.Join(targets, ""), err
-	case t.Args.Bool("only_upgrade"):
+	case goal.onlyUpgrade:
 		return "", nil
+	case spec.version != "":
+		return spec.name + "=" + spec.version, nil
 	}
 	return spec.name, nil
 }
@@ -189,7 +219,11 @@ func (t *aptTask) markManual(ctx context.Context, names []string) error {
 	if len(automatic) == 0 {
 		return nil
 	}
-	run, err := t.aptGet(ctx, aptRun{program: "apt-mark", args: append([]string{"manual"}, automatic...)})
+	return t.mark(ctx, "manual", automatic)
+}
+
+func (t *aptTask) mark(ctx context.Context, as string, names []string) error {
+	run, err := t.aptGet(ctx, aptRun{program: "apt-mark", args: append([]string{as}, names...)})
 	if err == nil && run.Code != 0 {
 		return run.failure("'" + strings.Join(run.argv, " ") + "'")
 	}

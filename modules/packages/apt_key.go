@@ -167,7 +167,7 @@ func (t *aptKeyTask) trusted(ctx context.Context, digits int) ([]string, error) 
 	if err != nil {
 		return nil, err
 	}
-	output, err := t.Host.Query(ctx, command)
+	output, err := t.Host.Query(ctx, tracelessAptKey(command, t.Args.String("keyring")))
 	if err == nil && output.Code != 0 {
 		err = module.Failf(value.DictOf("rc", output.Code, "stdout", output.Stdout, "stderr", output.Stderr), "Unable to list public keys")
 	}

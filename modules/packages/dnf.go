@@ -55,7 +55,7 @@ func dnfLike(name, summary string) *module.Module {
 				{Name: "use_backend", Default: "auto", Choices: []any{"auto", "dnf", "yum", "yum4", "dnf4", "dnf5"}, Doc: "The program to prefer."},
 				flag("update_cache", "Fetch the metadata afresh.", "expire-cache"),
 				flag("cacheonly", "Use only cached metadata."),
-				flag("update_only", "With `latest`, leave out the packages that aren't installed."),
+				flag("update_only", "Upgrade the packages that are installed, and leave out the others."),
 				flag("security", "With `latest`, take only security updates."),
 				flag("bugfix", "With `latest`, take only bug fixes."),
 				flag("allow_downgrade", "Allow an older version to replace a newer one."),
@@ -86,6 +86,10 @@ func runDnf(ctx context.Context, call *module.Call, moduleName string) (*value.D
 	if err := checkDnfSpecs(specs); err != nil {
 		return nil, err
 	}
+	removing := args.String("state") == "absent" || args.String("state") == "removed"
+	if args.Bool("autoremove") && args.Given("state") && args.String("state") != "absent" {
+		return nil, module.Failf(value.DictOf("results", value.NewList()), "Autoremove should be used alone or with state=absent")
+	}
 	if args.Bool("update_cache") {
 		if err := t.refresh(ctx); err != nil {
 			return nil, err
@@ -102,7 +106,7 @@ func runDnf(ctx context.Context, call *module.Call, moduleName string) (*value.D
 	}
 	var steps []dnfStep
 	switch state := args.String("state"); {
-	case state == "absent" || state == "removed" || state == "" && args.Bool("autoremove"):
+	case removing || args.Bool("autoremove"):
 		steps, err = t.planRemoval(ctx, specs)
 	case state == "latest" && slices.Equal(specs, []string{"*"}):
 		steps = []dnfStep{{verb: "upgrade"}}
@@ -127,7 +131,7 @@ func commaSeparated(items []string) (split []string) {
 
 func checkDnfSpecs(specs []string) error {
 	for _, spec := range specs {
-		if strings.Contains(spec, " ") && !strings.ContainsAny(spec, "@<>=(/") {
+		if strings.Contains(spec, " ") && !strings.ContainsAny(spec, "@<>=") {
 			return module.Failf(nil, "It appears that a space separated string of packages was passed in as an argument. "+
 				"To operate on several packages, pass a comma separated string of packages or a list of packages.")
 		}

@@ -2,6 +2,7 @@ package packages
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -26,7 +27,8 @@ type dnfTask struct {
 	program, root string
 	generation    dnfGeneration
 	installed     []rpmPackage
-	notes         []string // for `results`
+	named         *rpmMatches // what the specs match by name, once dnf has been asked
+	notes         []string    // for `results`
 }
 
 func newDnfTask(call *module.Call, moduleName string) (*dnfTask, error) {
@@ -73,7 +75,7 @@ func (t *dnfTask) command(rest ...string) host.Command {
 		each(spelt("--disableplugin", "--disable-plugin"), "disable_plugin"), each(spelt("--enableplugin", "--enable-plugin"), "enable_plugin"),
 		each(spelt("--disableexcludes", "--setopt=disable_excludes"), "disable_excludes"),
 		when(!args.Bool("sslverify"), "--setopt=sslverify=0"), always(rest...))
-	return host.Command{Argv: argv, Env: englishLocale(t.Host)}
+	return t.traceless(host.Command{Argv: argv, Env: englishLocale(t.Host)})
 }
 
 func (t *dnfTask) refresh(ctx context.Context) error {
@@ -114,28 +116,49 @@ func (t *dnfTask) transactionArguments(step dnfStep) []string {
 		when(adding && args.Bool("skip_broken") && t.generation == dnf5, "--skip-unavailable"),
 		when(adding && modern && args.Bool("allowerasing"), "--allowerasing"),
 		when(advised && args.Bool("security"), "--security"), when(advised && args.Bool("bugfix"), "--bugfix"),
-		when(downloading, "--downloadonly"), when(downloading && args.String("download_dir") != "", folder),
+		when(downloading, "--downloadonly"), when(downloading && !t.Check && args.String("download_dir") != "", folder),
 		always(step.specs...))
+}
+
+// run makes one transaction, and adds what it announced to the table.
+func (t *dnfTask) run(ctx context.Context, step dnfStep, table *dnfTable) error {
+	change := host.PackageChange{Names: step.specs, Remove: step.verb == "remove"}
+	output, err := transact(ctx, t.Call, change, t.command(t.transactionArguments(step)...))
+	if err != nil {
+		return err
+	}
+	said := output.Stdout + output.Stderr
+	if step.verb != "install" && len(step.specs) == 1 && isGroup(step.specs[0]) {
+		// Upgrading or removing a group that isn't installed is an error to dnf, but not to the task.
+		missing := strings.Contains(said, "is not installed") || strings.Contains(said, "No groups marked")
+		switch group := step.specs[0][1:]; {
+		case missing && step.orInstall:
+			t.notes = append(t.notes, "Group "+group+" installed.")
+			return t.run(ctx, dnfStep{verb: "install", specs: step.specs}, table)
+		case missing:
+			return nil
+		case step.verb == "upgrade":
+			t.notes = append(t.notes, "Group "+group+" upgraded.")
+		}
+	}
+	declined := t.Check && (strings.Contains(said, "Operation aborted") || strings.Contains(said, "Exiting on user command"))
+	if output.Code != 0 && !declined {
+		return dnfFailure(output)
+	}
+	if step.verb == "install" {
+		t.notes = append(t.notes, missingPackages(output)...) // skip_broken let them pass
+	}
+	table.read(output.Stdout)
+	return nil
 }
 
 // perform runs the transactions, and words the result as Ansible does.
 func (t *dnfTask) perform(ctx context.Context, steps []dnfStep) (*value.Dict, error) {
 	var table dnfTable
 	for _, step := range steps {
-		change := host.PackageChange{Names: step.specs, Remove: step.verb == "remove"}
-		output, err := transact(ctx, t.Call, change, t.command(t.transactionArguments(step)...))
-		if err != nil {
+		if err := t.run(ctx, step, &table); err != nil {
 			return nil, err
 		}
-		said := output.Stdout + output.Stderr
-		declined := t.Check && (strings.Contains(said, "Operation aborted") || strings.Contains(said, "Exiting on user command"))
-		// Upgrading or removing a group that isn't installed is an error to dnf, and nothing to do for the task.
-		noGroup := step.verb != "install" && len(step.specs) > 0 && !slices.ContainsFunc(step.specs, func(s string) bool { return s[0] != '@' }) &&
-			(strings.Contains(said, "is not installed") || strings.Contains(said, "No groups marked"))
-		if output.Code != 0 && !declined && !noGroup {
-			return nil, dnfFailure(output)
-		}
-		table.read(output.Stdout)
 	}
 	if len(steps) > 0 && !t.Check && !t.Args.Bool("download_only") {
 		after, err := rpmInstalled(ctx, t.Host, t.root)
@@ -155,10 +178,7 @@ func (t *dnfTask) perform(ctx context.Context, steps []dnfStep) (*value.Dict, er
 	return value.DictOf("msg", message, "changed", changed, "results", append(t.notes, results...), "rc", 0), nil
 }
 
-// dnfFailure gives the messages that playbooks match on.
-func dnfFailure(output host.Output) error {
-	var missing []string
-	said := strings.TrimSpace(output.Stderr)
+func missingPackages(output host.Output) (missing []string) {
 	for _, line := range lines(output.Stdout + output.Stderr) {
 		if spec, found := strings.CutPrefix(line, "No match for argument: "); found {
 			missing = append(missing, "No package "+spec+" available.")
@@ -167,6 +187,17 @@ func dnfFailure(output host.Output) error {
 		} else if strings.HasPrefix(line, "No package ") && strings.HasSuffix(line, " available.") {
 			missing = append(missing, line)
 		}
+	}
+	return missing
+}
+
+var missingGroup = regexp.MustCompile(`Module or Group '(.*)' is not available`)
+
+// dnfFailure gives the messages that playbooks match on.
+func dnfFailure(output host.Output) error {
+	missing, said := missingPackages(output), strings.TrimSpace(output.Stderr)
+	if group := missingGroup.FindStringSubmatch(said); group != nil {
+		return module.Failf(value.DictOf("results", value.NewList()), "No group %s available.", group[1])
 	}
 	details := value.DictOf("failures", missing, "results", value.NewList(), "rc", 1)
 	_, problem, unsolved := strings.Cut(said, " Problem")

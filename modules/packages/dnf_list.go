@@ -3,12 +3,30 @@ package packages
 import (
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
 
 	"goplay/internal/base/value"
 )
+
+const (
+	repoqueryFormat     = "%{repoid} %{name} %{epoch} %{version} %{release} %{arch}\n"
+	installedRepository = "@System"
+)
+
+// repoqueryRows yields each package that repoquery printed, with its repository.
+func repoqueryRows(output string) iter.Seq2[string, rpmPackage] {
+	return func(yield func(string, rpmPackage) bool) {
+		for _, line := range lines(output) {
+			repository, rest, _ := strings.Cut(line, " ")
+			if packages := parseRPMList(rest); len(packages) == 1 && !yield(repository, packages[0]) {
+				return
+			}
+		}
+	}
+}
 
 // list serves the `list` parameter.
 func (t *dnfTask) list(ctx context.Context, what string) (*value.Dict, error) {
@@ -50,18 +68,17 @@ func (t *dnfTask) listInstalled(ctx context.Context, spec string) (results []*va
 	slices.SortStableFunc(installed, func(a, b rpmPackage) int { return strings.Compare(a.name, b.name) })
 	for _, p := range installed {
 		if p.name != "gpg-pubkey" && p.answersTo(spec) {
-			results = append(results, listedPackage(p, "@System", "installed"))
+			results = append(results, listedPackage(p, installedRepository, "installed"))
 		}
 	}
 	return results, err
 }
 
 func (t *dnfTask) listAvailable(ctx context.Context, selector string) (results []*value.Dict, err error) {
-	const format = "%{repoid} %{name} %{epoch} %{version} %{release} %{arch}\n"
-	command := t.command("--quiet", "repoquery", "--queryformat", format, selector)
+	command := t.command("--quiet", "repoquery", "--queryformat", repoqueryFormat, selector)
 	if t.generation == yum3 { // there it is a program of its own
 		if command, err = tool(t.Host, "repoquery", arguments(
-			always(command.Argv[2:len(command.Argv)-4]...), always("--all", "--show-duplicates", "--queryformat", format, selector))...); err != nil {
+			always(command.Argv[2:len(command.Argv)-4]...), always("--all", "--show-duplicates", "--queryformat", repoqueryFormat, selector))...); err != nil {
 			return nil, err
 		}
 	}
@@ -69,11 +86,8 @@ func (t *dnfTask) listAvailable(ctx context.Context, selector string) (results [
 	if err == nil && output.Code != 0 {
 		err = dnfFailure(output)
 	}
-	for _, line := range lines(output.Stdout) {
-		repository, rest, _ := strings.Cut(line, " ")
-		for _, p := range parseRPMList(rest) {
-			results = append(results, listedPackage(p, repository, "available"))
-		}
+	for repository, p := range repoqueryRows(output.Stdout) {
+		results = append(results, listedPackage(p, repository, "available"))
 	}
 	return results, err
 }

@@ -5,100 +5,122 @@ import (
 	"slices"
 	"strings"
 
+	"goplay/internal/base/value"
 	"goplay/internal/py/pypath"
+	"goplay/internal/sdk/module"
 )
 
 // dnfStep is one transaction.
 type dnfStep struct {
 	verb  string
 	specs []string
+	// orInstall installs the group instead, if it isn't there to upgrade.
+	orInstall bool
 }
 
-// find returns the installed packages that a spec names, in any of the ways that dnf allows.
-func (t *dnfTask) find(ctx context.Context, spec string) (found []rpmPackage, err error) {
-	name, operator, version := cutComparison(spec)
-	for _, p := range t.installed {
-		if p.answersTo(name) && (operator == "" || holds(p.compareTo(version), operator)) {
-			found = append(found, p)
-		}
-	}
-	if len(found) > 0 || operator != "" {
-		return found, nil
-	}
-	return rpmProviders(ctx, t.Host, t.root, spec)
+// dnfWork sorts a task's specs by what is to be done with them.
+type dnfWork struct {
+	install, downgrade, upgrade []string
+	groups                      []dnfStep
 }
 
-// newerInstalled reports whether spec names a version of a package, such as foo-1.0, that the host is already past.
-func (t *dnfTask) newerInstalled(spec string) bool {
-	name, operator, version := cutComparison(spec)
-	return slices.ContainsFunc(t.installed, func(p rpmPackage) bool {
-		if operator != "" {
-			return p.name == name && !strings.Contains(operator, ">") && p.compareTo(version) >= 0
-		}
-		version, found := strings.CutPrefix(strings.TrimSuffix(spec, "."+p.architecture), p.name+"-")
-		return found && version != "" && '0' <= version[0] && version[0] <= '9' && p.compareTo(strings.TrimRight(version, "*.")) > 0
-	})
+func (w *dnfWork) steps() []dnfStep {
+	steps := []dnfStep{{verb: "install", specs: w.install}, {verb: "downgrade", specs: w.downgrade}, {verb: "upgrade", specs: w.upgrade}}
+	return append(slices.DeleteFunc(steps, func(s dnfStep) bool { return len(s.specs) == 0 }), w.groups...)
 }
 
-// planInstallation leaves out what the host has, so that a task with nothing to do never starts dnf.
+func isGroup(spec string) bool   { return strings.HasPrefix(spec, "@") }
+func isRPMFile(spec string) bool { return isURL(spec) || strings.HasSuffix(spec, ".rpm") }
+
+// planInstallation leaves out what the host has: `dnf install` would upgrade it, or downgrade it unasked.
 func (t *dnfTask) planInstallation(ctx context.Context, specs []string, latest bool) ([]dnfStep, error) {
-	install, upgrade, downgrade := dnfStep{verb: "install"}, dnfStep{verb: "upgrade"}, dnfStep{verb: "downgrade"}
+	var work dnfWork
 	for _, spec := range specs {
-		spec, present, newer, err := t.examine(ctx, spec)
+		var err error
+		switch {
+		case isGroup(spec):
+			t.planGroup(&work, spec, latest)
+		case isRPMFile(spec):
+			err = t.planFile(ctx, &work, spec)
+		default:
+			err = t.planPackage(ctx, &work, spec, latest)
+		}
 		if err != nil {
 			return nil, err
 		}
-		if group, found := strings.CutPrefix(spec, "@"); found {
-			t.notes = append(t.notes, "Group "+group+" installed.")
-		} else if isRPMFile(spec) {
-			t.notes = append(t.notes, "Installed "+spec)
-		}
-		// A group or a pattern may stand for more than is installed.
-		open := strings.HasPrefix(spec, "@") || strings.ContainsAny(spec, "*?[")
-		switch {
-		case newer && !t.Args.Bool("allow_downgrade"):
-		case newer && t.generation == yum3:
-			downgrade.specs = append(downgrade.specs, spec)
-		case present && !open:
-		case latest && t.Args.Bool("update_only"):
-			if !present && !open {
-				t.notes = append(t.notes, "Packages providing "+spec+" not installed due to update_only specified")
-			}
-		default:
-			install.specs = append(install.specs, spec)
-		}
-		if latest && !isRPMFile(spec) && (present || strings.HasPrefix(spec, "@")) {
-			upgrade.specs = append(upgrade.specs, spec)
-		}
 	}
-	return slices.DeleteFunc([]dnfStep{install, downgrade, upgrade}, func(s dnfStep) bool { return len(s.specs) == 0 }), nil
+	return work.steps(), nil
 }
 
-func isRPMFile(spec string) bool { return isURL(spec) || strings.HasSuffix(spec, ".rpm") }
+func (t *dnfTask) planGroup(work *dnfWork, spec string, latest bool) {
+	if latest {
+		work.groups = append(work.groups, dnfStep{verb: "upgrade", specs: []string{spec}, orInstall: !t.Args.Bool("update_only")})
+		return
+	}
+	t.notes = append(t.notes, "Group "+spec[1:]+" installed.")
+	work.install = append(work.install, spec)
+}
 
-// examine says whether the host has what spec names, or a newer version. It downloads a URL, and returns the file.
-func (t *dnfTask) examine(ctx context.Context, spec string) (local string, present, newer bool, err error) {
-	if strings.HasPrefix(spec, "@") {
-		return spec, false, false, nil
+func (t *dnfTask) planPackage(ctx context.Context, work *dnfWork, spec string, latest bool) error {
+	host, err := t.standingOf(ctx, spec)
+	if err != nil {
+		return err
 	}
-	if !isRPMFile(spec) {
-		found, err := t.find(ctx, spec)
-		return spec, len(found) > 0, len(found) == 0 && !installsSideBySide(spec) && t.newerInstalled(spec), err
+	updateOnly := t.Args.Bool("update_only")
+	// With dnf5 and yum, update_only needs `latest` to upgrade anything.
+	upgrading := latest || updateOnly && t.generation == dnf4
+	leftToDnf := isPattern(spec) && (t.Dialect.DnfResolvesPatterns || t.generation == yum3)
+	switch {
+	case updateOnly && strings.HasPrefix(spec, "/") && t.generation == dnf4: // Ansible passes over a file's name
+	case updateOnly && !host.met:
+		t.notes = append(t.notes, "Packages providing "+spec+" not installed due to update_only specified")
+	case updateOnly:
+		if upgrading {
+			work.upgrade = append(work.upgrade, spec)
+		}
+	case leftToDnf:
+		work.install = append(work.install, spec)
+		if upgrading && host.met {
+			work.upgrade = append(work.upgrade, spec)
+		}
+	case host.surpassed && !t.Args.Bool("allow_downgrade"):
+	case host.met && upgrading:
+		work.upgrade = append(work.upgrade, spec)
+	case host.surpassed:
+		t.planDowngrade(work, spec)
+	case !host.met:
+		work.install = append(work.install, spec)
 	}
+	return nil
+}
+
+func (t *dnfTask) planDowngrade(work *dnfWork, spec string) {
+	if t.generation == yum3 {
+		work.downgrade = append(work.downgrade, spec)
+	} else {
+		work.install = append(work.install, spec)
+	}
+}
+
+func (t *dnfTask) planFile(ctx context.Context, work *dnfWork, spec string) error {
 	file, wanted, err := t.packageFile(ctx, spec)
-	for _, p := range t.installed {
-		if p.name == wanted.name && (p.architecture == wanted.architecture || p.architecture == "noarch") {
-			present, newer = present || p.compare(wanted) == 0, newer || p.compare(wanted) > 0
-		}
+	if err != nil {
+		return err
 	}
-	return file, present, newer && !present && !installsSideBySide(wanted.name), err
+	t.notes = append(t.notes, "Installed "+file)
+	present := slices.ContainsFunc(t.installed, func(p rpmPackage) bool { return orderRPMs(p, wanted) == 0 })
+	sideBySide := t.generation == yum3 && installsSideBySide(wanted.name)
+	switch {
+	case present || t.Args.Bool("update_only"):
+	case sideBySide || !t.hasNewerThan(wanted):
+		work.install = append(work.install, file)
+	case t.Args.Bool("allow_downgrade"):
+		t.planDowngrade(work, file)
+	}
+	return nil
 }
 
-// installsSideBySide is true of kernels, of which an older version is no downgrade.
-func installsSideBySide(spec string) bool {
-	return strings.HasPrefix(spec, "kernel") && !strings.HasPrefix(spec, "kernel-tools") && !strings.HasPrefix(spec, "kernel-headers")
-}
-
+// packageFile reads the package in a file, which it downloads first if spec is a URL.
 func (t *dnfTask) packageFile(ctx context.Context, spec string) (file string, p rpmPackage, err error) {
 	file = pypath.Abs(spec)
 	if isURL(spec) {
@@ -113,20 +135,16 @@ func (t *dnfTask) packageFile(ctx context.Context, spec string) (file string, p 
 func (t *dnfTask) planRemoval(ctx context.Context, specs []string) (steps []dnfStep, err error) {
 	remove := dnfStep{verb: "remove"}
 	for _, spec := range specs {
-		if strings.HasPrefix(spec, "@") {
+		if isGroup(spec) {
 			steps = append(steps, dnfStep{verb: "remove", specs: []string{spec}})
 			continue
 		}
-		if isRPMFile(spec) {
-			_, p, err := t.packageFile(ctx, spec)
-			if err != nil {
-				return nil, err
-			}
-			spec = p.String()
-		}
-		found, err := t.find(ctx, spec)
+		found, err := t.removable(ctx, spec)
 		if err != nil {
 			return nil, err
+		}
+		if len(found) == 0 && t.generation == dnf4 {
+			t.noteUnmatched(spec)
 		}
 		for _, p := range found {
 			remove.specs = append(remove.specs, p.String())
@@ -139,4 +157,24 @@ func (t *dnfTask) planRemoval(ctx context.Context, specs []string) (steps []dnfS
 		steps = append(steps, dnfStep{verb: "autoremove"})
 	}
 	return steps, nil
+}
+
+func (t *dnfTask) noteUnmatched(spec string) {
+	switch {
+	case t.Dialect.DnfNotesEveryUnmatched:
+		t.notes = append(t.notes, "No match for argument: "+spec)
+	case strings.Contains(spec, "*"):
+		t.notes = append(t.notes, spec+" is not installed")
+	}
+}
+
+func (t *dnfTask) removable(ctx context.Context, spec string) ([]rpmPackage, error) {
+	if !isRPMFile(spec) {
+		return t.installedMatches(ctx, spec)
+	}
+	if t.generation != yum3 {
+		return nil, module.Failf(value.DictOf("results", value.NewList()), "Cannot remove paths -- please specify package name.")
+	}
+	_, p, err := t.packageFile(ctx, spec)
+	return t.installedByName(p.String()), err
 }

@@ -24,7 +24,9 @@ func (d *dnfTable) read(output string) {
 		action, kind, _ := strings.Cut(strings.TrimSuffix(heading, ":"), " ")
 		words := strings.Fields(wrapped + line)
 		switch wrapped = ""; {
-		case !strings.HasSuffix(heading, ":") || action == "skipping" || len(words) == 0 || words[0] == "replacing":
+		case !strings.HasSuffix(heading, ":") || action == "skipping" || len(words) == 0:
+		case words[0] == "replacing":
+			d.readReplaced(words[1:])
 		case strings.HasSuffix(kind, "groups"): // an installed one is announced too, so only its packages tell of a change
 		case strings.HasPrefix(kind, "module"):
 			d.switchesModules = d.switchesModules || kind != "module profiles"
@@ -37,6 +39,17 @@ func (d *dnfTable) read(output string) {
 		case action == "upgrading" || action == "updating" || action == "downgrading":
 			d.added, d.replacing = append(d.added, tableRow(words)), append(d.replacing, tableRow(words))
 		}
+	}
+}
+
+// readReplaced notes a package that another one makes obsolete. dnf 4 writes name.arch and a version, and dnf5 a whole row.
+func (d *dnfTable) readReplaced(words []string) {
+	switch {
+	case len(words) == 2 && strings.Contains(words[0], "."):
+		dot := strings.LastIndexByte(words[0], '.')
+		d.removed = append(d.removed, tableRow([]string{words[0][:dot], words[0][dot+1:], words[1]}))
+	case len(words) > 2:
+		d.removed = append(d.removed, tableRow(words))
 	}
 }
 

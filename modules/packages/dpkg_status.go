@@ -3,6 +3,8 @@ package packages
 import (
 	"cmp"
 	"iter"
+	"maps"
+	"slices"
 	"strings"
 
 	"pault.ag/go/debian/dependency"
@@ -13,8 +15,23 @@ import (
 
 // debPackage is an entry of dpkg's database.
 type debPackage struct {
-	name, architecture, version, section, provides string
-	state                                          string // installed, config-files, half-configured, …
+	name, architecture, version, section string
+	depends, conflicts, provides         string
+	state                                string // installed, config-files, half-configured, …
+}
+
+func newDebPackage(field func(string) string) debPackage {
+	state := field("Status")
+	return debPackage{
+		name: field("Package"), architecture: field("Architecture"), version: field("Version"), section: field("Section"),
+		depends:   strings.Trim(field("Pre-Depends")+","+field("Depends"), ","),
+		conflicts: field("Conflicts"), provides: field("Provides"),
+		state: state[strings.LastIndexByte(state, ' ')+1:],
+	}
+}
+
+func (p debPackage) providesName(name string) bool {
+	return strings.Contains(p.provides, name) && slices.Contains(possibilityNames(parsePossibilities(p.provides)), name)
 }
 
 func (p debPackage) installed() bool { return p.state == "installed" }
@@ -35,17 +52,14 @@ func readDpkgStatus(h host.Host) (*dpkgStatus, error) {
 	status := &dpkgStatus{packages: map[string]debPackage{}}
 	var all []debPackage
 	for field := range paragraphs(text) {
-		state := field("Status")
-		p := debPackage{
-			name: field("Package"), architecture: field("Architecture"), version: field("Version"), section: field("Section"),
-			provides: field("Provides"), state: state[strings.LastIndexByte(state, ' ')+1:],
-		}
-		if all = append(all, p); p.name == "dpkg" && p.onDisk() {
+		p := newDebPackage(field)
+		all = append(all, p)
+		if p.name == "dpkg" && p.onDisk() {
 			status.native = p.architecture
 		}
 	}
 	for _, p := range all {
-		status.packages[status.key(p.name+":"+p.architecture)] = p
+		status.packages[status.keyOf(p)] = p
 	}
 	return status, err
 }
@@ -60,23 +74,16 @@ func (s *dpkgStatus) key(name string) string {
 
 func (s *dpkgStatus) get(name string) debPackage { return s.packages[s.key(name)] }
 
-// satisfies reports whether an installed package is, or provides, what a dependency asks for.
-func (s *dpkgStatus) satisfies(wanted dependency.Possibility) bool {
-	if p := s.get(wanted.Name); p.installed() && meets(p.version, wanted.Version) {
-		return true
-	}
-	for _, p := range s.packages {
-		if !p.installed() || !strings.Contains(p.provides, wanted.Name) {
-			continue
-		}
-		for _, group := range parseRelations(p.provides) {
-			given := group.Possibilities[0]
-			if given.Name == wanted.Name && (wanted.Version == nil || given.Version != nil && meets(given.Version.Number, wanted.Version)) {
-				return true
-			}
+func (s *dpkgStatus) keyOf(p debPackage) string { return s.key(p.name + ":" + p.architecture) }
+
+// onDisk lists the packages that are at least unpacked, by name.
+func (s *dpkgStatus) onDisk() (packages []debPackage) {
+	for _, key := range slices.Sorted(maps.Keys(s.packages)) {
+		if p := s.packages[key]; p.onDisk() {
+			packages = append(packages, p)
 		}
 	}
-	return false
+	return packages
 }
 
 // parseRelations reads a field such as Depends. dpkg has already refused one that is malformed.
@@ -86,6 +93,22 @@ func parseRelations(field string) []dependency.Relation {
 		return nil
 	}
 	return parsed.Relations
+}
+
+// parsePossibilities lists all that a field names, alternatives included.
+func parsePossibilities(field string) (all []dependency.Possibility) {
+	for _, group := range parseRelations(field) {
+		all = append(all, group.Possibilities...)
+	}
+	return all
+}
+
+func possibilityNames(possibilities []dependency.Possibility) []string {
+	names := make([]string, len(possibilities))
+	for i, possibility := range possibilities {
+		names[i] = possibility.Name
+	}
+	return names
 }
 
 func meets(have string, relation *dependency.VersionRelation) bool {

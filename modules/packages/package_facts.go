@@ -141,7 +141,7 @@ func aptFacts(ctx context.Context, h host.Host) (entries []*value.Dict, err erro
 
 // aptOrigins gives the Origin of each index that has one.
 func aptOrigins(ctx context.Context, h host.Host) (map[string]string, error) {
-	text, err := read(ctx, h, "apt-cache", "policy")
+	text, err := readApt(ctx, h, "apt-cache", "policy")
 	origins, index := map[string]string{}, ""
 	for _, line := range lines(text) {
 		first, rest, _ := strings.Cut(strings.TrimSpace(line), " ")

@@ -78,7 +78,11 @@ func (t *pacmanTask) command(extra string, args ...string) (host.Command, error)
 
 // query returns the lines that pacman prints. It exits 1 for an empty answer as for a fault, so that is no error.
 func (t *pacmanTask) query(ctx context.Context, args ...string) ([]string, error) {
-	output, err := ask(ctx, t.Host, t.Args.String("executable"), args...)
+	command, err := tool(t.Host, t.Args.String("executable"), args...)
+	if err != nil {
+		return nil, err
+	}
+	output, err := t.Host.Query(ctx, tracelessPacman(command))
 	return lines(output.Stdout), err
 }
 

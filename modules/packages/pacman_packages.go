@@ -136,7 +136,7 @@ func (t *pacmanTask) preview(ctx context.Context, problem string, args []string)
 	if err != nil {
 		return nil, err
 	}
-	output, err := t.Host.Query(ctx, command)
+	output, err := t.Host.Query(ctx, tracelessPacman(command))
 	if err == nil && output.Code != 0 {
 		err = module.Failf(value.DictOf("cmd", command.Argv, "stdout", output.Stdout, "stderr", output.Stderr), "%s", problem)
 	}

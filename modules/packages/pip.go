@@ -200,7 +200,7 @@ func (t *pipTask) findPip(ctx context.Context, environment string) ([]string, er
 // frozen lists the installed packages as name==version.
 func (t *pipTask) frozen(ctx context.Context) (argv []string, output host.Output, err error) {
 	argv = append(slices.Clone(t.pip), "list", "--format=freeze")
-	if output, err = t.Host.Query(ctx, t.command(argv...)); err == nil && output.Code != 0 {
+	if output, err = t.Host.Query(ctx, tracelessPip(t.command(argv...))); err == nil && output.Code != 0 {
 		t.record(output)
 		err = t.failure(argv)
 	}

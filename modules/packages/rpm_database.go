@@ -31,19 +31,22 @@ func (p rpmPackage) evr() string {
 
 func (p rpmPackage) String() string { return p.name + "-" + p.evr() + "." + p.architecture }
 
-// answersTo reports whether spec, which may hold wildcards, is one of the ways to name the package.
+// answersTo reports whether spec, which may hold wildcards, is one of dnf's ways to name the package.
 func (p rpmPackage) answersTo(spec string) bool {
-	if literal := strings.IndexAny(spec+"*", "*?[:-."); !strings.HasPrefix(p.name, spec[:literal]) && !strings.Contains(spec, ":") {
+	if literal := strings.IndexAny(spec+"*", "*?[:-."); !strings.HasPrefix(p.name, spec[:literal]) {
 		return false
 	}
-	epoch, release := strconv.Itoa(p.epoch)+":", p.version+"-"+p.release
-	forms := []string{p.name, epoch + p.name + "-" + release}
-	for _, version := range []string{p.version, release, epoch + p.version, epoch + release} {
-		forms = append(forms, p.name+"-"+version)
+	forms := []string{p.name, p.name + "." + p.architecture}
+	for _, version := range []string{p.version, strconv.Itoa(p.epoch) + ":" + p.version} {
+		release := p.name + "-" + version + "-" + p.release
+		forms = append(forms, p.name+"-"+version, release, release+"."+p.architecture)
 	}
-	return slices.ContainsFunc(forms, func(form string) bool {
-		return fnmatch.Match(spec, form) || fnmatch.Match(spec, form+"."+p.architecture)
-	})
+	return slices.ContainsFunc(forms, func(form string) bool { return fnmatch.Match(spec, form) })
+}
+
+// answersToYum also knows the form with the epoch in front.
+func (p rpmPackage) answersToYum(spec string) bool {
+	return p.answersTo(strings.TrimPrefix(spec, strconv.Itoa(p.epoch)+":"))
 }
 
 // compareTo orders the package against a version, of which the epoch and the release may be left out.

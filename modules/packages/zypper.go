@@ -132,14 +132,13 @@ func planZypper(ctx context.Context, call *module.Call, names []string) (verb st
 }
 
 func zypperInstalled(ctx context.Context, call *module.Call, names []string) ([]zypperSolvable, error) {
-	command, err := zypperCommand(call, "search", nil)
+	bare := make([]string, len(names))
+	for i, name := range names {
+		bare[i], _, _ = cutComparison(strings.TrimLeft(name, "+-~"))
+	}
+	command, err := zypperCommand(call, "search", bare)
 	if err != nil {
 		return nil, err
-	}
-	command.Argv = append(command.Argv, "--match-exact", "--details", "--installed-only", "--")
-	for _, name := range names {
-		bare, _, _ := cutComparison(strings.TrimLeft(name, "+-~"))
-		command.Argv = append(command.Argv, bare)
 	}
 	output, err := call.Host.Query(ctx, command)
 	if err == nil && !slices.Contains([]int{0, zypperNotFound, zypperSkippedRepo}, output.Code) {
@@ -169,13 +168,14 @@ func zypperCommand(call *module.Call, verb string, targets []string) (host.Comma
 		when(verb == "remove" && args.Bool("clean_deps"), "--clean-deps"),
 		when(verb == "dist-upgrade" && args.Bool("allow_vendor_change"), "--allow-vendor-change"),
 		when(verb != "search" && !refreshing, strings.Fields(args.String("extra_args"))...),
+		when(verb == "search", "--match-exact", "--details", "--installed-only", "--"),
 		when(verb == "install", "--"), always(targets...))...)
 	// On a read-only root, changes go to a new snapshot.
 	if wrapper := "/usr/sbin/transactional-update"; hostfs.Exists(call.Host, wrapper) && !call.Host.Access("/usr", hostfs.Writable) {
 		command.Argv = append([]string{wrapper, "--continue", "--drop-if-no-change", "--quiet", "run"}, command.Argv...)
 	}
 	command.Env = append(command.Env, "ZYPP_LOCK_TIMEOUT="+cmp.Or(call.Host.Getenv("ZYPP_LOCK_TIMEOUT"), "60"))
-	return command, err
+	return tracelessZypper(command, verb != "search"), err
 }
 
 func zypperTransaction(ctx context.Context, call *module.Call, verb string, targets []string) (result *value.Dict, changes zypperChanges, err error) {

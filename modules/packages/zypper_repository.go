@@ -172,7 +172,11 @@ func (r *zypperRepository) readFile(ctx context.Context, call *module.Call) (err
 }
 
 func matchingZypperRepositories(ctx context.Context, call *module.Call, wanted zypperRepository) ([]zypperRepository, error) {
-	output, err := ask(ctx, call.Host, "zypper", "--quiet", "--non-interactive", "--xmlout", "repos")
+	command, err := tool(call.Host, "zypper", "--quiet", "--non-interactive", "--xmlout", "repos")
+	if err != nil {
+		return nil, err
+	}
+	output, err := call.Host.Query(ctx, tracelessZypper(command, false))
 	if err == nil && output.Code != 0 && output.Code != zypperNoRepositories {
 		err = module.CommandFailed([]string{"zypper", "repos"}, output)
 	}

@@ -12,12 +12,28 @@ type SystemModules struct {
 	NumericSectors bool
 	// HomeModeHonoured gives a home that the user module makes itself the HOME_MODE of login.defs.
 	HomeModeHonoured bool
+	// DnfMatchesNamesOnly: dnf takes only a name or a file to be installed already, and never a range, pattern or capability.
+	DnfMatchesNamesOnly bool
+	// DnfComparesPerArchitecture: only a newer package of the same architecture makes an installation a downgrade.
+	DnfComparesPerArchitecture bool
+	// DnfResolvesPatterns: a pattern goes to dnf even if it is met, and only a name with a version is kept from downgrading.
+	DnfResolvesPatterns bool
+	// DnfNotesEveryUnmatched: a removal's `results` name each spec that matched nothing, and not only a pattern.
+	DnfNotesEveryUnmatched bool
+	// DebDependenciesAutomatic lets autoremove take what was installed for a .deb file.
+	DebDependenciesAutomatic bool
 }
 
 func systemModulesOf(v Version) SystemModules {
 	return SystemModules{
 		SysctlSetsFirst:  v.since(10),
 		PythonCandidates: pythonCandidatesOf(v), ModuleShebangHonoured: v.since(13), NumericSectors: v.since(18), HomeModeHonoured: v.since(18),
+
+		DnfMatchesNamesOnly:        !v.since(16),
+		DnfComparesPerArchitecture: v.since(18),
+		DnfResolvesPatterns:        v.since(19),
+		DnfNotesEveryUnmatched:     v.since(18),
+		DebDependenciesAutomatic:   v.since(20),
 	}
 }
 

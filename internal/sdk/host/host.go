@@ -61,6 +61,15 @@ type Command struct {
 	Stdout, Stderr io.Writer
 	// Terminal runs it on a pseudo-terminal, which Stdin types on and whose output is Stdout. Echo shows what is typed.
 	Terminal, Echo bool
+	// Traceless is for a query whose program writes as it looks, such as a cache, an index or a host key. It gives a form
+	// of the command that writes only in the scratch folder, or else the reason why there is none. A plan runs that form.
+	// machine is the host as it really is, in check mode.
+	Traceless func(machine Host) (Command, error)
+}
+
+// NoTracelessForm is the Traceless of a query that can't be kept from writing.
+func NoTracelessForm(reason string) func(Host) (Command, error) {
+	return func(Host) (Command, error) { return Command{}, errors.New(reason) }
 }
 
 // Output is what a command left. A command that a signal ended has minus that signal as its Code.

@@ -89,6 +89,18 @@ func (h *Host) Query(ctx context.Context, command host.Command) (host.Output, er
 			return host.Output{Code: 1}, nil
 		}
 	}
+	return h.queryTraceless(ctx, command)
+}
+
+func (h *Host) queryTraceless(ctx context.Context, command host.Command) (host.Output, error) {
+	if command.Traceless != nil {
+		var err error
+		if command, err = command.Traceless(h.disk); err != nil {
+			return host.Output{}, h.giveUp("%v", err)
+		}
+	}
+	// Many system tools are Python programs, which would cache their bytecode.
+	command.Env = append(slices.Clone(command.Env), "PYTHONDONTWRITEBYTECODE=1")
 	return h.disk.Query(ctx, command)
 }
 
