@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"goplay/internal/py/shlex"
 	"goplay/internal/remote/agent"
 	"goplay/internal/remote/agentbin"
 	"goplay/internal/remote/protocol"
@@ -74,14 +73,13 @@ func (m *machine) startAgent(ctx context.Context, r role, waiting func(generatio
 
 // commandLine holds no secret: a password is only ever typed at its prompt.
 func (l *launch) commandLine() string {
-	shell := l.role.shell + " -c "
 	script := l.startScript()
 	if l.become.traits().Environment == FromLoginShell {
 		script = withoutDollars(script)
 	}
-	line := l.become.wrap(shell+shlex.Quote(script), l.token)
+	line := l.become.wrap(l.role.running(script), l.token)
 	if l.terminal { // sudo copies this terminal's settings to the one that it makes
-		return shell + shlex.Quote(rawMode+"; "+line)
+		return l.role.running(rawMode + "; " + line)
 	}
 	return line
 }

@@ -3,6 +3,7 @@ package connection
 import (
 	"fmt"
 	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -21,6 +22,18 @@ const (
 )
 
 const defaultRemoteTmp = "~/.ansible/tmp"
+
+// foreignShells have a language of their own.
+var foreignShells = []string{"csh", "tcsh", "fish"}
+
+// running gives the line that has the role's shell run a POSIX script.
+func (r *role) running(script string) string {
+	program, _, _ := strings.Cut(r.shell, " ")
+	if slices.Contains(foreignShells, path.Base(program)) {
+		script = "exec " + defaultShell + " -c " + shlex.Quote(script)
+	}
+	return r.shell + " -c " + shlex.Quote(script)
+}
 
 // cacheFolders lists, as shell words, where the agent may be kept. The script checks the owner of each folder, and of
 // the home. The temporary folders are sticky, so nobody can replace there what they don't own.

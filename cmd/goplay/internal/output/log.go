@@ -3,10 +3,10 @@ package output
 import (
 	"fmt"
 	"os"
-	"os/user"
 	"strings"
 
 	"goplay/internal/format/settings"
+	"goplay/internal/py/pwd"
 	"goplay/internal/py/pytime"
 )
 
@@ -23,8 +23,8 @@ func openLog(s *settings.Settings) (*logFile, error) {
 		return nil, err
 	}
 	name := fmt.Sprintf("uid=%d", os.Getuid())
-	if current, err := user.Current(); err == nil {
-		name = current.Username
+	if current := pwd.Current(); current != nil {
+		name = current.Name
 	}
 	return &logFile{file, fmt.Sprintf("p=%d u=%s n=ansible", os.Getpid(), name), s.Dialect.LogsLevel}, nil
 }

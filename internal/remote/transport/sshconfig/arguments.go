@@ -1,6 +1,7 @@
 package sshconfig
 
 import (
+	"os"
 	"strings"
 )
 
@@ -91,6 +92,7 @@ func (c *Config) applyFlags(flags string, rest []string) []string {
 			c.applyOption(text)
 		case flag == 'F' && text != "":
 			c.File = text
+		case flag == 'i' && text != "" && !c.exists(text): // ssh only warns, and so its default keys still apply
 		case valueOption(flag) != "" && text != "":
 			c.set(valueOption(flag), []string{text})
 		default:
@@ -99,6 +101,11 @@ func (c *Config) applyFlags(flags string, rest []string) []string {
 		break
 	}
 	return rest
+}
+
+func (c *Config) exists(path string) bool {
+	_, err := os.Stat(c.expandHome(path))
+	return err == nil
 }
 
 func (c *Config) applyOption(text string) {
