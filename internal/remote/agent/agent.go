@@ -33,6 +33,9 @@ const JustInstalled = "new"
 // Greeting follows "TOKEN:" on the line after which the protocol begins.
 const Greeting = "agent " + protocol.Version
 
+// PlainShell ends the greeting if the user's shell runs no start-up code.
+const PlainShell = " plain-shell"
+
 const (
 	// maxThreads keeps the runtime small on hosts with hundreds of cores.
 	maxThreads = 4
@@ -87,7 +90,11 @@ func serve(modules Modules, args []string) error {
 		return err
 	}
 	login := watchLogin()
-	if _, err := fmt.Fprintf(out, "%s:%s\n", token, Greeting); err != nil {
+	greeting := Greeting
+	if shellRanNothing() {
+		greeting += PlainShell
+	}
+	if _, err := fmt.Fprintf(out, "%s:%s\n", token, greeting); err != nil {
 		return err
 	}
 	if len(args) > 2 && args[2] == JustInstalled {

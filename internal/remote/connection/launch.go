@@ -24,7 +24,9 @@ type launch struct {
 	machine *machine
 	role    role
 	// generation is the machine's before the login begins.
-	generation int
+	generation generation
+	// plainShell is the agent's word that the user's shell ran no start-up code.
+	plainShell bool
 	// repairing passes over the cache, whose copy would not run.
 	repairing bool
 	link      transport.Traits
@@ -33,14 +35,14 @@ type launch struct {
 }
 
 // startAgent returns a running agent. waiting may supply a request to send along, saving a round trip.
-func (m *machine) startAgent(ctx context.Context, r role, waiting func(generation int) *protocol.Call) (*runningAgent, error) {
+func (m *machine) startAgent(ctx context.Context, r role, waiting func(generation) *protocol.Call) (*runningAgent, error) {
 	for repairing, redialled := false, false; ; {
 		link, err := m.connect(ctx)
 		if err != nil {
 			return nil, err
 		}
 		l := &launch{
-			console: newConsole(r.become, m.needsTerminal(r.become)), machine: m, role: r, generation: m.generation(r),
+			console: newConsole(r.become, m.needsTerminal(r.become)), machine: m, role: r, generation: m.generation(),
 			repairing: repairing, link: link.Traits(),
 		}
 		m.pool.note(3, fmt.Sprintf("<%s> EXEC %s", cmp.Or(m.destination.Address, "127.0.0.1"), l.commandLine()))
@@ -53,7 +55,10 @@ func (m *machine) startAgent(ctx context.Context, r role, waiting func(generatio
 		exit, exited := errors.AsType[*exitError](err)
 		switch {
 		case err == nil:
-			return &runningAgent{client: client, console: l.console, link: link, machine: m, generation: l.generation, lastUsed: time.Now()}, nil
+			return &runningAgent{
+				client: client, console: l.console, link: link, machine: m,
+				generation: l.generation, environment: l.environment(), lastUsed: time.Now(),
+			}, nil
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
 		case errors.Is(err, transport.ErrNotStarted) && !redialled:
@@ -84,7 +89,7 @@ func (l *launch) commandLine() string {
 	return line
 }
 
-func (l *launch) run(ctx context.Context, link transport.Link, waiting func(int) *protocol.Call) (*protocol.Client, error) {
+func (l *launch) run(ctx context.Context, link transport.Link, waiting func(generation) *protocol.Call) (*protocol.Client, error) {
 	answered := l.machine.watchForSilence(link.Close)
 	err := l.start(ctx, link, transport.Command{Line: l.commandLine(), Eager: true, Detached: true, Dir: existingFolder(l.role.folder)})
 	answered()
@@ -126,6 +131,7 @@ func (l *launch) awaitGreeting() error {
 			return err
 		}
 	}
+	words, l.plainShell = strings.CutSuffix(words, agent.PlainShell)
 	switch {
 	case !ok:
 		return l.failure()

@@ -75,7 +75,7 @@ func NewPool(options Options) *Pool {
 	p := &Pool{options: options, machines: map[Destination]*machine{}, retiring: map[*machine]bool{}}
 	p.warming, p.launching = make(transport.Gate, warmAtOnce), make(transport.Gate, launchAtOnce)
 	p.process = describeOwnProcess()
-	p.changes.counts = map[string][environments]int{}
+	p.changes.generations = map[string]generation{}
 	p.dialer = sync.OnceValue(p.newDialer)
 	files := syscall.Rlimit{Cur: 1024}
 	_ = syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files) // on failure the usual limit stands

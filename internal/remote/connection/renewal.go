@@ -46,33 +46,51 @@ func (r *role) environment(d Destination) Environment {
 	return environment
 }
 
-// changeLog counts, for each machine and environment, the tasks that may have changed it. It is safe for concurrent use.
+// environment refines the role's environment by what its agent has found.
+func (l *launch) environment() Environment {
+	if l.plainShell && l.machine.destination.UserShell && !l.become.active() && l.role.shell == defaultShell {
+		return FromConfiguration
+	}
+	return l.role.environment(l.machine.destination)
+}
+
+// generation counts, for each environment, the tasks that may have changed it.
+type generation [environments]int
+
+// changeLog holds each machine's generation. It is safe for concurrent use.
 type changeLog struct {
 	mu sync.Mutex
-	// counts is by address, so that all of a machine's users share one. The controller's address is "".
-	counts map[string][environments]int
+	// generations is by address, so that all of a machine's users share one. The controller's address is "".
+	generations map[string]generation
 }
 
 // record notes a change to the least environment and to all after it.
 func (l *changeLog) record(address string, least Environment) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	counts := l.counts[address]
+	counts := l.generations[address]
 	for environment := least; environment < environments; environment++ {
 		counts[environment]++
 	}
-	l.counts[address] = counts
+	l.generations[address] = counts
 }
 
-// generation grows with each change. Those on the controller count for every host, which it reaches by rsync or ssh.
-func (l *changeLog) generation(address string, environment Environment) int {
+// current counts the controller's changes for every host, which it reaches by rsync or ssh.
+func (l *changeLog) current(address string) generation {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.counts[address][environment] + l.counts[""][environment]
+	counts := l.generations[address]
+	for environment, count := range l.generations[""] {
+		counts[environment] += count
+	}
+	return counts
 }
 
-func (m *machine) generation(r role) int {
-	return m.pool.changes.generation(m.destination.Address, r.environment(m.destination))
+func (m *machine) generation() generation { return m.pool.changes.current(m.destination.Address) }
+
+// isOlderThan reports whether a change since the agent's start may have reached its environment.
+func (a *runningAgent) isOlderThan(g generation) bool {
+	return a.generation[a.environment] < g[a.environment]
 }
 
 // noteResult records what a module may have changed. The result is nil if it never came.

@@ -18,7 +18,8 @@ type runningAgent struct {
 	link    transport.Link
 	machine *machine
 	// generation is the machine's when the agent was started.
-	generation int
+	generation  generation
+	environment Environment
 
 	mu       sync.Mutex
 	users    int

@@ -16,7 +16,7 @@ type agentSlot struct {
 	mu sync.Mutex
 	// waiting is a call that the next launch may send ahead of the agent's greeting, if it is of this generation.
 	waiting    *protocol.Call
-	generation int
+	generation generation
 	// carrying is held by a launch from taking a call until the call's fate is recorded in it.
 	carrying sync.Mutex
 }
@@ -24,22 +24,22 @@ type agentSlot struct {
 // agentFor returns the role's agent, started if need be, whose login is later than every change so far. A call that is
 // waiting for it may be sent along.
 func (m *machine) agentFor(ctx context.Context, r role, call *protocol.Call) (*runningAgent, error) {
-	generation := m.generation(r)
+	wanted := m.generation()
 	for {
-		if agent, running := m.slot(r).Peek(); running && agent.generation < generation {
+		if agent, running := m.slot(r).Peek(); running && agent.isOlderThan(wanted) {
 			agent.retire()
 		}
-		agent, err := m.sharedAgent(ctx, r, call, generation)
-		if err != nil || agent.generation >= generation || call != nil && call.Sent() {
+		agent, err := m.sharedAgent(ctx, r, call, wanted)
+		if err != nil || !agent.isOlderThan(wanted) || call != nil && call.Sent() {
 			return agent, err
 		}
 	}
 }
 
 // sharedAgent may join a launch that began in an earlier generation.
-func (m *machine) sharedAgent(ctx context.Context, r role, call *protocol.Call, generation int) (*runningAgent, error) {
+func (m *machine) sharedAgent(ctx context.Context, r role, call *protocol.Call, wanted generation) (*runningAgent, error) {
 	s := m.slot(r)
-	offered := s.offer(call, generation)
+	offered := s.offer(call, wanted)
 	agent, err := s.Get(ctx, m.life, func(ctx context.Context) (*runningAgent, error) {
 		s.carrying.Lock()
 		defer s.carrying.Unlock()
@@ -53,12 +53,12 @@ func (m *machine) sharedAgent(ctx context.Context, r role, call *protocol.Call, 
 	return agent, err
 }
 
-func (s *agentSlot) offer(call *protocol.Call, generation int) (offered bool) {
+func (s *agentSlot) offer(call *protocol.Call, wanted generation) (offered bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	offered = call != nil && s.waiting == nil && call.MayGoEarly()
 	if offered {
-		s.waiting, s.generation = call, generation
+		s.waiting, s.generation = call, wanted
 	}
 	return offered
 }
@@ -73,10 +73,10 @@ func (s *agentSlot) withdraw(call *protocol.Call) (untaken bool) {
 	return untaken
 }
 
-func (s *agentSlot) take(generation int) (call *protocol.Call) {
+func (s *agentSlot) take(launched generation) (call *protocol.Call) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if generation < s.generation {
+	if launched[FromLoginShell] < s.generation[FromLoginShell] { // the count that every change adds to
 		return nil
 	}
 	call, s.waiting = s.waiting, nil
