@@ -57,8 +57,12 @@ SEED ?= 1
 soak: quick
 	$(with_goplay) $(GO) test -count=1 -timeout 60m -tags e2e -v -run Soak ./internal/remote/connection -soak.runs $(RUNS) -soak.seed $(SEED)
 
-conform: $(if $(CASE),,conform-modules conform-templates)
+conform: $(if $(CASE),,conform-modules conform-templates conform-engine)
 	$(with_ansible) $(cases) -run 'TestLocal/$(CASE)'
+
+.PHONY: conform-engine
+conform-engine:
+	$(with_ansible) $(GO) test -count=1 $(TESTFLAGS) ./engine
 
 .PHONY: conform-templates bench-templates
 conform-templates:
