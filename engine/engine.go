@@ -172,7 +172,7 @@ func (e *Engine) Run(ctx context.Context, playbooks ...*Playbook) (exitCode int,
 		}
 	}
 	if name := e.run.StartAtTask; name != "" {
-		e.emit(&event.Fault{Error: fmt.Errorf("No matching task \"%s\" found. Note: --start-at-task can only follow static includes.", name)}) //nolint:staticcheck // Ansible's wording
+		e.emit(&event.Fault{Error: fmt.Errorf("No matching task \"%s\" found. Note: --start-at-task can only follow static includes.", name)})
 	}
 	return 0, nil
 }

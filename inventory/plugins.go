@@ -1,8 +1,7 @@
 package inventory
 
 import (
-	"strings"
-
+	"goplay/internal/base/names"
 	"goplay/internal/base/value"
 )
 
@@ -27,7 +26,7 @@ func (o *Options) varsPlugins() []string {
 }
 
 func builtinName(plugin string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(plugin, "ansible.builtin."), "ansible.legacy.")
+	return names.Plugin(plugin).Within()
 }
 
 // listing describes the graph as an inventory script would.

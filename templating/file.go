@@ -43,6 +43,9 @@ func (r *render) RenderFile(path string, options action.RenderOptions, extra *va
 	if r.tainted && extra != nil {
 		extra, _ = r.engine.taint(extra).(*value.Dict)
 	}
+	if err := r.reaches(ReachFile, path); err != nil {
+		return nil, err
+	}
 	inner, verbatim, err := r.openFile(path, options, extra)
 	if err != nil {
 		return nil, err

@@ -37,6 +37,14 @@ type pluginException interface {
 	Undefined() *value.Undefined
 }
 
+// callFunction calls a filter or a test from outside.
+func (r *render) callFunction(name string, run Plugin, input value.Value, args py.Args) (value.Value, error) {
+	if err := r.reaches(ReachFunction, name); err != nil {
+		return nil, err
+	}
+	return r.callOutside(run, append([]value.Value{input}, args.Positional...), args.KeywordDict())
+}
+
 func (r *render) callOutside(run Plugin, positional []value.Value, keywords *value.Dict) (_ value.Value, err error) {
 	r.root.volatile++
 	plain := func(v value.Value) value.Value {
@@ -122,7 +130,7 @@ func (r *render) applyFilter(name string, builtIn *plugin.Filter, input value.Va
 	case err != nil:
 		return nil, err
 	case run != nil:
-		return r.callOutside(run, append([]value.Value{input}, args.Positional...), args.KeywordDict())
+		return r.callFunction(name, run, input, args)
 	case builtIn == nil && r.HasTest(name):
 		r.Deprecate(fmt.Sprintf("Using tests as filters is deprecated. Instead of using `result|%s` use `result is %s`.", name, name))
 		return r.CallTest(name, input, args)
@@ -161,7 +169,7 @@ func (r *render) applyTest(name string, builtIn *plugin.Test, input value.Value,
 	case err != nil:
 		return false, err
 	case run != nil:
-		v, err := r.callOutside(run, append([]value.Value{input}, args.Positional...), args.KeywordDict())
+		v, err := r.callFunction(name, run, input, args)
 		return value.Truthy(v), err
 	case builtIn == nil:
 		return false, r.engine.unknownPlugin("test", name)
@@ -200,7 +208,12 @@ func (r *render) Global(name string) (value.Value, bool) {
 		run = func(args py.Args) (value.Value, error) { return r.lookupFunction(args, true) }
 	case "now":
 		r.root.volatile++
-		run = now
+		run = func(args py.Args) (value.Value, error) {
+			if err := r.reaches(ReachClock, name); err != nil {
+				return nil, err
+			}
+			return now(args)
+		}
 	case "lipsum":
 		r.root.volatile++
 	case "undef":
@@ -262,10 +275,16 @@ func (r *render) position() diag.Pos {
 }
 
 func (r *render) ReadFile(path string) (content []byte, wasVault bool, err error) {
+	if err := r.reaches(ReachFile, path); err != nil {
+		return nil, false, err
+	}
 	return r.readFile(path)
 }
 
 func (r *render) Settled(path string) error {
+	if err := r.reaches(ReachPath, path); err != nil {
+		return err
+	}
 	loader, plans := r.engine.options.Loader.(interface{ Settled(string) error })
 	if !plans {
 		return nil

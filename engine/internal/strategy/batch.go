@@ -18,7 +18,7 @@ import (
 // batch is one pass of a play over some of its hosts.
 type batch struct {
 	*Run
-	ctx   context.Context //nolint:containedctx // a batch lives within one call
+	ctx   context.Context // a batch lives within one call
 	setup *PlaySetup
 	vars  *vars.Play
 	hosts []*hostRun

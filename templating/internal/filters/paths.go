@@ -46,8 +46,13 @@ func pathsOf(input Value, args Args) ([]string, error) {
 }
 
 func expandUser(path string) string { return pypath.ExpandUser(pypath.Local, path) }
-func expandVars(path string) string { return pypath.ExpandVars(pypath.Local, path) }
-func realPath(path string) string   { return pypath.Real(pypath.Local, path) }
+func expandVars(c Context, input Value, args Args) (Value, error) {
+	if err := c.PermitEnvironment(); err != nil {
+		return nil, err
+	}
+	return onPath(func(path string) string { return pypath.ExpandVars(pypath.Local, path) })(c, input, args)
+}
+func realPath(path string) string { return pypath.Real(pypath.Local, path) }
 
 func splitExtension(path string) value.Tuple {
 	root, extension := pypath.SplitExt(path)

@@ -79,7 +79,7 @@ func ansibleFilters() map[string]filter {
 		"b64decode": base64Decode, "b64encode": base64Encode, "basename": onPath(pypath.Base), "bool": toBool,
 		"checksum": digestWith("sha1"), "combinations": combinations, "combine": combine, "comment": comment,
 		"commonpath": commonPath, "dict2items": dictToItems, "difference": onSets(difference), "dirname": onPath(pypath.Dir),
-		"expanduser": passingSecrets(onPath(expandUser)), "expandvars": passingSecrets(onPath(expandVars)),
+		"expanduser": passingSecrets(onPath(expandUser)), "expandvars": passingSecrets(expandVars),
 		"fileglob": onPath(searchpath.GlobFiles), "flatten": flatten, "from_json": fromJSON, "from_yaml": fromYAML,
 		"from_yaml_all": fromYAMLAll, "hash": digest, "human_readable": humanReadable, "human_to_bytes": humanToBytes,
 		"intersect": onSets(intersection), "items2dict": itemsToDict, "log": logarithm, "md5": digestWith("md5"),

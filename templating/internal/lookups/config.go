@@ -11,6 +11,9 @@ import (
 )
 
 func config(c Context, terms []Value, options *value.Dict) ([]Value, error) {
+	if err := c.PermitEnvironment(); err != nil {
+		return nil, err
+	}
 	if onMissing := textOption(options, "on_missing", "error"); !slices.Contains([]string{"error", "warn", "skip"}, strings.ToLower(onMissing)) {
 		return nil, py.Errorf("LookupError", `Invalid value "%s" for configuration option "plugin_type: lookup plugin: config `+
 			`setting: on_missing ", valid values are: error, warn, skip`, onMissing)

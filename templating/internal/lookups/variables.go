@@ -11,10 +11,13 @@ import (
 	"goplay/templating/internal/py"
 )
 
-func environment(_ Context, term string, options *value.Dict) ([]Value, error) {
+func environment(c Context, term string, options *value.Dict) ([]Value, error) {
 	words := strings.Fields(term)
 	if len(words) == 0 {
 		return nil, errors.New("the env lookup needs the name of a variable")
+	}
+	if err := c.PermitEnvironment(); err != nil {
+		return nil, err
 	}
 	if text, set := os.LookupEnv(words[0]); set {
 		return []Value{text}, nil

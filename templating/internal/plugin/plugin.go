@@ -60,6 +60,8 @@ type Context interface {
 	Settled(path string) error
 	// Permit comes before a lookup reaches beyond the project. acts says that it would run a command or write a file.
 	Permit(lookup string, acts bool) error
+	// PermitEnvironment comes before a plugin reads the controller's environment, or the settings made from it.
+	PermitEnvironment() error
 	// SelectHosts returns the names that match an inventory pattern.
 	SelectHosts(pattern string) ([]string, error)
 
