@@ -78,6 +78,11 @@ conform-modules:
 docs:
 	$(GO) test -count=1 ./cmd/goplay/internal/cli/moduledocs -run TestPageIsCurrent -update
 
+# CASE=BuiltIn leaves out the plugins of collections, for an Ansible that has none.
+.PHONY: conform-settings
+conform-settings: quick
+	$(with_goplay) $(with_ansible) $(GO) test -count=1 -tags conform $(TESTFLAGS) ./cmd/goplay/internal/audit -run 'Test$(CASE)'
+
 conform-e2e:
 	$(with_ansible) $(cases) -tags e2e -run 'TestHosts/$(CASE)'
 

@@ -50,7 +50,7 @@ func (inv *Inventory) GroupLayers(name string, playbookDirs []string) ([]*value.
 	defer inv.mu.Unlock()
 	g, stack := inv.graph.groups[name], inv.newStack(inv.graph)
 	if g != nil {
-		stack.push(g.vars)
+		stack.pushGroups([]*group{g})
 		stack.pushGroupFiles(slices.Concat(inv.graph.varsFiles.sourceDirs, playbookDirs), g)
 	}
 	return stack.layers, stack.err
@@ -59,6 +59,7 @@ func (inv *Inventory) GroupLayers(name string, playbookDirs []string) ([]*value.
 func (inv *Inventory) ownLayers(h *Host, playbookDirs []string) ([]*value.Dict, error) {
 	stack := inv.newStack(inv.graph)
 	stack.push(h.origin, h.vars)
+	stack.pushEarlyFiles(varsOwner{name: h.Name, isHost: true, late: h.late})
 	stack.pushHostFiles(inv.graph.varsFiles.sourceDirs, h)
 	stack.pushHostFiles(playbookDirs, h)
 	return stack.layers, stack.err
@@ -83,7 +84,7 @@ func (inv *Inventory) sharedLayers(h *Host, playbookDirs []string) ([]*value.Dic
 	for _, level := range inv.options.Settings.VariablePrecedence {
 		switch level {
 		case "all_inventory":
-			stack.push(all.vars)
+			stack.pushGroups([]*group{all})
 		case "groups_inventory":
 			stack.pushGroups(groups)
 		case "all_plugins_inventory":
@@ -118,10 +119,12 @@ type layerStack struct {
 	files   *varsFiles
 	layers  []*value.Dict
 	err     error
+	// loading says that the sources are still being read, so that no vars plugin has had its turn.
+	loading bool
 }
 
 func (inv *Inventory) newStack(g *graph) *layerStack {
-	return &layerStack{options: &inv.options, files: &g.varsFiles}
+	return &layerStack{options: &inv.options, files: &g.varsFiles, loading: !g.loaded}
 }
 
 func (s *layerStack) push(layers ...*value.Dict) {
@@ -135,6 +138,7 @@ func (s *layerStack) push(layers ...*value.Dict) {
 func (s *layerStack) pushGroups(groups []*group) {
 	for _, g := range groups {
 		s.push(g.vars)
+		s.pushEarlyFiles(varsOwner{name: g.name, late: g.late})
 	}
 }
 
@@ -153,13 +157,34 @@ func (s *layerStack) pushHostFiles(dirs []string, h *Host) {
 func (s *layerStack) pushFiles(dirs []string, owners ...varsOwner) {
 	for _, dir := range dirs {
 		for _, plugin := range s.options.varsPlugins() {
-			for _, owner := range owners {
-				if s.err == nil {
-					var layers []*value.Dict
-					layers, s.err = s.files.load(s.options, plugin, dir, owner)
-					s.push(layers...)
-				}
+			if s.loading || !s.options.runsWithInventory(plugin) {
+				s.pushFrom(plugin, dir, owners...)
 			}
+		}
+	}
+}
+
+// pushEarlyFiles adds what the plugins that run with the inventory give. That counts as the owner's own variables.
+// They never see a playbook's folder, nor what a task adds.
+func (s *layerStack) pushEarlyFiles(owner varsOwner) {
+	if s.loading || owner.late {
+		return
+	}
+	for _, dir := range s.files.sourceDirs {
+		for _, plugin := range s.options.varsPlugins() {
+			if s.options.runsWithInventory(plugin) {
+				s.pushFrom(plugin, dir, owner)
+			}
+		}
+	}
+}
+
+func (s *layerStack) pushFrom(plugin, dir string, owners ...varsOwner) {
+	for _, owner := range owners {
+		if s.err == nil {
+			var layers []*value.Dict
+			layers, s.err = s.files.load(s.options, plugin, dir, owner)
+			s.push(layers...)
 		}
 	}
 }

@@ -29,6 +29,14 @@ func builtinName(plugin string) string {
 	return names.Plugin(plugin).Within()
 }
 
+// runsWithInventory reports whether a vars plugin runs only once, as the inventory is read, and not for each task.
+func (o *Options) runsWithInventory(plugin string) bool {
+	if stage := o.Settings.VarsFilesStage; stage != "" && builtinName(plugin) == "host_group_vars" {
+		return stage == "inventory"
+	}
+	return o.Settings.RunVarsPlugins == "start"
+}
+
 // listing describes the graph as an inventory script would.
 func (g *graph) listing() *value.Dict {
 	hostvars := value.NewDict(len(g.hostOrder))

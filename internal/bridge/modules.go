@@ -49,6 +49,11 @@ func (b *Bridge) PrepareModule(request *module.Request, file string, variable ac
 	if err != nil {
 		return err
 	}
+	s := b.options.Settings.For(variable)
+	request.PythonCandidates = s.List("INTERPRETER_PYTHON_FALLBACK")
+	if s.Err() != nil {
+		return s.Err()
+	}
 	arguments, err := b.arguments(p, request, variable)
 	if err == nil {
 		p.Fill(request, interpreter, flags, arguments)
@@ -119,14 +124,16 @@ func (b *Bridge) interpreter(p *program, variable action.VariableReader) (interp
 	name := path.Base(p.shebang[0])
 	interpreter, flags = p.shebang[0], strings.Join(p.shebang[1:], " ")
 	if name == "python" {
-		interpreter = b.options.Settings.PythonInterpreter
+		s := b.options.Settings.For(variable)
+		interpreter = strings.TrimSpace(s.Text("INTERPRETER_PYTHON"))
+		if strings.HasPrefix(interpreter, "auto") {
+			interpreter = ""
+		}
+		return interpreter, flags, s.Err()
 	}
 	chosen, found, err := variable("ansible_" + name + "_interpreter")
 	if found {
 		interpreter = strings.TrimSpace(value.Str(chosen))
-	}
-	if name == "python" && strings.HasPrefix(interpreter, "auto") {
-		interpreter = ""
 	}
 	return interpreter, flags, err
 }
@@ -143,11 +150,14 @@ func (b *Bridge) arguments(p *program, request *module.Request, variable action.
 	args := request.Args.Copy().Update(value.DictOf(
 		"_ansible_check_mode", request.Check, "_ansible_no_log", request.NoLog || request.NoSyslog, "_ansible_debug", false,
 		"_ansible_diff", request.Diff, "_ansible_verbosity", request.Verbosity, "_ansible_version", request.AnsibleVersion,
-		"_ansible_module_name", request.Module, "_ansible_syslog_facility", "LOG_USER",
+		"_ansible_module_name", request.Module, "_ansible_syslog_facility", request.SyslogFacility,
 		"_ansible_selinux_special_fs", []string{"fuse", "nfs", "vboxsf", "ramfs", "9p", "vfat"}, "_ansible_socket", nil,
 		"_ansible_shell_executable", s.Executable, "_ansible_keep_remote_files", false, "_ansible_tmpdir", nil,
 		"_ansible_remote_tmp", remoteTmp,
 	))
+	if request.SyslogPrefix != "" && s.Dialect.ModulesTakeLogPrefix {
+		args.Set("_ansible_target_log_info", request.SyslogPrefix)
+	}
 	if p.Style == onhost.Python {
 		args = value.DictOf("ANSIBLE_MODULE_ARGS", args)
 	}

@@ -54,7 +54,7 @@ func (s *survey) findInterpreter() (file string, discovered bool) {
 		file, _ = s.Host.LookPath(chosen[len(chosen)-1]) // it may be written as `/usr/bin/env python3`
 		return file, false
 	}
-	for _, name := range s.call.Dialect.PythonCandidates {
+	for _, name := range s.call.PythonCandidates {
 		if file, found := s.Host.LookPath(name); found {
 			return file, true
 		}

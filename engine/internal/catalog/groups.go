@@ -64,8 +64,7 @@ func (c *Catalog) CheckGroup(name string) (found bool, warning string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	members, _, found := c.members(name)
-	setting, given := c.settings.Option("ANSIBLE_VALIDATE_ACTION_GROUP_METADATA", "defaults", "validate_action_group_metadata")
-	if validate, _ := value.AsBool(setting); given && !validate {
+	if !c.settings.ValidateActionGroups {
 		return found, ""
 	}
 	if problems := metadataProblems(members); problems != nil {

@@ -123,7 +123,10 @@ func (v *invoker) NewRequest(name string, args *value.Dict) (*module.Request, er
 	call, settings := &e.Call, e.Settings
 	request := &module.Request{
 		Module: name, Args: args, Env: e.env, Check: call.Check, Diff: call.Diff, NoLog: call.NoLog,
-		NoSyslog: settings.NoTargetSyslog, Verbosity: settings.Verbosity, AnsibleVersion: settings.Dialect.Version.String(),
+		Verbosity: settings.Verbosity, AnsibleVersion: settings.Dialect.Version.String(),
+	}
+	if err := v.addSettings(request); err != nil {
+		return nil, err
 	}
 	spec := e.Catalog.BuiltinSpec(name)
 	if err := v.addInterpreters(request, &spec.Traits); err != nil {
@@ -144,16 +147,25 @@ func (v *invoker) NewRequest(name string, args *value.Dict) (*module.Request, er
 	return request, err
 }
 
+// addSettings applies those that every module gets. The task's own variables decide, even under delegate_to.
+func (v *invoker) addSettings(request *module.Request) error {
+	s := v.e.Settings.For(v.e.Templar.Variable)
+	s.Refuse("PYTHON_MODULE_RLIMIT_NOFILE")
+	request.NoSyslog = s.Bool("DEFAULT_NO_TARGET_SYSLOG")
+	request.SyslogFacility = s.Text("DEFAULT_SYSLOG_FACILITY")
+	request.SyslogPrefix = s.Text("TARGET_LOG_INFO")
+	return s.Err()
+}
+
 // addInterpreters tells a module that asks for them which Python and which shell the target's variables name.
 func (v *invoker) addInterpreters(request *module.Request, traits *module.Traits) error {
 	target := &v.e.Target
 	if traits.NeedsPython {
-		python, found, err := target.Variable("ansible_python_interpreter")
-		if err != nil {
-			return err
-		}
-		if found {
-			request.Python = value.Str(python)
+		s := v.e.Settings.For(target.Variable)
+		request.Python = s.Text("INTERPRETER_PYTHON")
+		request.PythonCandidates = s.List("INTERPRETER_PYTHON_FALLBACK")
+		if s.Err() != nil {
+			return s.Err()
 		}
 	}
 	if traits.ShellParam == "" || request.Args.True(traits.ShellParam) {

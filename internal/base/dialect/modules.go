@@ -28,6 +28,8 @@ type Modules struct {
 	CommandWarnRemoved bool
 	// CausesLeftOutOfMessages leaves the operating system's error out of `msg`.
 	CausesLeftOutOfMessages bool
+	// ModulesTakeLogPrefix: a Python module accepts the setting target_log_info among its arguments.
+	ModulesTakeLogPrefix bool
 }
 
 // JobFlag is an async job's `started` or `finished`.
@@ -56,6 +58,7 @@ func modulesOf(v Version) Modules {
 		TerseJobStatus:          !v.since(12),
 		BooleanJobFlags:         v.since(19),
 		CommandWarnRemoved:      v.since(14),
+		ModulesTakeLogPrefix:    v.since(17),
 		CausesLeftOutOfMessages: v.since(19),
 	}
 }

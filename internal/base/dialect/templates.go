@@ -21,6 +21,8 @@ type Templates struct {
 	WrapsSecrets bool
 	// EvaluateBareConditions: in `when: name`, text that the variable holds is itself the condition.
 	EvaluateBareConditions bool
+	// BareConditionsAreOptional: the setting conditional_bare_variables turns that on or off.
+	BareConditionsAreOptional bool
 	// UndefinedInsideIsFatal: a variable whose template is undefined is an error, even under `default`.
 	UndefinedInsideIsFatal bool
 	// CacheBareVariables: "{{ name }}" gives one value throughout a task, even if it is random.
@@ -41,6 +43,7 @@ func templatesOf(v Version) Templates {
 		EvaluateBareConditions: !v.since(10), UndefinedInsideIsFatal: !v.since(10), CacheBareVariables: !v.since(10),
 		ConvertWholeText: !v.since(10), OldJinja: !v.since(10),
 		NativeValues: v.since(19), ReadsTuplesAsLists: !v.since(19), WrapsSecrets: !v.since(19),
-		DebugShowsUnsafeVar: !v.since(19),
+		DebugShowsUnsafeVar:       !v.since(19),
+		BareConditionsAreOptional: !v.since(12),
 	}
 }

@@ -14,7 +14,6 @@ import (
 	"strings"
 	"sync"
 
-	"goplay/internal/base/dialect"
 	"goplay/internal/base/value"
 	"goplay/internal/py/shlex"
 	"goplay/internal/sdk/host"
@@ -104,17 +103,13 @@ func run(ctx context.Context, machine *host.Machine, request *module.Request) (*
 	if style == shell {
 		return runShell(ctx, machine, request)
 	}
-	release, err := dialect.Parse(request.AnsibleVersion)
-	if err != nil {
-		return nil, err
-	}
 	content, err := contentOf(request)
 	if err != nil {
 		return nil, err
 	}
 	interpreter := args.Text("interpreter")
 	if interpreter == "" && style != Binary {
-		if interpreter, err = discoverPython(machine, release); err != nil {
+		if interpreter, err = discoverPython(machine, request.PythonCandidates); err != nil {
 			return nil, err
 		}
 	}
@@ -170,8 +165,8 @@ func contentOf(request *module.Request) ([]byte, error) {
 	return content, nil
 }
 
-func discoverPython(machine *host.Machine, release *dialect.Dialect) (string, error) {
-	for _, name := range release.PythonCandidates {
+func discoverPython(machine *host.Machine, candidates []string) (string, error) {
+	for _, name := range candidates {
 		if path, found := machine.LookPath(name); found {
 			return shlex.Quote(path), nil
 		}

@@ -14,7 +14,7 @@ func TestFileAsWindowsSavesIt(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, err := resolveAll(file, noEnvironment)
+	s, err := resolveAll(Defaults().Dialect, file, noEnvironment)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -35,7 +35,7 @@ func TestFileErrorsNameTheLine(t *testing.T) {
 	} {
 		file, err := parseConfigFile("f", content)
 		if err == nil {
-			_, err = resolveAll(file, noEnvironment)
+			_, err = resolveAll(Defaults().Dialect, file, noEnvironment)
 		}
 		if pos, _ := diag.Locate(err); pos.Line != 2 || diag.ExitCode(err) != diag.ExitOptions || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v at %s, want %q on line 2", content, err, pos, want)

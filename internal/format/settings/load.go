@@ -20,12 +20,17 @@ const defaultOrigin = "default"
 type resolved struct {
 	value  any
 	origin string
+	row    *row
+	// err says what is wrong with the value.
+	err error
 }
 
 // source is a setting's text before it is converted.
 type source struct {
 	text, origin string
 	pos          diag.Pos // known only for a key of the file
+	// oldName is the name under which it was found, if that is an old one.
+	oldName string
 }
 
 // Load reads the environment and ansible.cfg. The caller then applies flags by setting fields, but for
@@ -59,70 +64,79 @@ func Defaults() *Settings {
 }
 
 func resolveAll(d *dialect.Dialect, file *configFile, getenv func(string) (string, bool)) (*Settings, error) {
-	s := &Settings{Dialect: d, ConfigFile: file.path, PluginPaths: map[string][]string{}, file: file, resolved: make(map[string]resolved, 300)}
+	s := &Settings{
+		Dialect: d, ConfigFile: file.path, PluginPaths: map[string][]string{},
+		file: file, getenv: getenv, resolved: make(map[string]resolved, 400), flags: map[string]any{},
+	}
 	for _, group := range s.table() {
 		for i := range group.rows {
-			if err := s.resolve(&group.rows[i], getenv); err != nil {
+			if err := s.load(&group.rows[i]); err != nil {
 				return nil, err
 			}
 		}
 	}
 	s.resolved["CONFIG_FILE"] = resolved{origin: defaultOrigin}
 	if file.path != "" {
-		s.resolved["CONFIG_FILE"] = resolved{file.path, defaultOrigin}
+		s.resolved["CONFIG_FILE"] = resolved{value: file.path, origin: defaultOrigin}
+	}
+	if bare := s.resolved["CONDITIONAL_BARE_VARS"]; d.BareConditionsAreOptional && bare.origin != defaultOrigin {
+		d.EvaluateBareConditions = bare.value == true
 	}
 	return s, nil
 }
 
-func (s *Settings) find(r *row, getenv func(string) (string, bool)) source {
+func (s *Settings) find(r *row) source {
 	found := source{text: strings.ReplaceAll(r.fallback, "{home}", s.Home), origin: defaultOrigin}
-	oldName := ""
-	note := func(old bool, name string) {
-		if oldName = ""; old {
-			oldName = name
-		}
-	}
 	for short := range strings.FieldsSeq(r.keys) {
 		section, key, old := keyName(short)
 		if e, ok := s.file.get(section, key); ok {
-			found = source{e.text, s.file.path, e.pos}
-			note(old, key)
+			found = source{text: e.text, origin: s.file.path, pos: e.pos}
+			if old {
+				found.oldName = key
+			}
 		}
 	}
 	for short := range strings.FieldsSeq(r.variables) {
 		name, old := variableName(short)
 		// An empty variable can't be a number, so it counts as unset.
-		if text, ok := getenv(name); ok && (text != "" || r.kind != integer && r.kind != float) {
+		if text, ok := s.getenv(name); ok && (text != "" || r.kind != integer && r.kind != float) {
 			found = source{text: text, origin: "env: " + name}
-			note(old, name)
+			if old {
+				found.oldName = name
+			}
 		}
-	}
-	if oldName != "" {
-		s.Deprecations = append(s.Deprecations, fmt.Sprintf("%s is an old name for the setting %s", oldName, r.name))
 	}
 	return found
 }
 
-func (s *Settings) resolve(r *row, getenv func(string) (string, bool)) error {
-	from := s.find(r, getenv)
-	v, err := convert(r.kind, from)
-	if err != nil {
-		return optionError(from.pos, "Invalid type for configuration option setting: %s (from %s): %w", r.name, from.origin, err)
+func (s *Settings) load(r *row) error {
+	from := s.find(r)
+	if from.oldName != "" {
+		s.Deprecations = append(s.Deprecations, fmt.Sprintf("%s is an old name for the setting %s", from.oldName, r.name))
 	}
-	if from.origin != defaultOrigin {
-		if err := r.check(v, from); err != nil {
-			return err
-		}
+	found := r.resolve(from)
+	s.resolved[r.name] = found
+	// As in Ansible, a fault in a plugin's option waits for a task that uses the plugin.
+	if r.field == nil && strings.Contains(r.name, ".") {
+		return nil
 	}
-	s.resolved[r.name] = resolved{v, from.origin}
-	if v != nil && (from.origin != defaultOrigin || !isAlias(r)) {
-		store(r.field, v)
+	if found.value != nil {
+		store(r.field, found.value)
 	}
-	return nil
+	return found.err
 }
 
-// isAlias reports whether a plugin's option only overrides a general setting when it is given.
-func isAlias(r *row) bool { return r.fallback == "" && strings.Contains(r.name, ".") }
+func (r *row) resolve(from source) resolved {
+	v, err := convert(r.kind, from)
+	if err != nil {
+		err = optionError(from.pos, "Invalid type for configuration option setting: %s (from %s): %w", r.name, from.origin, err)
+		return resolved{origin: from.origin, row: r, err: err}
+	}
+	if from.origin != defaultOrigin {
+		err = r.check(v, from)
+	}
+	return resolved{value: v, origin: from.origin, row: r, err: err}
+}
 
 func (r *row) check(v any, from source) error {
 	chosen, _ := v.(string)

@@ -34,10 +34,10 @@ func TestReferenceIsCurrent(t *testing.T) {
 
 func referenceTables() string {
 	var page strings.Builder
-	for _, group := range (&Settings{}).table() {
-		fmt.Fprintf(&page, "\n## %s\n\n| setting | variable | ansible.cfg | default | notes |\n| --- | --- | --- | --- | --- |\n", group.title)
+	for _, group := range Defaults().table() {
+		fmt.Fprintf(&page, "\n## %s\n\n| setting | environment | ansible.cfg | variable | default | notes |\n| --- | --- | --- | --- | --- | --- |\n", group.title)
 		for _, r := range group.rows {
-			fmt.Fprintf(&page, "| %s | %s | %s | %s | %s |\n", r.name, code(r.variableNames()...), code(r.keyNames()...),
+			fmt.Fprintf(&page, "| %s | %s | %s | %s | %s | %s |\n", r.name, code(r.variableNames()...), code(r.keyNames()...), code(r.hostVariables...),
 				code(strings.ReplaceAll(r.fallback, "{home}", "$ANSIBLE_HOME")), r.notes())
 		}
 	}
@@ -75,5 +75,5 @@ func (r row) notes() string {
 	if r.unsupported != "" && r.choices != nil {
 		notes += ";"
 	}
-	return strings.TrimSpace(notes + " " + r.unsupported)
+	return strings.TrimSpace(notes + " " + r.unsupported + r.inert)
 }

@@ -29,11 +29,16 @@ type row struct {
 	// fallback is the default. In it, {home} stands for ANSIBLE_HOME.
 	fallback string
 
+	// hostVariables are the variables of a playbook that also set it. The last one that is defined wins.
+	hostVariables []string
+
 	field   any // a pointer into Settings, or a func([]string)
 	flag    string
 	choices []string
 	// unsupported says why any value but the default, or one of the choices, is an error.
 	unsupported string
+	// inert says why no value changes a result.
+	inert string
 }
 
 func setting(k kind, name, variables, keys, fallback string) row {
@@ -47,6 +52,11 @@ func (r row) into(field any) row {
 
 func (r row) withFlag(flag string) row {
 	r.flag = flag
+	return r
+}
+
+func (r row) orVariables(names ...string) row {
+	r.hostVariables = names
 	return r
 }
 

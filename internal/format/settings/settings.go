@@ -20,8 +20,9 @@ type Settings struct {
 	Strategy                           string
 	ForceHandlers, AnyErrorsFatal      bool
 	TaskTimeout, PollInterval          int
-	NoLog, NoTargetSyslog              bool
+	NoLog                              bool
 	ErrorOnMissingHandler              bool
+	ValidateActionGroups               bool
 	InvalidTaskAttributeFailed         bool
 	RetryFilesEnabled                  bool
 	RetryFilesSavePath                 string
@@ -78,6 +79,8 @@ type Settings struct {
 	InventoryUnparsedFails, InventoryAnyUnparsedFails   bool
 	InventoryUnparsedWarning, InventoryScriptShowStderr bool
 	InventoryExport, InventoryUseExtraVars              bool
+	// RunVarsPlugins and VarsFilesStage say whether variables are read with the inventory, or when a task needs them.
+	RunVarsPlugins, VarsFilesStage string
 
 	// Vault.
 	AskVaultPass, VaultIDMatch             bool
@@ -100,19 +103,11 @@ type Settings struct {
 	// Connections. Variables and keywords override these.
 	Transport, RemoteUser, RemotePassword, PrivateKeyFile string
 	RemotePort, Timeout                                   int
-	HostKeyChecking                                       bool
-	SSHArgs, SSHCommonArgs, SSHExtraArgs, SSHExecutable   string
-	SSHRetries                                            int
 	RemoteTmp, Executable                                 string
 	Become                                                bool
-	BecomeMethod, BecomeUser, BecomePassword              string
-	BecomeExe, BecomeFlags                                string
+	BecomeMethod, BecomePassword                          string
 	AskPass, AskBecomePass, BecomeAllowSameUser           bool
 	ConnectionPasswordFile, BecomePasswordFile            string
-	SSHPasswordPrompt, SSHPKCS11Provider                  string
-	SSHUseTTY                                             bool
-	PythonInterpreter                                     string
-	PythonFallback                                        []string
 
 	// Output.
 	StdoutCallback                           string
@@ -129,5 +124,7 @@ type Settings struct {
 	VerboseToStderr                          bool
 
 	file     *configFile
+	getenv   func(string) (string, bool)
 	resolved map[string]resolved // by Ansible's name
+	flags    map[string]any
 }

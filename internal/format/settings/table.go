@@ -1,7 +1,12 @@
 package settings
 
-// table lists every setting. ANSIBLE_HOME comes first because other defaults build on it, and a plugin's option
-// follows the general setting that it overrides. A row without a field is read through Lookup.
+import (
+	"slices"
+	"strings"
+)
+
+// table lists every setting. ANSIBLE_HOME comes first because other defaults build on it.
+// A row without a field is read by its name, through a Reader or Lookup.
 func (s *Settings) table() []section {
 	return []section{
 		{"Running", s.runningRows()},
@@ -9,12 +14,12 @@ func (s *Settings) table() []section {
 		{"Variables and templates", s.variableRows()},
 		{"Search paths", s.searchPathRows()},
 		{"Inventory", s.inventoryRows()},
-		{"Connections", s.connectionRows()},
-		{"Becoming another user", s.becomeRows()},
+		{"Connections", slices.Concat(s.connectionRows(), sshRows(), paramikoRows(), containerRows())},
+		{"Becoming another user", slices.Concat(s.becomeRows(), nativeBecomeMethodRows())},
 		{"Vault", s.vaultRows()},
 		{"Galaxy", s.galaxyRows()},
 		{"Output", s.outputRows()},
-		{"Not supported", s.unsupportedRows()},
+		{"Not supported", slices.Concat(s.unsupportedRows(), unsupportedPluginRows())},
 		{"Accepted, with no effect", inertRows()},
 	}
 }
@@ -31,9 +36,11 @@ func (s *Settings) runningRows() []row {
 		setting(boolean, "ANY_ERRORS_FATAL", "ANY_ERRORS_FATAL", "any_errors_fatal", "false").into(&s.AnyErrorsFatal),
 		setting(integer, "TASK_TIMEOUT", "TASK_TIMEOUT", "task_timeout", "0").into(&s.TaskTimeout),
 		setting(integer, "DEFAULT_POLL_INTERVAL", "POLL_INTERVAL", "poll_interval", "15").into(&s.PollInterval).withFlag("--poll"),
-		setting(text, "sh.async_dir", "ASYNC_DIR", "async_dir", "~/.ansible_async").into(&s.AsyncDir),
+		setting(text, "sh.async_dir", "ASYNC_DIR", "async_dir", "~/.ansible_async").into(&s.AsyncDir).orVariables("ansible_async_dir"),
 		setting(boolean, "DEFAULT_NO_LOG", "NO_LOG", "no_log", "false").into(&s.NoLog),
-		setting(boolean, "DEFAULT_NO_TARGET_SYSLOG", "NO_TARGET_SYSLOG", "no_target_syslog", "false").into(&s.NoTargetSyslog),
+		setting(boolean, "DEFAULT_NO_TARGET_SYSLOG", "NO_TARGET_SYSLOG", "no_target_syslog", "false").orVariables("ansible_no_target_syslog"),
+		setting(text, "DEFAULT_SYSLOG_FACILITY", "SYSLOG_FACILITY", "syslog_facility", "LOG_USER").orVariables("ansible_syslog_facility"),
+		setting(text, "TARGET_LOG_INFO", "TARGET_LOG_INFO", "target_log_info", "").orVariables("ansible_target_log_info"),
 		setting(boolean, "ERROR_ON_MISSING_HANDLER", "ERROR_ON_MISSING_HANDLER", "error_on_missing_handler", "true").into(&s.ErrorOnMissingHandler),
 		setting(boolean, "INVALID_TASK_ATTRIBUTE_FAILED", "INVALID_TASK_ATTRIBUTE_FAILED", "invalid_task_attribute_failed", "true").
 			into(&s.InvalidTaskAttributeFailed),
@@ -48,7 +55,7 @@ func (s *Settings) runningRows() []row {
 func (s *Settings) factRows() []row {
 	return []row{
 		setting(text, "DEFAULT_GATHERING", "GATHERING", "gathering", "implicit").into(&s.Gathering).oneOf("implicit", "explicit", "smart"),
-		setting(list, "FACTS_MODULES", "FACTS_MODULES", "facts_modules", "smart").into(&s.FactsModules),
+		setting(list, "FACTS_MODULES", "FACTS_MODULES", "facts_modules", "smart").into(&s.FactsModules).orVariables("ansible_facts_modules"),
 		setting(list, "DEFAULT_GATHER_SUBSET", "GATHER_SUBSET", "gather_subset", "").into(&s.GatherSubset),
 		setting(integer, "DEFAULT_GATHER_TIMEOUT", "GATHER_TIMEOUT", "gather_timeout", "").into(&s.GatherTimeout),
 		setting(text, "DEFAULT_FACT_PATH", "FACT_PATH", "fact_path", "").into(&s.FactPath),
@@ -72,6 +79,10 @@ func (s *Settings) variableRows() []row {
 		setting(list, "VARIABLE_PRECEDENCE", "PRECEDENCE", "precedence", "all_inventory, groups_inventory, all_plugins_inventory, all_plugins_play, groups_plugins_inventory, groups_plugins_play").
 			into(&s.VariablePrecedence),
 		setting(list, "VARIABLE_PLUGINS_ENABLED", "VARS_ENABLED", "vars_plugins_enabled", "host_group_vars").into(&s.VarsPlugins),
+		setting(text, "RUN_VARS_PLUGINS", "RUN_VARS_PLUGINS", "run_vars_plugins", "demand").into(&s.RunVarsPlugins).oneOf("demand", "start"),
+		setting(text, "host_group_vars.stage", "VARS_PLUGIN_STAGE", "vars_host_group_vars.stage", "").
+			into(&s.VarsFilesStage).oneOf("task", "inventory", "all"),
+		setting(boolean, "CONDITIONAL_BARE_VARS", "CONDITIONAL_BARE_VARS", "conditional_bare_variables", ""),
 		setting(list, "YAML_FILENAME_EXTENSIONS", "YAML_FILENAME_EXT", "yaml_valid_extensions", ".yml, .yaml, .json").into(&s.YAMLExtensions),
 		setting(text, "DUPLICATE_YAML_DICT_KEY", "DUPLICATE_YAML_DICT_KEY", "duplicate_dict_key", "warn").
 			into(&s.DuplicateDictKey).oneOf("warn", "error", "ignore"),
@@ -169,24 +180,12 @@ func (s *Settings) connectionRows() []row {
 		setting(path, "CONNECTION_PASSWORD_FILE", "CONNECTION_PASSWORD_FILE", "connection_password_file", "").
 			into(&s.ConnectionPasswordFile).withFlag("--connection-password-file"),
 		setting(integer, "DEFAULT_TIMEOUT", "TIMEOUT", "timeout", "10").into(&s.Timeout).withFlag("--timeout"),
-		setting(integer, "ssh.timeout", "SSH_TIMEOUT", "ssh_connection.timeout", "").into(&s.Timeout),
-		setting(boolean, "HOST_KEY_CHECKING", "HOST_KEY_CHECKING", "host_key_checking", "true").into(&s.HostKeyChecking),
-		setting(boolean, "ssh.host_key_checking", "SSH_HOST_KEY_CHECKING", "ssh_connection.host_key_checking", "").into(&s.HostKeyChecking),
-		setting(text, "ssh.ssh_args", "SSH_ARGS", "ssh_connection.ssh_args", "-C -o ControlMaster=auto -o ControlPersist=60s").into(&s.SSHArgs),
-		setting(text, "ssh.ssh_common_args", "SSH_COMMON_ARGS", "ssh_connection.ssh_common_args", "").
-			into(&s.SSHCommonArgs).withFlag("--ssh-common-args"),
-		setting(text, "ssh.ssh_extra_args", "SSH_EXTRA_ARGS", "ssh_connection.ssh_extra_args", "").
-			into(&s.SSHExtraArgs).withFlag("--ssh-extra-args"),
-		setting(text, "ssh.ssh_executable", "SSH_EXECUTABLE", "ssh_connection.ssh_executable", "ssh").into(&s.SSHExecutable),
-		setting(integer, "ssh.reconnection_retries", "SSH_RETRIES", "connection.retries ssh_connection.retries", "0").into(&s.SSHRetries),
-		setting(text, "ssh.sshpass_prompt", "SSHPASS_PROMPT", "ssh_connection.sshpass_prompt", "").into(&s.SSHPasswordPrompt),
-		setting(text, "ssh.pkcs11_provider", "PKCS11_PROVIDER", "ssh_connection.pkcs11_provider", "").into(&s.SSHPKCS11Provider),
-		setting(boolean, "ssh.use_tty", "SSH_USETTY", "ssh_connection.usetty", "true").into(&s.SSHUseTTY),
-		setting(text, "sh.remote_tmp", "REMOTE_TEMP REMOTE_TMP", "remote_tmp", "~/.ansible/tmp").into(&s.RemoteTmp),
+		setting(boolean, "HOST_KEY_CHECKING", "HOST_KEY_CHECKING", "host_key_checking", "true"),
+		setting(text, "sh.remote_tmp", "REMOTE_TEMP REMOTE_TMP", "remote_tmp", "~/.ansible/tmp").into(&s.RemoteTmp).orVariables("ansible_remote_tmp"),
 		setting(text, "DEFAULT_EXECUTABLE", "EXECUTABLE", "executable", "/bin/sh").into(&s.Executable),
-		setting(text, "INTERPRETER_PYTHON", "PYTHON_INTERPRETER", "interpreter_python", "auto").into(&s.PythonInterpreter),
-		setting(list, "INTERPRETER_PYTHON_FALLBACK", "", "", "python3.12, python3.11, python3.10, python3.9, python3.8, python3.7, /usr/bin/python3, python3").
-			into(&s.PythonFallback),
+		setting(text, "INTERPRETER_PYTHON", "PYTHON_INTERPRETER", "interpreter_python", "auto").orVariables("ansible_python_interpreter"),
+		setting(list, "INTERPRETER_PYTHON_FALLBACK", "", "", strings.Join(s.Dialect.PythonCandidates, ", ")).
+			orVariables("ansible_interpreter_python_fallback"),
 	}
 }
 
@@ -195,24 +194,15 @@ func (s *Settings) becomeRows() []row {
 		setting(boolean, "DEFAULT_BECOME", "BECOME", "privilege_escalation.become", "false").into(&s.Become).withFlag("--become"),
 		setting(text, "DEFAULT_BECOME_METHOD", "BECOME_METHOD", "privilege_escalation.become_method", "sudo").
 			into(&s.BecomeMethod).withFlag("--become-method"),
-		setting(text, "DEFAULT_BECOME_USER", "BECOME_USER", "privilege_escalation.become_user", "root").
-			into(&s.BecomeUser).withFlag("--become-user"),
-		setting(text, "DEFAULT_BECOME_EXE", "BECOME_EXE", "privilege_escalation.become_exe", "").into(&s.BecomeExe),
-		setting(text, "DEFAULT_BECOME_FLAGS", "BECOME_FLAGS", "privilege_escalation.become_flags", "").into(&s.BecomeFlags),
+		setting(text, "DEFAULT_BECOME_USER", "BECOME_USER", "privilege_escalation.become_user", "root").withFlag("--become-user"),
+		setting(text, "DEFAULT_BECOME_EXE", "BECOME_EXE", "privilege_escalation.become_exe", ""),
+		setting(text, "DEFAULT_BECOME_FLAGS", "BECOME_FLAGS", "privilege_escalation.become_flags", ""),
 		setting(boolean, "DEFAULT_BECOME_ASK_PASS", "BECOME_ASK_PASS", "privilege_escalation.become_ask_pass", "false").
 			into(&s.AskBecomePass).withFlag("--ask-become-pass"),
 		setting(path, "BECOME_PASSWORD_FILE", "BECOME_PASSWORD_FILE", "become_password_file", "").
 			into(&s.BecomePasswordFile).withFlag("--become-password-file"),
 		setting(boolean, "BECOME_ALLOW_SAME_USER", "BECOME_ALLOW_SAME_USER", "privilege_escalation.become_allow_same_user", "false").
 			into(&s.BecomeAllowSameUser),
-		setting(text, "sudo.become_user", "SUDO_USER", "sudo_become_plugin.user", ""),
-		setting(text, "sudo.become_exe", "SUDO_EXE", "sudo_become_plugin.executable", ""),
-		setting(text, "sudo.become_flags", "SUDO_FLAGS", "sudo_become_plugin.flags", ""),
-		setting(text, "sudo.become_pass", "BECOME_PASS SUDO_PASS", "sudo_become_plugin.password", ""),
-		setting(text, "su.become_user", "SU_USER", "su_become_plugin.user", ""),
-		setting(text, "su.become_exe", "SU_EXE", "su_become_plugin.executable", ""),
-		setting(text, "su.become_flags", "SU_FLAGS", "su_become_plugin.flags", ""),
-		setting(text, "su.become_pass", "BECOME_PASS SU_PASS", "su_become_plugin.password", ""),
 	}
 }
 
@@ -268,6 +258,9 @@ func (s *Settings) outputRows() []row {
 		setting(boolean, "default.show_task_path_on_failure", "SHOW_TASK_PATH_ON_FAILURE", "show_task_path_on_failure", "false").
 			into(&s.ShowTaskPathOnFailure),
 		setting(boolean, "DEPRECATION_WARNINGS", "DEPRECATION_WARNINGS", "deprecation_warnings", "true").into(&s.DeprecationWarnings),
+		setting(boolean, "ACTION_WARNINGS", "ACTION_WARNINGS", "action_warnings", "true"),
+		setting(boolean, "VALIDATE_ACTION_GROUP_METADATA", "VALIDATE_ACTION_GROUP_METADATA", "validate_action_group_metadata", "true").
+			into(&s.ValidateActionGroups),
 		setting(boolean, "VERBOSE_TO_STDERR", "VERBOSE_TO_STDERR", "verbose_to_stderr", "false").into(&s.VerboseToStderr),
 		setting(integer, "DIFF_CONTEXT", "DIFF_CONTEXT", "diff.context", "3").into(&s.DiffContext),
 		setting(path, "DEFAULT_LOG_PATH", "LOG_PATH", "log_path", "").into(&s.LogPath),
@@ -283,7 +276,6 @@ func (s *Settings) outputRows() []row {
 		setting(text, "COLOR_DEPRECATE", "COLOR_DEPRECATE", "colors.deprecate", "purple"),
 		setting(text, "COLOR_VERBOSE", "COLOR_VERBOSE", "colors.verbose", "blue"),
 		setting(text, "COLOR_DEBUG", "COLOR_DEBUG", "colors.debug", "dark gray"),
-		setting(text, "COLOR_HIGHLIGHT", "COLOR_HIGHLIGHT", "colors.highlight", "white"),
 		setting(text, "COLOR_DIFF_ADD", "COLOR_DIFF_ADD", "colors.diff_add", "green"),
 		setting(text, "COLOR_DIFF_REMOVE", "COLOR_DIFF_REMOVE", "colors.diff_remove", "red"),
 		setting(text, "COLOR_DIFF_LINES", "COLOR_DIFF_LINES", "colors.diff_lines", "cyan"),
@@ -292,8 +284,8 @@ func (s *Settings) outputRows() []row {
 
 func (s *Settings) unsupportedRows() []row {
 	return []row{
-		setting(text, "DEFAULT_SYSLOG_FACILITY", "SYSLOG_FACILITY", "syslog_facility", "LOG_USER").
-			refused("modules always log to the user facility"),
+		setting(integer, "PYTHON_MODULE_RLIMIT_NOFILE", "PYTHON_MODULE_RLIMIT_NOFILE", "python_module_rlimit_nofile", "0").
+			orVariables("ansible_python_module_rlimit_nofile").refused("commands keep the login's limit on open files"),
 		setting(boolean, "ENABLE_TASK_DEBUGGER", "ENABLE_TASK_DEBUGGER", "enable_task_debugger", "false").refused("goplay has no task debugger"),
 		setting(path, "PLUGIN_FILTERS_CFG", "", "plugin_filters_cfg", "").refused("goplay has no list of rejected modules"),
 		setting(list, "MODULE_IGNORE_EXTS", "MODULE_IGNORE_EXTS", "module_ignore_exts", ".pyc, .pyo, .swp, .bak, ~, .rpm, .md, .txt, .rst, .yaml, .yml, .ini").
@@ -307,9 +299,5 @@ func (s *Settings) unsupportedRows() []row {
 		setting(boolean, "DEFAULT_HANDLER_INCLUDES_STATIC", "HANDLER_INCLUDES_STATIC", "handler_includes_static", "false").
 			refused("write import_tasks or static: true"),
 		setting(text, "SSH_AGENT", "SSH_AGENT", "connection.ssh_agent", "none").refused("start ssh-agent yourself and set SSH_AUTH_SOCK"),
-		setting(list, "su.prompt_l10n", "SU_PROMPT_L10N", "su_become_plugin.localized_prompts", "").
-			refused("su is always run so that it prompts in English"),
-		setting(text, "host_group_vars.stage", "VARS_PLUGIN_STAGE", "vars_host_group_vars.stage", "").
-			oneOf("task", "all").refused("group_vars and host_vars are always read when a task needs them"),
 	}
 }

@@ -6,9 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"goplay/internal/base/value"
-	"goplay/internal/format/settings"
 )
 
 // BecomeMethod is a become plugin. It must be comparable.
@@ -54,22 +51,19 @@ func resolveBecome(t *Target, loginUser string, providers Providers) (Become, er
 	if err != nil {
 		return Become{}, cmp.Or(o.err, err)
 	}
-	// Each option is taken from the method's own variable, the general one, the keyword, and the settings, in that order.
-	option := func(name, keyword string, general ...string) string {
-		if text := o.text(keyword, append([]string{"ansible_" + method.Name() + "_" + name}, general...)...); text != "" {
-			return text
-		}
-		return methodSetting(s, method.Name(), name)
-	}
-	_, prompts := o.value("ansible_" + method.Name() + "_prompt_l10n")
+	own, name := t.settings(), method.Name()
 	b := Become{
 		Method:     method,
-		User:       cmp.Or(option("user", keywords.BecomeUser, "ansible_become_user"), s.BecomeUser, "root"),
-		Password:   option("pass", s.BecomePassword, "ansible_become_pass", "ansible_become_password"),
-		Executable: cmp.Or(option("exe", keywords.BecomeExe, "ansible_become_exe"), s.BecomeExe, method.Name()),
-		Flags:      cmp.Or(option("flags", keywords.BecomeFlags, "ansible_become_flags"), s.BecomeFlags),
-		Prompts:    strings.ToLower(strings.Join(value.Strings(prompts), "\n")),
+		User:       cmp.Or(own.TextOr(name+".become_user", keywords.BecomeUser), "root"),
+		Password:   own.TextOr(name+".become_pass", s.BecomePassword),
+		Executable: cmp.Or(own.TextOr(name+".become_exe", keywords.BecomeExe), name),
+		Flags:      own.TextOr(name+".become_flags", keywords.BecomeFlags),
+		Prompts:    strings.ToLower(strings.Join(own.List(name+".prompt_l10n"), "\n")),
 	}
+	if method == (sudo{}) {
+		own.Refuse("sudo.sudo_chdir")
+	}
+	o.fail(own.Err())
 	if strings.HasPrefix(b.User, "-") {
 		o.fail(fmt.Errorf("%s would take the become_user %q for an option", method.Name(), b.User))
 	}
@@ -79,22 +73,6 @@ func resolveBecome(t *Target, loginUser string, providers Providers) (Become, er
 		return Become{}, o.err
 	}
 	return b, o.err
-}
-
-// methodSetting reads a setting of one method's own, such as ANSIBLE_SUDO_FLAGS.
-func methodSetting(s *settings.Settings, method, name string) string {
-	key := name
-	switch name {
-	case "exe":
-		key = "executable"
-	case "pass":
-		key = "password"
-	}
-	text, found := s.Option("ANSIBLE_"+strings.ToUpper(method+"_"+name), method+"_become_plugin", key)
-	if !found && name == "pass" {
-		text, _ = s.Option("ANSIBLE_BECOME_PASS", "", "")
-	}
-	return text
 }
 
 func (b *Become) active() bool { return b.Method != nil }

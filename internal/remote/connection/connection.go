@@ -24,7 +24,6 @@ const maxRestarts = 5
 type Connection struct {
 	pool        *Pool
 	name        string
-	variable    Variables
 	destination Destination
 	role        role
 	readOnly    bool

@@ -23,6 +23,8 @@ type Target struct {
 
 func (t *Target) options() *options { return &options{variable: t.Variable} }
 
+func (t *Target) settings() *settings.Reader { return t.Settings.For(t.Variable) }
+
 func (t *Target) remoteUser() string { return cmp.Or(t.Keywords.RemoteUser, t.Settings.RemoteUser) }
 
 func (t *Target) timeout() time.Duration { return time.Duration(t.Settings.Timeout) * time.Second }

@@ -109,7 +109,7 @@ func (p *Pool) For(inventoryName string, keywords Keywords, variable Variables) 
 	if err != nil {
 		return nil, reported(err)
 	}
-	return &Connection{pool: p, name: inventoryName, variable: variable, destination: destination, role: as, readOnly: keywords.ReadOnly}, nil
+	return &Connection{pool: p, name: inventoryName, destination: destination, role: as, readOnly: keywords.ReadOnly}, nil
 }
 
 func (p *Pool) resolveDestination(t *Target) (Destination, error) {

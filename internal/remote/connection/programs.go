@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"time"
 
 	"goplay/internal/base/value"
 	"goplay/internal/remote/transport"
@@ -51,50 +52,47 @@ func programDestination(kind, address string, t *Target, o *options) Destination
 }
 
 func resolveDocker(t *Target) (Destination, error) {
-	o, s := t.options(), t.Settings
+	o, s := t.options(), t.settings()
 	d := programDestination("docker", o.text(t.Name, "ansible_docker_host", "ansible_host"), t, o)
 	d.User = o.text(t.remoteUser(), "ansible_docker_user", "ansible_user")
-	extra, _ := s.Option("", "docker_connection", "extra_cli_args")
-	folder, _ := s.Option("ANSIBLE_DOCKER_WORKING_DIR", "docker_connection", "working_dir")
-	privileged, _ := s.Option("ANSIBLE_DOCKER_PRIVILEGED", "docker_connection", "privileged")
-	on, _ := value.AsBool(privileged)
-	flags := flagIf("--workdir", o.text(folder, "ansible_docker_working_dir"))
-	if o.flag(on, "ansible_docker_privileged") {
+	d.Timeout = time.Duration(s.Int("docker.container_timeout")) * time.Second
+	flags := flagIf("--workdir", s.Text("docker.working_dir"))
+	if s.Bool("docker.privileged") {
 		flags = append(flags, "--privileged")
 	}
-	program := append([]string{"docker"}, o.arguments(extra, "ansible_docker_extra_args")...)
+	program := append([]string{"docker"}, o.split("docker_extra_args", s.Text("docker.docker_extra_args"))...)
 	d.Route = containerExec(d, program, flags, o.dict("ansible_docker_extra_env"))
-	return d, o.err
+	return d, cmp.Or(o.err, s.Err())
 }
 
 func resolvePodman(t *Target) (Destination, error) {
-	o, s := t.options(), t.Settings
+	o, s := t.options(), t.settings()
+	s.Refuse("podman.container_timeout")
 	d := programDestination("podman", o.text(t.Name, "ansible_podman_host", "ansible_host"), t, o)
 	d.User = o.text(t.remoteUser(), "ansible_user")
-	executable, _ := s.Option("ANSIBLE_PODMAN_EXECUTABLE", "defaults", "podman_executable")
-	extra, _ := s.Option("ANSIBLE_PODMAN_EXTRA_ARGS", "defaults", "podman_extra_args")
-	program := []string{cmp.Or(o.text(executable, "ansible_podman_executable"), "podman")}
-	program = append(program, o.arguments(extra, "ansible_podman_extra_args")...)
+	program := []string{cmp.Or(s.Text("podman.podman_executable"), "podman")}
+	program = append(program, o.split("podman_extra_args", s.Text("podman.podman_extra_args"))...)
 	flags := flagIf("--workdir", o.text("", "ansible_podman_working_directory"))
 	d.Route = containerExec(d, program, flags, o.dict("ansible_podman_extra_env"))
-	return d, o.err
+	return d, cmp.Or(o.err, s.Err())
 }
 
 func resolveKubectl(t *Target) (Destination, error) {
-	o := t.options()
+	o, s := t.options(), t.settings()
+	s.Refuse("kubectl.kubectl_token", "kubectl.kubectl_password")
 	pod := cmp.Or(o.text(os.Getenv("K8S_AUTH_POD"), "ansible_kubectl_pod"), o.text(t.Name, "ansible_host"))
 	d := programDestination("kubectl", pod, t, o)
 	d.Route = kubectlExec(pod, o)
-	return d, o.err
+	return d, cmp.Or(o.err, s.Err())
 }
 
 func resolveChroot(t *Target) (Destination, error) {
-	o := t.options()
+	o, s := t.options(), t.settings()
+	s.Refuse("chroot.executable")
 	d := programDestination("chroot", o.text(t.Name, "ansible_chroot_host", "ansible_host"), t, o)
-	executable, _ := t.Settings.Option("ANSIBLE_CHROOT_EXE", "chroot_connection", "exe")
-	executable = cmp.Or(o.text(executable, "ansible_chroot_exe"), "chroot")
+	executable := cmp.Or(s.Text("chroot.chroot_exe"), "chroot")
 	d.Route = chrootRoute{programRoute{prefix: joined([]string{executable, d.Address})}}
-	return d, o.err
+	return d, cmp.Or(o.err, s.Err())
 }
 
 type chrootRoute struct{ programRoute }
@@ -106,8 +104,8 @@ func (r chrootRoute) Open(ctx context.Context, to Destination, pool *Pool) (tran
 	return r.programRoute.Open(ctx, to, pool)
 }
 
-func (o *options) arguments(fallback, name string) []string {
-	list, err := splitArguments(name, o.text(fallback, name))
+func (o *options) split(name, text string) []string {
+	list, err := splitArguments(name, text)
 	if err != nil {
 		o.fail(err)
 	}
@@ -140,18 +138,15 @@ func kubectlExec(pod string, o *options) programRoute {
 		flag("--kubeconfig", "KUBECONFIG", "ansible_kubectl_config", "ansible_kubectl_kubeconfig"),
 		flag("--context", "CONTEXT", "ansible_kubectl_context"),
 		flag("--namespace", "NAMESPACE", "ansible_kubectl_namespace"),
-		flag("--server", "HOST", "ansible_kubectl_server", "ansible_kubectl_host"),
+		flagIf("--server", o.text(cmp.Or(os.Getenv("K8S_AUTH_SERVER"), os.Getenv("K8S_AUTH_HOST")), "ansible_kubectl_server", "ansible_kubectl_host")),
+		flag("--username", "USERNAME", "ansible_kubectl_user", "ansible_kubectl_username"),
 		flag("--client-certificate", "CERT_FILE", "ansible_kubectl_client_cert", "ansible_kubectl_cert_file"),
 		flag("--client-key", "KEY_FILE", "ansible_kubectl_client_key", "ansible_kubectl_key_file"),
 		flag("--certificate-authority", "SSL_CA_CERT", "ansible_kubectl_ca_cert", "ansible_kubectl_ssl_ca_cert"),
-		o.arguments(os.Getenv("K8S_AUTH_EXTRA_ARGS"), "ansible_kubectl_extra_args"))
+		o.split("kubectl_extra_args", o.text(os.Getenv("K8S_AUTH_EXTRA_ARGS"), "ansible_kubectl_extra_args")))
 	verifies, known := value.AsBool(os.Getenv("K8S_AUTH_VERIFY_SSL"))
 	if !o.flag(verifies || !known || os.Getenv("K8S_AUTH_VERIFY_SSL") == "", "ansible_kubectl_validate_certs", "ansible_kubectl_verify_ssl") {
 		program = append(program, "--insecure-skip-tls-verify=true")
-	}
-	if o.text(os.Getenv("K8S_AUTH_TOKEN")+os.Getenv("K8S_AUTH_API_KEY")+os.Getenv("K8S_AUTH_PASSWORD"),
-		"ansible_kubectl_api_key", "ansible_kubectl_token", "ansible_kubectl_password") != "" {
-		o.fail(fmt.Errorf("a token or a password would show in kubectl's arguments: put it in a kubeconfig, and set ansible_kubectl_kubeconfig"))
 	}
 	target := slices.Concat(flag("--container", "CONTAINER", "ansible_kubectl_container"), []string{pod, "--"})
 	var env []string

@@ -16,12 +16,8 @@ import (
 // Raw runs a command line in the login shell, or in executable, without the agent. Over SSH it has a terminal, as in
 // Ansible, so its lines end in "\r\n" and its errors arrive as output.
 func (c *Connection) Raw(ctx context.Context, commandLine, executable string) (code int, stdout, stderr string, err error) {
-	o := &options{variable: c.variable}
 	ssh, overSSH := c.destination.Route.(sshRoute)
-	terminal := overSSH && o.flag(c.pool.options.Settings.SSHUseTTY, "ansible_ssh_use_tty")
-	if o.err != nil {
-		return 0, "", "", o.err
-	}
+	terminal := overSSH && ssh.terminal
 	m, leave, err := c.enter()
 	if err != nil {
 		return 0, "", "", err

@@ -23,7 +23,9 @@ func resolved(t *testing.T, s *settings.Settings, keywords Keywords, variables .
 
 func TestVariablesWinOverKeywordsOverSettings(t *testing.T) {
 	s := settings.Defaults()
-	s.RemoteUser, s.Become, s.BecomeUser = "setting", true, "settings-user"
+	s.Become = true
+	s.SetFlag("--user", "setting")
+	s.SetFlag("--become-user", "settings-user")
 	keywords := Keywords{RemoteUser: "keyword", BecomeUser: "keywords-user"}
 	for _, test := range []struct {
 		c    *Connection

@@ -24,56 +24,61 @@ type sshRoute struct {
 	password, passwordPrompt                string
 	keyFile, pkcs11Provider                 string
 	executable, args, commonArgs, extraArgs string
-	checksHostKey                           bool
+	checksHostKey, terminal                 bool
 }
 
 func resolveSSH(t *Target) (Destination, error) {
-	o, s := t.options(), t.Settings
+	o, s := t.options(), t.settings()
+	s.Refuse("ssh.private_key", "ssh.password_mechanism")
 	d := Destination{
 		Kind: kindSSH, UserShell: true,
-		Address: o.text(t.Name, "ansible_ssh_host", "ansible_host"),
-		User:    o.text(t.remoteUser(), "ansible_ssh_user", "ansible_user"),
-		Timeout: time.Duration(o.number(s.Timeout, "ansible_ssh_timeout")) * time.Second,
+		Address: s.TextOr("ssh.host", t.Name),
+		User:    s.TextOr("ssh.remote_user", t.Keywords.RemoteUser),
+		Timeout: time.Duration(s.Int("ssh.timeout")) * time.Second,
 	}
 	d.Route = sshRoute{
-		port:           o.number(cmp.Or(t.Keywords.Port, s.RemotePort), "ansible_ssh_port", "ansible_port"),
-		retries:        o.number(s.SSHRetries, "ansible_ssh_retries"),
-		password:       o.text(s.RemotePassword, "ansible_ssh_password", "ansible_ssh_pass", "ansible_password"),
-		passwordPrompt: o.text(s.SSHPasswordPrompt, "ansible_sshpass_prompt"),
-		keyFile:        o.text(s.PrivateKeyFile, "ansible_ssh_private_key_file", "ansible_private_key_file"),
-		pkcs11Provider: o.text(s.SSHPKCS11Provider, "ansible_ssh_pkcs11_provider"),
-		executable:     cmp.Or(o.text(s.SSHExecutable, "ansible_ssh_executable"), "ssh"),
-		args:           o.text(s.SSHArgs, "ansible_ssh_args"),
-		commonArgs:     o.text(s.SSHCommonArgs, "ansible_ssh_common_args"),
-		extraArgs:      o.text(s.SSHExtraArgs, "ansible_ssh_extra_args"),
-		checksHostKey:  o.flag(s.HostKeyChecking, "ansible_ssh_host_key_checking", "ansible_host_key_checking"),
+		port:           s.IntOr("ssh.port", t.Keywords.Port),
+		retries:        s.Int("ssh.reconnection_retries"),
+		password:       s.TextOr("ssh.password", t.Settings.RemotePassword),
+		passwordPrompt: s.Text("ssh.sshpass_prompt"),
+		keyFile:        s.Text("ssh.private_key_file"),
+		pkcs11Provider: s.Text("ssh.pkcs11_provider"),
+		executable:     cmp.Or(s.Text("ssh.ssh_executable"), "ssh"),
+		args:           s.Text("ssh.ssh_args"),
+		commonArgs:     s.Text("ssh.ssh_common_args"),
+		extraArgs:      s.Text("ssh.ssh_extra_args"),
+		checksHostKey:  s.Bool("ssh.host_key_checking"),
+		terminal:       s.Bool("ssh.use_tty"),
 	}
 	if shell := o.text("sh", "ansible_shell_type"); shell == "powershell" || shell == "cmd" {
 		o.fail(errors.New("ansible_shell_type says that this is a Windows host, and goplay manages only Linux hosts"))
 	}
-	return d, o.err
+	return d, cmp.Or(s.Err(), o.err)
 }
 
-// resolveParamiko serves Ansible's other SSH client, which has variables of its own and reads no ssh_config.
+// resolveParamiko serves Ansible's other SSH client, which has options of its own and reads no ssh_config.
 func resolveParamiko(t *Target) (Destination, error) {
 	d, err := resolveSSH(t)
 	if err != nil {
 		return d, err
 	}
-	o, r := t.options(), d.Route.(sshRoute)
-	d.Address = o.text(d.Address, "ansible_paramiko_host")
-	d.User = o.text(d.User, "ansible_paramiko_user")
-	r.port = o.number(r.port, "ansible_paramiko_port")
-	r.password = o.text(r.password, "ansible_paramiko_password", "ansible_paramiko_pass")
-	r.keyFile = o.text(r.keyFile, "ansible_paramiko_private_key_file")
-	r.checksHostKey = o.flag(r.checksHostKey, "ansible_paramiko_host_key_checking")
+	s, r := t.settings(), d.Route.(sshRoute)
+	d.Address = s.TextOr("paramiko_ssh.remote_addr", t.Name)
+	d.User = s.TextOr("paramiko_ssh.remote_user", t.Keywords.RemoteUser)
+	d.Timeout = time.Duration(s.Int("paramiko_ssh.timeout")) * time.Second
+	r.port = s.IntOr("paramiko_ssh.port", t.Keywords.Port)
+	r.password = s.TextOr("paramiko_ssh.password", t.Settings.RemotePassword)
+	r.keyFile = s.Text("paramiko_ssh.private_key_file")
+	r.checksHostKey = s.Bool("paramiko_ssh.host_key_checking")
 	r.args = "-F none " + r.args
-	configured, _ := t.Settings.Option("ANSIBLE_PARAMIKO_PROXY_COMMAND", "paramiko_connection", "proxy_command")
-	if proxy := o.text(configured, "ansible_paramiko_proxy_command"); proxy != "" {
+	if r.checksHostKey && s.Bool("paramiko_ssh.host_key_auto_add") {
+		r.args += " -o StrictHostKeyChecking=accept-new"
+	}
+	if proxy := s.Text("paramiko_ssh.proxy_command"); proxy != "" {
 		r.args = "-o " + shlex.Quote("ProxyCommand="+proxy) + " " + r.args
 	}
 	d.Route = r
-	return d, o.err
+	return d, s.Err()
 }
 
 func (r sshRoute) Open(ctx context.Context, to Destination, pool *Pool) (transport.Link, error) {
@@ -109,6 +114,7 @@ func (r sshRoute) describe(end *action.Endpoint) {
 		args = append(args, "-o", "StrictHostKeyChecking=no")
 	}
 	end.Password, end.Port, end.PrivateKeyFile = r.password, r.port, r.keyFile
+	end.Terminal = r.terminal
 	end.SSHArgs = append(args, own...)
 }
 

@@ -2,8 +2,6 @@ package connection
 
 import (
 	"fmt"
-	"strconv"
-	"strings"
 
 	"goplay/internal/base/value"
 )
@@ -44,18 +42,6 @@ func (o *options) text(fallback string, names ...string) string {
 		return value.Str(v)
 	}
 	return fallback
-}
-
-func (o *options) number(fallback int, names ...string) int {
-	name, v := o.value(names...)
-	if v == nil {
-		return fallback
-	}
-	n, err := strconv.Atoi(strings.TrimSpace(value.Str(v)))
-	if err != nil {
-		o.fail(fmt.Errorf("%s has an invalid value (%s), and could not be converted to int", name, value.Repr(v)))
-	}
-	return n
 }
 
 func (o *options) flag(fallback bool, names ...string) bool {

@@ -152,6 +152,7 @@ type Endpoint struct {
 	Port                        int // 0 if nobody set one
 	PrivateKeyFile              string
 	SSHArgs                     []string
+	Terminal                    bool   // whether raw commands and scripts get one
 	BecomeMethod, BecomeAccount string // empty without become
 }
 

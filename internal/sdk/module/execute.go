@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"runtime/debug"
+	"strings"
 
 	"goplay/internal/base/dialect"
 	"goplay/internal/base/names"
@@ -28,7 +29,8 @@ func Execute(ctx context.Context, m *Module, request *Request, h host.Host) *val
 	args, err := b.bind(&m.Spec, request.Args)
 	call := &Call{
 		Host: h, Args: args, Check: request.Check, Diff: request.Diff, Verbosity: request.Verbosity, Dialect: d,
-		Python: request.Python, Payload: request.Payload, Warnings: b.warnings, secrets: b.secrets,
+		Python: request.Python, PythonCandidates: request.PythonCandidates,
+		Payload: request.Payload, Warnings: b.warnings, secrets: b.secrets,
 	}
 	// Output comes in pieces, so a secret in it could not be masked.
 	if !request.NoLog && len(b.secrets) == 0 {
@@ -42,7 +44,9 @@ func Execute(ctx context.Context, m *Module, request *Request, h host.Host) *val
 		result = value.DictOf("skipped", true, "msg", "remote module ("+name+") does not support check mode")
 	default:
 		if logger, ok := h.(host.Logger); ok && !request.NoLog && !request.NoSyslog {
-			logger.Log("ansible-"+name, func() string { return describeCall(m.Params, args, newMasker(b.secrets)) })
+			logger.Log(request.SyslogFacility, "ansible-"+name, func() string {
+				return strings.TrimLeft(request.SyslogPrefix+" "+describeCall(m.Params, args, newMasker(b.secrets)), " ")
+			})
 		}
 		result, err = runGuarded(ctx, m, call)
 	}

@@ -17,7 +17,7 @@ type loggingHost struct {
 	log *string
 }
 
-func (h loggingHost) Log(tag string, message func() string) { *h.log = tag + ": " + message() }
+func (h loggingHost) Log(_, tag string, message func() string) { *h.log = tag + ": " + message() }
 
 func probe() *Module {
 	return &Module{

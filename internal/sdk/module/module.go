@@ -113,10 +113,14 @@ type Request struct {
 	Env                []string
 	Check, Diff, NoLog bool
 	NoSyslog           bool
-	Verbosity          int
-	AnsibleVersion     string
+	// SyslogFacility is a name such as LOG_LOCAL3. SyslogPrefix starts each line.
+	SyslogFacility, SyslogPrefix string
+	Verbosity                    int
+	AnsibleVersion               string
 	// Python is the host's ansible_python_interpreter, or "". Modules describe it or install for it, and never need it.
 	Python string
+	// PythonCandidates are tried in order where Python is "" or "auto".
+	PythonCandidates []string
 	// Async is the time limit in seconds of a job that outlives the request; 0 runs the module in the foreground.
 	Async    int
 	AsyncDir string
@@ -143,14 +147,15 @@ type Payload struct {
 
 // Call is a request whose arguments have been bound.
 type Call struct {
-	Host        host.Host
-	Args        Args
-	Check, Diff bool
-	Verbosity   int
-	Dialect     *dialect.Dialect
-	Python      string // see Request
-	Payload     *Payload
-	Output      func(stderr bool, text []byte)
+	Host             host.Host
+	Args             Args
+	Check, Diff      bool
+	Verbosity        int
+	Dialect          *dialect.Dialect
+	Python           string // see Request
+	PythonCandidates []string
+	Payload          *Payload
+	Output           func(stderr bool, text []byte)
 	// Warnings are added to the result.
 	Warnings []string
 	// HeldBack is for the module to set, when `creates` or `removes` has kept it from doing anything.

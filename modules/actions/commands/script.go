@@ -46,7 +46,7 @@ func runScript(ctx context.Context, call *action.Call, args module.Args) (*value
 		return nil, err
 	}
 	// Ansible runs a script under `ssh -tt`, so its stderr arrives in stdout, and its lines end in CRLF.
-	onTerminal := connection.Endpoint().Kind == "ssh" && call.Settings.SSHUseTTY
+	onTerminal := connection.Endpoint().Terminal
 	forHost := value.DictOf("terminal", onTerminal)
 	for _, name := range []string{"executable", "chdir", "creates", "removes"} {
 		forHost.Set(name, args.Raw(name))

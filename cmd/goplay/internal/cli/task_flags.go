@@ -65,6 +65,7 @@ func (f *taskFlags) apply(s *settings.Settings) error {
 	}
 	if f.flags.Changed("timeout") {
 		s.Timeout = f.timeout
+		s.SetFlag("--timeout", f.timeout)
 	}
 	for _, list := range f.modulePath {
 		folders := filepath.SplitList(list)
@@ -75,15 +76,20 @@ func (f *taskFlags) apply(s *settings.Settings) error {
 	}
 	if f.privateKey != "" {
 		s.PrivateKeyFile = settings.AbsolutePath(f.privateKey)
+		s.SetFlag("--private-key", s.PrivateKeyFile)
 	}
 	s.Check = s.Check || f.check
 	s.Diff = s.Diff || f.diff
 	s.Become = s.Become || f.become
 	s.Transport = cmp.Or(f.connection, s.Transport)
 	s.RemoteUser = cmp.Or(f.user, s.RemoteUser)
-	s.SSHCommonArgs = cmp.Or(f.sshCommonArgs, s.SSHCommonArgs)
-	s.SSHExtraArgs = cmp.Or(f.sshExtraArgs, s.SSHExtraArgs)
 	s.BecomeMethod = cmp.Or(f.becomeMethod, s.BecomeMethod)
-	s.BecomeUser = cmp.Or(f.becomeUser, s.BecomeUser)
+	for flag, text := range map[string]string{
+		"--user": f.user, "--become-user": f.becomeUser, "--ssh-common-args": f.sshCommonArgs, "--ssh-extra-args": f.sshExtraArgs,
+	} {
+		if text != "" {
+			s.SetFlag(flag, text)
+		}
+	}
 	return f.passwords.apply(s)
 }

@@ -16,6 +16,7 @@ type jsonFormat struct {
 	plays    *value.List
 	play     *value.Dict
 	lockstep bool
+	indent   string
 	// open finds a task's record: by the task alone under lockstep, otherwise by host as well.
 	open map[taskOnHost]*value.Dict
 }
@@ -23,7 +24,12 @@ type jsonFormat struct {
 type taskOnHost struct{ taskID, host string }
 
 func newJSONFormat(c *Console) *jsonFormat {
-	return &jsonFormat{Console: c, plays: value.NewList(), open: map[taskOnHost]*value.Dict{}}
+	f := &jsonFormat{Console: c, plays: value.NewList(), indent: "    ", open: map[taskOnHost]*value.Dict{}}
+	if text, given := c.settings.Option("ANSIBLE_JSON_INDENT", "defaults", "json_indent"); given {
+		spaces, _ := strconv.Atoi(text)
+		f.indent = strings.Repeat(" ", min(max(0, spaces), 64))
+	}
+	return f
 }
 
 func (f *jsonFormat) Handle(e event.Event) {
@@ -117,11 +123,7 @@ func (f *jsonFormat) recap(e *event.Recap) {
 	if f.settings.ShowCustomStats {
 		custom, global = without(e.Custom, "_run"), without(e.Custom.Dict("_run"))
 	}
-	options := value.JSONOptions{Indent: "    ", SortKeys: true, ASCII: true}
-	if text, given := f.settings.Option("ANSIBLE_JSON_INDENT", "defaults", "json_indent"); given {
-		spaces, _ := strconv.Atoi(text)
-		options.Indent = strings.Repeat(" ", min(max(0, spaces), 64))
-	}
+	options := value.JSONOptions{Indent: f.indent, SortKeys: true, ASCII: true}
 	f.Print(jsonText(value.DictOf("plays", f.plays, "stats", stats, "custom_stats", custom, "global_custom_stats", global), options))
 }
 
