@@ -2,6 +2,7 @@ package net
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,12 +15,12 @@ import (
 	"time"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pycodec"
 	"goplay/internal/py/pyhttp"
 	"goplay/internal/py/pypath"
 	"goplay/internal/py/pyurl"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
-	"goplay/modules/internal/charset"
 	"goplay/modules/internal/fileattr"
 	"goplay/modules/internal/hostfs"
 	"goplay/modules/internal/web"
@@ -169,7 +170,7 @@ func takeBody(ctx context.Context, call *module.Call, response *pyhttp.Response,
 			return fmt.Errorf("the answer is larger than %d MiB; save it with dest instead", host.OutputLimit>>20)
 		}
 		body = bytes.NewReader(content)
-		text, err := charset.Decode(params["charset"], content)
+		text, err := pycodec.Decode(string(content), cmp.Or(params["charset"], "utf-8"), pycodec.SurrogateEscape)
 		if err != nil {
 			text = string(content)
 		}
