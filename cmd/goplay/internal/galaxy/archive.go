@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 )
 
 // What one archive may hold.
@@ -84,6 +85,9 @@ func extract(root *os.Root, header *tar.Header, content io.Reader) error {
 	case tar.TypeLink:
 		return root.Link(header.Linkname, name)
 	case tar.TypeReg:
+		if err := checkLink(root, name); err != nil {
+			return err
+		}
 		file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, installedMode(fs.FileMode(header.Mode)))
 		if err != nil {
 			return err
@@ -113,13 +117,23 @@ func checkLinks(dir string) error {
 		if err != nil || entry.Type() != fs.ModeSymlink {
 			return err
 		}
-		target, _ := root.Readlink(name)
-		inside := !filepath.IsAbs(target) && filepath.IsLocal(filepath.Join(filepath.Dir(name), target))
-		if _, err := root.Stat(name); !inside || err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return fmt.Errorf("the link %s leads outside its folder, to %s", name, target)
-		}
-		return nil
+		return checkLink(root, name)
 	})
+}
+
+// checkLink has nothing against a name that is no link.
+func checkLink(root *os.Root, name string) error {
+	target, err := root.Readlink(name)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.EINVAL) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	inside := !filepath.IsAbs(target) && filepath.IsLocal(filepath.Join(filepath.Dir(name), target))
+	if _, err := root.Stat(name); !inside || err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("the link %s leads outside its folder: %s is not a subpath of the role or collection", name, target)
+	}
+	return nil
 }
 
 // newStage makes a scratch folder under dir, from which a finished folder can be moved into place in one step.
