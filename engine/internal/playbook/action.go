@@ -82,7 +82,7 @@ func (l *Loader) readActionValue(task *Task, v value.Value, pos diag.Pos) (value
 		mapping = mapping.Copy()
 		v, _ = mapping.Delete("module")
 	}
-	line, ok := v.(*value.Literal)
+	line, ok := asWritten(v, pos).(*value.Literal)
 	if !ok || strings.TrimSpace(line.Text) == "" {
 		return nil, diag.Syntaxf(pos, "no module/action detected in task.")
 	}
@@ -100,6 +100,14 @@ func (l *Loader) readActionValue(task *Task, v value.Value, pos diag.Pos) (value
 		mapping.Update(nested)
 	}
 	return mapping.Update(inline), err
+}
+
+// asWritten drops an `!unsafe` that has no template to keep from being evaluated.
+func asWritten(v value.Value, pos diag.Pos) value.Value {
+	if text, ok := v.(value.Unsafe); ok && !value.LooksLikeTemplate(string(text)) {
+		return value.Trusted(string(text), pos)
+	}
+	return v
 }
 
 // cutWord cuts text at its first space outside a template.
@@ -135,7 +143,7 @@ func (l *Loader) readArgs(task *Task, given value.Value, data *value.Dict, pos d
 	if text, ok := given.(value.Unsafe); ok && commandLine {
 		given = value.DictOf(rawParams, text)
 	}
-	switch given := given.(type) {
+	switch given := asWritten(given, pos).(type) {
 	case nil:
 	case *value.Dict:
 		task.Args.Update(given)
