@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"unicode"
 
 	"goplay/internal/base/diag"
 	"goplay/internal/base/names"
@@ -57,18 +58,38 @@ type variableError struct {
 }
 
 // unknownPluginError is a filter or a test that doesn't exist. Jinja takes that for a syntax error.
-type unknownPluginError struct{ kind, name, message string }
+type unknownPluginError struct {
+	kind, name, message string
+	// malformed marks a name that only `map`, `select` and their kin can be given. Ansible lets that error out unworded.
+	malformed bool
+}
+
+// IsMalformedName reports whether err is the use of a filter or a test by a name that none could have.
+func IsMalformedName(err error) bool {
+	unknown, ok := errors.AsType[*unknownPluginError](err)
+	return ok && unknown.malformed
+}
+
+func isOutsideNames(r rune) bool {
+	return r != '_' && r != '.' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
+}
 
 func (e *unknownPluginError) Error() string { return e.message }
 
 func (e *Engine) unknownPlugin(kind, name string) error {
-	message := fmt.Sprintf("Could not load \"%s\": '%s'", name, name)
-	if e.dialect.TersePhrases {
-		message = fmt.Sprintf("No %s named '%s'.", kind, name)
-	} else if e.dialect.OldJinja {
-		message = fmt.Sprintf("no %s named '%s'", kind, name)
+	unknown := &unknownPluginError{kind: kind, name: name}
+	switch {
+	case e.dialect.TersePhrases:
+		unknown.message = fmt.Sprintf("No %s named '%s'.", kind, name)
+	case e.dialect.OldJinja:
+		unknown.message = fmt.Sprintf("no %s named '%s'", kind, name)
+	case name == "" || strings.ContainsFunc(name, isOutsideNames):
+		unknown.message = fmt.Sprintf("Could not load \"%s\": 'invalid plugin name: ansible.builtin.%s'", name, name)
+		unknown.malformed = true
+	default:
+		unknown.message = fmt.Sprintf("Could not load \"%s\": '%s'", name, name)
 	}
-	return &unknownPluginError{kind, name, message}
+	return unknown
 }
 
 func (e *Engine) pluginFailure(kind, name string, err error) error {
@@ -121,6 +142,9 @@ func (r *render) failure(err error, what string) error {
 			message = terseUndefined(message)
 		}
 	case *syntax.Error, *unknownPluginError:
+		if IsMalformedName(cause) {
+			break
+		}
 		if !terse {
 			message = "template error while templating string: " + message + ". String: " + source + repeated
 		} else if what == "expression" && value.LooksLikeTemplate(r.program.Source) {

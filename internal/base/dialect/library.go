@@ -22,6 +22,10 @@ type Library struct {
 	JSONKeepsSecrets bool
 	// TextIsAColumn: the nested and together lookups take a term that is text for the list of its characters.
 	TextIsAColumn bool
+	// CSVNeedsKey: the csvfile lookup fails without a term, rather than finding nothing.
+	CSVNeedsKey bool
+	// SubelementsWrapsTerm: the subelements lookup takes a first term that is no list or dict for a list of one.
+	SubelementsWrapsTerm bool
 	// NamesStayTrusted: the names that varnames gives, and the user's keys in with_dict, may serve as expressions.
 	NamesStayTrusted bool
 }
@@ -32,5 +36,6 @@ func libraryOf(v Version) Library {
 		StrictSizeUnits: v.since(19), URLSafeBase64: v.since(19), TestsRefuseUndefined: v.since(19),
 		PrettyPrintsOneLine: v.since(19), SequenceWithoutTerms: v.since(19), JSONKeepsSecrets: !v.since(10),
 		TextIsAColumn: v.since(19), NamesStayTrusted: v.since(19),
+		CSVNeedsKey: v.since(17), SubelementsWrapsTerm: !v.since(19),
 	}
 }

@@ -84,6 +84,9 @@ func renderFailure(err error) error {
 	if templating.IsUndefined(err) {
 		return fmt.Errorf("AnsibleUndefinedVariable: %w", err)
 	}
+	if templating.IsMalformedName(err) {
+		return fmt.Errorf("TemplateSyntaxError: %w", err)
+	}
 	return fmt.Errorf("AnsibleError: %w", err)
 }
 

@@ -5,19 +5,33 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
+	"io/fs"
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pycodec"
 )
+
+var errNoSearchKey = errors.New("Search key is required but was not found")
+
+func csvFiles(c Context, terms []Value, options *value.Dict) ([]Value, error) {
+	if len(terms) == 0 && c.Settings().Dialect.CSVNeedsKey {
+		return nil, errNoSearchKey
+	}
+	return eachTerm(csvFile)(c, terms, options)
+}
 
 func csvFile(c Context, term string, options *value.Dict) ([]Value, error) {
 	key, options, err := splitTerm(term, options, "col", "keycol", "default", "delimiter", "encoding", "file")
 	if err != nil || key == "" {
-		return nil, cmp.Or(err, errors.New("Search key is required but was not found"))
+		return nil, cmp.Or(err, errNoSearchKey)
 	}
 	column, columnErr := intOption(options, "col", 1)
 	keyColumn, keyErr := intOption(options, "keycol", 0)
 	text, err := readText(c, textOption(options, "file", "ansible.csv"), textOption(options, "encoding", "utf-8"))
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("No such file or directory. %w", err)
+	}
 	if err = cmp.Or(columnErr, keyErr, err); err != nil {
 		return nil, fmt.Errorf("csvfile: %w", err)
 	}
@@ -32,6 +46,10 @@ func csvFile(c Context, term string, options *value.Dict) ([]Value, error) {
 		return nil, fmt.Errorf("csvfile: %w", err)
 	}
 	for _, row := range rows {
+		// Python reads no further than the row that it finds, so only the rows up to that one must be text.
+		if _, err := pycodec.Decode(strings.Join(row, string(delimiter)), "utf-8", pycodec.Strict); err != nil {
+			return nil, fmt.Errorf("csvfile: %w", err)
+		}
 		found, err := cell(row, keyColumn)
 		if err != nil || found == key {
 			found, cellErr := cell(row, column)

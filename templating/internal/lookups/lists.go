@@ -136,8 +136,8 @@ func nested(c Context, terms []Value, _ *value.Dict) ([]Value, error) {
 	return rows, nil
 }
 
-func subelements(_ Context, terms []Value, _ *value.Dict) (pairs []Value, _ error) {
-	elements, path, skipMissing, err := subelementTerms(terms)
+func subelements(c Context, terms []Value, _ *value.Dict) (pairs []Value, _ error) {
+	elements, path, skipMissing, err := subelementTerms(c, terms)
 	if err != nil {
 		return nil, err
 	}
@@ -160,13 +160,16 @@ func subelements(_ Context, terms []Value, _ *value.Dict) (pairs []Value, _ erro
 	return pairs, nil
 }
 
-func subelementTerms(terms []Value) (elements []Value, path []string, skipMissing bool, err error) {
+func subelementTerms(c Context, terms []Value) (elements []Value, path []string, skipMissing bool, err error) {
 	const usage = "subelements lookup expects a list of two or three items, "
 	if len(terms) < 2 || len(terms) > 3 {
 		return nil, nil, false, errors.New(usage)
 	}
 	elements, isList := value.AsItems(terms[0])
 	d, isDict, err := py.AsDict(terms[0])
+	if !isList && !isDict && c.Settings().Dialect.SubelementsWrapsTerm {
+		elements, isList = []Value{terms[0]}, true
+	}
 	key, isText := value.AsString(terms[1])
 	if err != nil || !isList && !isDict || !isText {
 		return nil, nil, false, cmp.Or(err, errors.New(usage+"first a dict or a list, second a string pointing to the subkey"))

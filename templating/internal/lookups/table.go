@@ -25,7 +25,7 @@ func Names() []string { return catalog().Names() }
 var catalog = sync.OnceValue(func() *plugin.Catalog[plugin.Lookup] {
 	all := &plugin.Catalog[plugin.Lookup]{}
 	for name, run := range map[string]lookup{
-		"config": config, "csvfile": eachTerm(csvFile), "dict": dict, "env": eachTerm(environment),
+		"config": config, "csvfile": csvFiles, "dict": dict, "env": eachTerm(environment),
 		"file": eachTerm(file), "fileglob": eachTerm(fileGlob), "indexed_items": indexedItems, "ini": eachTerm(ini),
 		"inventory_hostnames": inventoryHostnames, "items": items, "lines": eachTerm(lines), "list": list, "nested": nested,
 		"password": eachTerm(password), "pipe": eachTerm(pipe), "random_choice": randomChoice, "sequence": sequences,
