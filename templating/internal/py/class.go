@@ -11,7 +11,12 @@ func (Class) TypeName() string { return "type" }
 func (c Class) String() string { return "<class '" + string(c) + "'>" }
 
 // Attribute implements HasAttributes.
-func (c Class) Attribute(name string) (value.Value, bool) { return string(c), name == "__name__" }
+func (c Class) Attribute(name string) (value.Value, bool) {
+	if name == "__name__" {
+		return string(c), true
+	}
+	return c.classMember(name)
+}
 
 // ClassOf names v's type as Ansible does up to 2.18, where each kind of text has a class of its own.
 func ClassOf(v value.Value) Class {

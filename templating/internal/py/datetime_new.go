@@ -2,6 +2,8 @@ package py
 
 import (
 	"math"
+	"slices"
+	"strings"
 	"time"
 
 	"goplay/internal/base/value"
@@ -77,6 +79,20 @@ func (c Class) Call(args Args) (value.Value, error) {
 		return newTimeZone(args)
 	}
 	return nil, TypeErrorf("goplay can't call the class '%s'", string(c))
+}
+
+// classMember finds a constant or a class method of one of datetime's classes.
+func (c Class) classMember(name string) (value.Value, bool) {
+	const members = "min max resolution utc today now utcnow fromtimestamp utcfromtimestamp fromordinal fromisocalendar " +
+		"fromisoformat strptime combine"
+	instance, known := map[Class]value.Value{
+		"date": dayOf(anyDay()), "datetime": Naive(anyDay()), "time": DayTime{Naive(anyDay())},
+		"timedelta": TimeDelta{}, "timezone": TimeZone{time.UTC},
+	}[c]
+	if !known || !slices.Contains(strings.Fields(members), name) {
+		return nil, false
+	}
+	return Attribute(instance, name)
 }
 
 // dateTimeConstructor finds a class method of datetime, which templates call on any datetime, as in now().strptime(…).
