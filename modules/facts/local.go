@@ -7,8 +7,8 @@ import (
 
 	"goplay/internal/base/value"
 	"goplay/internal/py/configparser"
+	"goplay/internal/py/oserror"
 	"goplay/internal/sdk/host"
-	"goplay/modules/internal/hostfs"
 )
 
 func localFacts(s *survey) *value.Dict {
@@ -32,7 +32,7 @@ func localFacts(s *survey) *value.Dict {
 func (s *survey) localFact(file string) (value.Value, error) {
 	info, err := s.Host.Stat(file)
 	if err != nil {
-		return nil, fmt.Errorf("Could not stat fact (%s): %s", file, hostfs.Describe(err))
+		return nil, fmt.Errorf("Could not stat fact (%s): %s", file, oserror.Describe(err))
 	}
 	var text string
 	if info.Perm&0o100 == 0 {
@@ -40,7 +40,7 @@ func (s *survey) localFact(file string) (value.Value, error) {
 	} else {
 		out, err := s.Host.Query(s.ctx, host.Command{Argv: []string{file}})
 		if err != nil {
-			return nil, fmt.Errorf("Could not execute fact script (%s): %s", file, hostfs.Describe(err))
+			return nil, fmt.Errorf("Could not execute fact script (%s): %s", file, oserror.Describe(err))
 		} else if out.Code != 0 {
 			return nil, fmt.Errorf("Failure executing fact script (%s), rc: %d, err: %s", file, out.Code, out.Stderr)
 		}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/oserror"
 	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/fileattr"
@@ -170,7 +171,7 @@ func (p *packing) pack(ctx context.Context, sources []string) (changed bool, err
 	for _, source := range sources {
 		if p.Args.Bool("remove") {
 			if err := p.Host.RemoveAll(source); err != nil {
-				return true, fmt.Errorf("Error deleting some source files: %s", hostfs.Describe(err))
+				return true, fmt.Errorf("Error deleting some source files: %s", oserror.Describe(err))
 			}
 		}
 	}

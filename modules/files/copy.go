@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/oserror"
 	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
@@ -164,7 +165,7 @@ func (c *copier) makeFolders(ctx context.Context, folder string) error {
 		missing = append(missing, folder)
 	}
 	if err := hostfs.MkdirAll(c.Host, missing[0]); err != nil {
-		return fileattr.Failf("Could not create directory %s: %s", missing[0], hostfs.DescribeBytes(err))
+		return fileattr.Failf("Could not create directory %s: %s", missing[0], oserror.DescribeBytes(err))
 	}
 	for _, made := range missing {
 		if _, err := attributes.Apply(ctx, c.Call, made, nil); err != nil {

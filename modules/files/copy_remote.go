@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/oserror"
 	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/modules/internal/fileattr"
@@ -79,7 +80,7 @@ func (c *copier) copyFolder(ctx context.Context, src, dest string) (*value.Dict,
 		err = m.merge(src, into, c.Args.Bool("local_follow"))
 	}
 	if err != nil {
-		return nil, fileattr.Failf("failed to copy: %s to %s: %s", src, dest, hostfs.Describe(err))
+		return nil, fileattr.Failf("failed to copy: %s to %s: %s", src, dest, oserror.Describe(err))
 	}
 	if err := m.own(ctx, into); err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/oserror"
 	"goplay/internal/py/pycodec"
 	"goplay/internal/py/pypath"
 	"goplay/internal/py/pyregex"
@@ -50,7 +51,7 @@ func openText(call *module.Call) (*textFile, error) {
 	}
 	content, err := call.Host.ReadFile(f.path)
 	if err != nil {
-		return nil, fmt.Errorf("Unable to read the contents of %s: %s", f.path, hostfs.DescribeBytes(err))
+		return nil, fmt.Errorf("Unable to read the contents of %s: %s", f.path, oserror.DescribeBytes(err))
 	}
 	f.text, err = pycodec.Decode(string(content), f.encoding(), pycodec.SurrogateEscape)
 	return f, err
@@ -75,7 +76,7 @@ func (f *textFile) ensureCreatable(complaint string) error {
 	}
 	if folder := pypath.Dir(f.path); !f.Check {
 		if err := hostfs.MkdirAll(f.Host, folder); err != nil {
-			return fmt.Errorf("Error creating %s (%s)", folder, hostfs.DescribeBytes(err))
+			return fmt.Errorf("Error creating %s (%s)", folder, oserror.DescribeBytes(err))
 		}
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/oserror"
 	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
@@ -197,11 +198,11 @@ func (t *fileTask) remove() (*value.Dict, error) {
 	}
 	if !t.Check && state == "directory" {
 		if err := t.Host.RemoveAll(t.path); err != nil {
-			return nil, fileattr.Failf("rmtree failed: %s", hostfs.DescribeBytes(err))
+			return nil, fileattr.Failf("rmtree failed: %s", oserror.DescribeBytes(err))
 		}
 	} else if !t.Check {
 		if err := t.Host.Remove(t.path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, t.failf("unlinking failed: %s ", hostfs.DescribeBytes(err))
+			return nil, t.failf("unlinking failed: %s ", oserror.DescribeBytes(err))
 		}
 	}
 	return value.DictOf("path", t.path, "changed", true, "diff", diff, "state", "absent"), nil
@@ -232,7 +233,7 @@ func (t *fileTask) touch(ctx context.Context) (*value.Dict, error) {
 			if failed, ok := errors.AsType[*fs.PathError](err); ok {
 				failed.Path = t.path
 			}
-			return nil, t.failf("Error, could not touch target: %s", hostfs.DescribeBytes(err))
+			return nil, t.failf("Error, could not touch target: %s", oserror.DescribeBytes(err))
 		}
 	}
 	diff := stateDiff(t.path, state, "touch")
@@ -285,7 +286,7 @@ func (t *fileTask) makeEachFolder(ctx context.Context, diff *value.Dict) (change
 		}
 		err := t.Host.Mkdir(current, 0o777)
 		if err != nil && (!errors.Is(err, fs.ErrExist) || !hostfs.IsDir(t.Host, current)) {
-			return false, t.failf("There was an issue creating %s as requested: %s", current, hostfs.DescribeBytes(err))
+			return false, t.failf("There was an issue creating %s as requested: %s", current, oserror.DescribeBytes(err))
 		}
 		changed = changed || err == nil
 		adjusted, err := t.adjust(ctx, current, diff)

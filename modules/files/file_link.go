@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/oserror"
 	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/modules/internal/fileattr"
@@ -132,10 +133,10 @@ func sameInode(h host.Host, a, b string) bool {
 func (t *fileTask) makeLink(state string, link func(path string) error) error {
 	if state == "absent" {
 		if err := link(t.path); err != nil {
-			return t.failf("Error while linking: %s", hostfs.DescribeBytes(err))
+			return t.failf("Error while linking: %s", oserror.DescribeBytes(err))
 		}
 	} else if err := replaceWithLink(t.Host, t.path, link); err != nil {
-		return t.failf("Error while replacing: %s", hostfs.DescribeBytes(err))
+		return t.failf("Error while replacing: %s", oserror.DescribeBytes(err))
 	}
 	return nil
 }

@@ -4,10 +4,10 @@ import (
 	"time"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/oserror"
 	"goplay/internal/py/pytime"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/fileattr"
-	"goplay/modules/internal/hostfs"
 )
 
 // fileTimes are the times that a file should get. The zero value keeps both.
@@ -54,7 +54,7 @@ func (f fileTimes) apply(call *module.Call, path string, diff *value.Dict) (chan
 		return false, nil
 	}
 	fail := func(err error) error {
-		return fileattr.Failf("Error while updating modification or access time: %s", hostfs.DescribeBytes(err)).With("path", path)
+		return fileattr.Failf("Error while updating modification or access time: %s", oserror.DescribeBytes(err)).With("path", path)
 	}
 	info, err := call.Host.Stat(path)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/oserror"
 	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
@@ -86,7 +87,7 @@ func runFind(_ context.Context, call *module.Call) (*value.Dict, error) {
 func (f *finder) full() bool { return f.Args.Given("limit") && len(f.found) >= f.Args.Int("limit") }
 
 func (f *finder) skip(path string, err error) {
-	reason := hostfs.Describe(err)
+	reason := oserror.Describe(err)
 	f.Warnf("Skipped entry '%s' due to this access issue: %s\n", path, reason)
 	f.skipped.Set(path, reason)
 }

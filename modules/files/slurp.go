@@ -9,8 +9,8 @@ import (
 	"syscall"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/oserror"
 	"goplay/internal/sdk/module"
-	"goplay/modules/internal/hostfs"
 )
 
 func slurpModule() *module.Module {
@@ -35,7 +35,7 @@ func runSlurp(_ context.Context, call *module.Call) (*value.Dict, error) {
 	case errors.Is(err, syscall.EISDIR):
 		return nil, fmt.Errorf("source is a directory and must be a file: %s", src)
 	case err != nil:
-		return nil, fmt.Errorf("unable to slurp file: %s", hostfs.Describe(err))
+		return nil, fmt.Errorf("unable to slurp file: %s", oserror.Describe(err))
 	}
 	return value.DictOf("content", base64.StdEncoding.EncodeToString(content), "source", src, "encoding", "base64"), nil
 }

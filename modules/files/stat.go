@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/oserror"
 	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
@@ -50,7 +51,7 @@ func runStat(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return value.DictOf("changed", false, "stat", value.DictOf("exists", false)), nil
 	} else if err != nil {
-		return nil, errors.New(hostfs.Reason(err))
+		return nil, errors.New(oserror.Reason(err))
 	}
 	// The two programs take most of the time, so they run beside the checksum.
 	var programs sync.WaitGroup
@@ -98,7 +99,7 @@ func statFields(call *module.Call, path string, info *host.FileInfo) (*value.Dic
 		if call.Args.Bool(sum[0]) && info.IsRegular() && readable {
 			digest, err := hostfs.Digest(h, path, sum[2])
 			if err != nil {
-				return nil, errors.New(hostfs.DescribeBytes(err))
+				return nil, errors.New(oserror.DescribeBytes(err))
 			}
 			stat.Set(sum[1], digest)
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/oserror"
 	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
@@ -45,7 +46,7 @@ func runTempfile(_ context.Context, call *module.Call) (*value.Dict, error) {
 		err = h.WriteFile(path, strings.NewReader(""), host.WriteOptions{Prepare: func(temporary string) error { return h.Chmod(temporary, 0o600) }})
 	}
 	if err != nil {
-		return nil, errors.New(hostfs.Describe(err))
+		return nil, errors.New(oserror.Describe(err))
 	}
 	return value.DictOf("changed", true, "path", path), nil
 }

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/oserror"
 	"goplay/internal/py/pycodec"
 	"goplay/internal/py/pyhttp"
 	"goplay/internal/py/pypath"
@@ -165,7 +166,7 @@ func takeBody(ctx context.Context, call *module.Call, response *pyhttp.Response,
 	if isJSON || args.Bool("return_content") || !success || !response.OK() {
 		content, err := io.ReadAll(io.LimitReader(body, host.OutputLimit+1))
 		if err != nil {
-			return fmt.Errorf("Connection failure: %s", hostfs.Describe(err))
+			return fmt.Errorf("Connection failure: %s", oserror.Describe(err))
 		} else if len(content) > host.OutputLimit {
 			return fmt.Errorf("the answer is larger than %d MiB; save it with dest instead", host.OutputLimit>>20)
 		}

@@ -11,6 +11,7 @@ import (
 
 	"goplay/internal/base/clock"
 	"goplay/internal/base/value"
+	"goplay/internal/py/oserror"
 	"goplay/internal/py/pyregex"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/fileattr"
@@ -142,7 +143,7 @@ func (w *waiter) fileReady(context.Context) (bool, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
 	} else if err != nil {
-		return false, fmt.Errorf("Failed to stat %s, %s", w.path, hostfs.Reason(err))
+		return false, fmt.Errorf("Failed to stat %s, %s", w.path, oserror.Reason(err))
 	} else if w.pattern == nil {
 		return true, nil
 	}

@@ -9,8 +9,8 @@ import (
 
 	"goplay/internal/base/value"
 	"goplay/internal/py/fnmatch"
+	"goplay/internal/py/oserror"
 	"goplay/internal/sdk/module"
-	"goplay/modules/internal/hostfs"
 )
 
 func zypperRepositoryModule() *module.Module {
@@ -147,7 +147,7 @@ func (r *zypperRepository) readFile(ctx context.Context, call *module.Call) (err
 	}
 	content, err := call.Host.ReadFile(path)
 	if err != nil {
-		return module.Failf(nil, "Error opening .repo file from provided path: %s", hostfs.Describe(err))
+		return module.Failf(nil, "Error opening .repo file from provided path: %s", oserror.Describe(err))
 	}
 	file, err := parseRepoFile(r.URL, string(content))
 	if err != nil {

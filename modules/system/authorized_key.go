@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/oserror"
 	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
@@ -197,7 +198,7 @@ func writeAuthorizedKeys(call *module.Call, user *host.User, dir, file, content 
 	if call.Args.Bool("manage_dir") {
 		if !hostfs.Exists(h, dir) {
 			if err := h.Mkdir(dir, 0o700); err != nil {
-				return module.Failf(nil, "Failed to create directory %s : %s", dir, hostfs.Describe(err))
+				return module.Failf(nil, "Failed to create directory %s : %s", dir, oserror.Describe(err))
 			}
 		}
 		// The user may have pointed .ssh at somebody else's folder, which must not become theirs.

@@ -5,16 +5,16 @@ import (
 	"io/fs"
 	"strings"
 
+	"goplay/internal/py/oserror"
 	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
-	"goplay/modules/internal/hostfs"
 )
 
 // readIfExists reads a configuration file, and takes a missing one for empty.
 func readIfExists(h host.Host, file string) (string, error) {
 	content, err := h.ReadFile(file)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", errors.New(hostfs.Describe(err))
+		return "", errors.New(oserror.Describe(err))
 	}
 	return string(content), nil
 }
@@ -23,7 +23,7 @@ func readIfExists(h host.Host, file string) (string, error) {
 // mounted over, and such a file can only be written in place.
 func writeThrough(h host.Host, file, content string) error {
 	if err := h.WriteFile(pypath.Real(h, file), strings.NewReader(content), host.WriteOptions{Unsafe: true}); err != nil {
-		return errors.New(hostfs.Describe(err))
+		return errors.New(oserror.Describe(err))
 	}
 	return nil
 }

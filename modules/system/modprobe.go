@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/oserror"
 	"goplay/internal/py/pypath"
 	"goplay/internal/py/shlex"
 	"goplay/internal/sdk/module"
-	"goplay/modules/internal/hostfs"
 	"goplay/modules/internal/inspect"
 	"goplay/modules/internal/tool"
 )
@@ -57,7 +57,7 @@ func (k *kernelModule) loaded() (bool, error) {
 	} {
 		list, err := k.Host.ReadFile(source[0])
 		if err != nil {
-			return false, module.Failf(nil, "%s", hostfs.Describe(err))
+			return false, module.Failf(nil, "%s", oserror.Describe(err))
 		} else if strings.Contains("\n"+string(list)+"\n", source[1]) {
 			return true, nil
 		}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/oserror"
 	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
@@ -173,7 +174,7 @@ func (m *mountTask) ensureAbsent() error {
 		return err
 	}
 	if err := m.Host.Remove(m.point); err != nil {
-		return module.Failf(nil, "Error rmdir %s: %s", m.point, hostfs.Describe(err))
+		return module.Failf(nil, "Error rmdir %s: %s", m.point, oserror.Describe(err))
 	}
 	return nil
 }
@@ -186,7 +187,7 @@ func (m *mountTask) makePoint() (undo func(), err error) {
 	}
 	if len(made) > 0 {
 		if err := hostfs.MkdirAll(m.Host, m.point); err != nil && !errors.Is(err, fs.ErrExist) {
-			return nil, module.Failf(nil, "Error making dir %s: %s", m.point, hostfs.Describe(err))
+			return nil, module.Failf(nil, "Error making dir %s: %s", m.point, oserror.Describe(err))
 		}
 	}
 	return func() {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/oserror"
 	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
@@ -83,7 +84,7 @@ func (u *userTask) generateKey(keygen tool.Tool, user *host.User, key string) er
 	}
 	if dir := path.Dir(key); !hostfs.Exists(u.Host, dir) {
 		if err := u.Host.Mkdir(dir, 0o700); err != nil {
-			return module.Failf(value.DictOf("name", u.name, "rc", 1), "Failed to create %s: %s", dir, hostfs.Describe(err))
+			return module.Failf(value.DictOf("name", u.name, "rc", 1), "Failed to create %s: %s", dir, oserror.Describe(err))
 		}
 		if err := u.Host.Lchown(dir, user.UID, user.GID); err != nil {
 			return err

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/oserror"
 	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/action"
 	"goplay/internal/sdk/host"
@@ -140,7 +141,7 @@ func download(ctx context.Context, call *action.Call, controller host.Host, src,
 		return nil, err
 	}
 	if err := hostfs.MkdirAll(controller, filepath.Dir(dest)); err != nil {
-		return nil, fmt.Errorf("Unable to create local directories(%s): %s", filepath.Dir(dest), hostfs.DescribeBytes(err))
+		return nil, fmt.Errorf("Unable to create local directories(%s): %s", filepath.Dir(dest), oserror.DescribeBytes(err))
 	}
 	sha1sum, md5sum := sha1.New(), md5.New()
 	reader, writer := io.Pipe()

@@ -10,6 +10,7 @@ import (
 
 	"goplay/internal/base/value"
 	"goplay/internal/format/vault"
+	"goplay/internal/py/oserror"
 	"goplay/internal/sdk/action"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/hostfs"
@@ -58,7 +59,7 @@ func openSource(call *action.Call, path string) (*source, error) {
 		}
 	}
 	if err != nil {
-		return nil, fmt.Errorf("could not find src=%s, %s", path, hostfs.Describe(err))
+		return nil, fmt.Errorf("could not find src=%s, %s", path, oserror.Describe(err))
 	}
 	if vault.IsEncrypted(head) && flag(call.Args, "decrypt", true) {
 		if head, _, err = call.ReadFile(path); errors.Is(err, vault.ErrNoSecrets) {

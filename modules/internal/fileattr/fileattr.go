@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/oserror"
 	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
@@ -114,7 +115,7 @@ func (t *target) failf(format string, args ...any) *module.Failure {
 func (t *target) lstat() (*host.FileInfo, error) {
 	info, err := t.call.Host.Lstat(t.path)
 	if err != nil {
-		return nil, t.failf("%s", hostfs.DescribeBytes(err))
+		return nil, t.failf("%s", oserror.DescribeBytes(err))
 	}
 	return info, nil
 }
@@ -136,7 +137,7 @@ func (t *target) setOwners(a *Attributes) error {
 		if uid != info.UID {
 			t.differs("owner", info.UID, uid)
 			if err := t.change(func() error { return h.Lchown(t.path, uid, -1) }); err != nil {
-				return t.failf("chown failed: %s", hostfs.DescribeBytes(err))
+				return t.failf("chown failed: %s", oserror.DescribeBytes(err))
 			}
 		}
 	}
@@ -215,7 +216,7 @@ func (t *target) setMode(mode value.Value) error {
 		return nil
 	}
 	if err := t.call.Host.Chmod(t.path, perm&0o7777); err != nil {
-		return t.failf("chmod failed").With("details", hostfs.DescribeBytes(err))
+		return t.failf("chmod failed").With("details", oserror.DescribeBytes(err))
 	}
 	// Some file systems accept a mode and keep their own.
 	now, err := t.lstat()

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"syscall"
 
+	"goplay/internal/py/oserror"
 	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/modules/internal/hostfs"
@@ -69,7 +70,7 @@ func (t *target) setLabel(ctx context.Context, wanted [4]string) error {
 		if errors.Is(err, syscall.ENOTSUP) { // NFS, FAT and the like have one label for the whole mount
 			return nil
 		} else if err != nil {
-			return t.failf("invalid selinux context: %s", hostfs.Describe(err)).
+			return t.failf("invalid selinux context: %s", oserror.Describe(err)).
 				With("new_context", label).With("cur_context", current)
 		}
 	}

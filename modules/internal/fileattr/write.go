@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/oserror"
 	"goplay/internal/py/pypath"
 	"goplay/internal/py/pytime"
 	"goplay/internal/py/shlex"
@@ -67,13 +68,13 @@ func writeFailure(dest string, err error) error {
 	}
 	if _, ok := errors.AsType[*host.FolderError](err); ok {
 		return Failf("The destination directory (%s) is not writable by the current user. Error was: %s",
-			pypath.Dir(dest), hostfs.DescribeBytes(err))
+			pypath.Dir(dest), oserror.DescribeBytes(err))
 	}
 	if rename, ok := errors.AsType[*os.LinkError](err); ok {
 		return Failf("Unable to make %s into to %s, failed final rename from %s: %s",
-			rename.Old, dest, rename.Old, hostfs.DescribeBytes(err))
+			rename.Old, dest, rename.Old, oserror.DescribeBytes(err))
 	}
-	return Failf("Could not write data to file (%s): %s", dest, hostfs.DescribeBytes(err))
+	return Failf("Could not write data to file (%s): %s", dest, oserror.DescribeBytes(err))
 }
 
 // validated runs the `validate` command on content. That happens away from dest, where no service can pick it up.
@@ -105,7 +106,7 @@ func (a *Attributes) validated(ctx context.Context, call *module.Call, dest stri
 	}
 	output, err := h.Query(ctx, host.Command{Argv: argv})
 	if err != nil {
-		return nil, Failf("%s", hostfs.DescribeBytes(err)).With("rc", 2).With("cmd", shlex.Join(argv)).
+		return nil, Failf("%s", oserror.DescribeBytes(err)).With("rc", 2).With("cmd", shlex.Join(argv)).
 			With("stdout", "").With("stderr", "")
 	}
 	if output.Code != 0 {
@@ -132,7 +133,7 @@ func Backup(h host.Host, name string) (string, error) {
 		backup = fmt.Sprintf("%s.%d.%s", name, number, time.Now().In(pytime.ZoneOf(h)).Format("2006-01-02@15:04:05~"))
 	}
 	if err := Clone(h, name, backup); err != nil {
-		return "", Failf("Could not make backup of %s to %s: %s", name, backup, hostfs.Describe(err))
+		return "", Failf("Could not make backup of %s to %s: %s", name, backup, oserror.Describe(err))
 	}
 	return backup, nil
 }
