@@ -1,12 +1,9 @@
 package templating
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 
 	"goplay/internal/base/diag"
@@ -102,20 +99,6 @@ func (e *Engine) pluginFailure(kind, name string, err error) error {
 	return &phrasedError{fmt.Sprintf("The %s plugin '%s' failed: %v", kind, name, err), err}
 }
 
-var missingItem = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^'?(?:[\w.]+\.)?(\w+)(?: object)?'? has no (?:attribute|element) `)
-})
-
-// terseUndefined words a missing attribute or item as the releases with TersePhrases do.
-func terseUndefined(message string) string {
-	match := missingItem().FindStringSubmatch(message)
-	if match == nil {
-		return message
-	}
-	owner := cmp.Or(map[string]string{"None": "NoneType", "AnsibleUnicode": "str", "AnsibleUnsafeText": "str"}[match[1]], match[1])
-	return "object of type '" + owner + "' has no attribute " + message[len(match[0]):]
-}
-
 // failure words the error of a template or an expression as Ansible does.
 func (r *render) failure(err error, what string) error {
 	cause, message, source := err, err.Error(), r.program.Source
@@ -135,11 +118,11 @@ func (r *render) failure(err error, what string) error {
 	if r.engine.dialect.OldJinja {
 		repeated = ""
 	}
-	switch cause.(type) { //nolint:errorlint // what is wrapped has been worded already
+	switch cause := cause.(type) { //nolint:errorlint // what is wrapped has been worded already
 	case *variableError, *templateError, *phrasedError, *diag.Error:
 	case *py.UndefinedError:
-		if terse {
-			message = terseUndefined(message)
+		if terse && cause.Owner != "" {
+			message = "object of type '" + cause.Owner + "' has no attribute " + value.Repr(cause.Key)
 		}
 	case *syntax.Error, *unknownPluginError:
 		if IsMalformedName(cause) {
@@ -221,6 +204,9 @@ func (t *Templar) report(err error) error {
 	return reported
 }
 
+// tagExtensions names the extension that brings each optional tag.
+var tagExtensions = map[string]string{"do": "do", "break": "loopcontrols", "continue": "loopcontrols"}
+
 func (t *Templar) suggest(err error) string {
 	switch e := err.(type) { //nolint:errorlint // the caller walks the chain
 	case *py.UndefinedError:
@@ -233,10 +219,8 @@ func (t *Templar) suggest(err error) string {
 		}
 		return diag.Suggest(e.name, filters.Names())
 	case *syntax.Error:
-		for tag, extension := range map[string]string{"do": "do", "break": "loopcontrols", "continue": "loopcontrols"} {
-			if strings.HasPrefix(e.Message, "Encountered unknown tag '"+tag+"'") {
-				return "Add jinja2.ext." + extension + " to jinja2_extensions in ansible.cfg."
-			}
+		if extension := tagExtensions[e.UnknownTag]; extension != "" {
+			return "Add jinja2.ext." + extension + " to jinja2_extensions in ansible.cfg."
 		}
 	}
 	return ""

@@ -173,8 +173,7 @@ func ReservedParameter(pos diag.Pos, action, name string) error {
 // readRawParams decides what text outside k=v means for the task's module.
 func (l *Loader) readRawParams(task *Task, pos diag.Pos) error {
 	raw, has := task.Args.Get(rawParams)
-	name := names.Plugin(task.Action).Within()
-	if name == "command" || name == "shell" {
+	if l.Catalog.BuiltinSpec(task.Action).CommandLine {
 		if _, warn := task.Args.Delete("warn"); warn {
 			l.deprecate(pos, "The `warn` parameter was removed from Ansible, and has no effect.")
 		}

@@ -92,8 +92,11 @@ type DateTime struct {
 type Undefined struct {
 	Message string // as in "'port' is undefined"
 	Name    string // the variable, when a whole one is missing
-	Pos     diag.Pos
-	Cause   error // what went wrong inside the variable, when it exists but can't be evaluated
+	// Owner is the name of a value's type and Key is what that value lacks, when an attribute or an item is missing.
+	Owner string
+	Key   Value
+	Pos   diag.Pos
+	Cause error // what went wrong inside the variable, when it exists but can't be evaluated
 }
 
 // Object is a value that is not plain data: a view, a macro, a loop's state.

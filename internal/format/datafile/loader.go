@@ -19,7 +19,7 @@ import (
 type Loader struct {
 	// RefuseDuplicateKeys and IgnoreDuplicateKeys replace the warning. Set them before the first use.
 	RefuseDuplicateKeys, IgnoreDuplicateKeys bool
-	// Unsettled is set in a plan, also before the first use. It gives the error of Settled.
+	// Unsettled gives the error of Settled. A plan replaces it, also before the first use.
 	Unsettled func(path string) error
 
 	keys   *vault.Keyring
@@ -38,7 +38,7 @@ type parse struct {
 
 // NewLoader makes a loader. Either argument may be nil.
 func NewLoader(keys *vault.Keyring, warn func(diag.Pos, string)) *Loader {
-	return &Loader{keys: keys, warn: warn, parsed: map[string]*parse{}}
+	return &Loader{keys: keys, warn: warn, parsed: map[string]*parse{}, Unsettled: func(string) error { return nil }}
 }
 
 // Keyring returns the run's vault secrets.
@@ -47,7 +47,7 @@ func (l *Loader) Keyring() *vault.Keyring { return l.keys }
 // Settled gives an error if a plan has an earlier task change the file, or one that the folder or pattern covers.
 // The disk then doesn't show what the run would find.
 func (l *Loader) Settled(path string) error {
-	if l == nil || l.Unsettled == nil {
+	if l == nil {
 		return nil
 	}
 	return l.Unsettled(path)

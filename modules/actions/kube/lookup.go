@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"slices"
 
+	"goplay/internal/base/names"
 	"goplay/internal/base/value"
 	"goplay/internal/sdk/module"
 	"goplay/modules/actions/kube/internal/cluster"
@@ -17,8 +18,7 @@ import (
 
 // Lookup returns the k8s lookup if name is one of its names, or else nil.
 func Lookup(name string) templating.Plugin {
-	switch name {
-	case "k8s", "kubernetes.core.k8s", "community.kubernetes.k8s", "ansible.builtin.k8s", "ansible.legacy.k8s":
+	if name == "community.kubernetes.k8s" || slices.Contains(names.Plugin("kubernetes.core.k8s").Spellings(), name) {
 		return lookUp
 	}
 	return nil

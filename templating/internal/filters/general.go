@@ -39,8 +39,8 @@ func mandatory(_ Context, input Value, args Args) (Value, error) {
 		return nil, errors.New(value.Str(message))
 	}
 	name := undefined.Name
-	if _, attribute, found := strings.Cut(undefined.Message, "has no attribute "); found {
-		name = strings.Trim(attribute, "'")
+	if attribute, isAttribute := value.AsString(undefined.Key); isAttribute {
+		name = attribute
 	}
 	if name != "" {
 		name = "'" + name + "' "
@@ -113,7 +113,7 @@ func attr(_ Context, input Value, args Args) (Value, error) {
 	if found, ok := py.Attribute(input, name); ok {
 		return found, nil
 	}
-	return py.Undefinedf("'%s object' has no attribute '%s'", value.TypeName(input), name), nil
+	return py.Missing(input, name), nil
 }
 
 func extract(_ Context, key Value, args Args) (Value, error) {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"math"
 	"math/big"
-	"strings"
 
 	"goplay/internal/base/value"
 	"goplay/templating/internal/py"
@@ -89,13 +88,19 @@ func round(_ Context, input Value, args Args) (Value, error) {
 
 // bindNumbers binds a filter's one numeric argument, which is optional when it has a default.
 func bindNumbers(input Value, args Args, name string, argument *float64) (float64, error) {
-	x, ok := py.AsFloat(input)
-	if err := args.Bind(name, argument); err != nil || !ok {
-		if ok && !strings.Contains(err.Error(), "must be") {
-			return 0, err
-		}
+	var given Value = *argument
+	if err := args.Bind(name, &given); err != nil {
+		return 0, err
+	}
+	if err := py.Defined(given); err != nil {
+		return 0, err
+	}
+	x, inputIsNumber := py.AsFloat(input)
+	y, argumentIsNumber := py.AsFloat(given)
+	if !inputIsNumber || !argumentIsNumber {
 		return 0, py.TypeErrorf("%s() can only be used on numbers", args.Name)
 	}
+	*argument = y
 	return x, nil
 }
 

@@ -33,7 +33,11 @@ func TestDownload(t *testing.T) {
 		{"/private", value.DictOf("username", "ann", "password", "wrong"), "HTTP Error 401: Unauthorized"},
 		{"/", value.DictOf("validate_certs", true), "CERTIFICATE_VERIFY_FAILED"},
 	} {
-		body, err := download(server.URL+c.path, value.DictOf("validate_certs", false, "use_netrc", false).Update(c.options))
+		request, err := urlRequest(value.DictOf("validate_certs", false, "use_netrc", false).Update(c.options))
+		if err != nil {
+			t.Fatal(err)
+		}
+		body, err := download(server.URL+c.path, request)
 		if err != nil && !strings.Contains(err.Error(), c.want) || err == nil && string(body) != c.want {
 			t.Errorf("%s with %s: got %q, %v; want %s", c.path, value.Repr(c.options), body, err, c.want)
 		}

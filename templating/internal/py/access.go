@@ -60,10 +60,11 @@ func Missing(v, key value.Value) *value.Undefined {
 			owner = "ansible.vars.hostvars." + owner
 		}
 	}
+	message := owner + " has no element " + value.Repr(key)
 	if _, isText := value.AsString(key); isText {
-		return &value.Undefined{Message: "'" + owner + "' has no attribute " + value.Repr(key)}
+		message = "'" + owner + "' has no attribute " + value.Repr(key)
 	}
-	return &value.Undefined{Message: owner + " has no element " + value.Repr(key)}
+	return &value.Undefined{Message: message, Owner: value.TypeName(v), Key: key}
 }
 
 // Item is Python's v[key].

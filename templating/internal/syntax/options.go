@@ -35,13 +35,15 @@ func (o Options) withDefaults() Options {
 type Error struct {
 	Offset  int
 	Message string
+	// UnknownTag is the tag, if the error is that there is none of that name.
+	UnknownTag string
 }
 
 func (e *Error) Error() string { return e.Message }
 
 // Fail abandons the reading or compiling of a template. Catch turns that into an error.
 func Fail(offset int, format string, args ...any) {
-	panic(&Error{offset, fmt.Sprintf(format, args...)})
+	panic(&Error{Offset: offset, Message: fmt.Sprintf(format, args...)})
 }
 
 // Catch is deferred around code that may Fail.

@@ -84,7 +84,7 @@ func (p *parser) statement() []Node {
 	}
 	node := p.tagged(tag)
 	if node == nil {
-		Fail(tag.offset, "Encountered unknown tag '%s'.%s", tag.text, p.awaited())
+		panic(&Error{Offset: tag.offset, Message: "Encountered unknown tag '" + tag.text + "'." + p.awaited(), UnknownTag: tag.text})
 	}
 	return []Node{node}
 }

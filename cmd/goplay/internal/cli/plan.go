@@ -7,15 +7,19 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"goplay/cmd/goplay/internal/output"
 	"goplay/engine"
 	"goplay/engine/plan"
 	"goplay/engine/plan/render"
 	"goplay/internal/base/diag"
 	"goplay/internal/base/value"
+	"goplay/internal/format/settings"
 )
 
+// planFlags is the mode of `goplay plan`.
 type planFlags struct {
 	runFlags
+	plan                             plan.Plan
 	json, markdown, detailedExitCode bool
 }
 
@@ -24,7 +28,7 @@ var notForPlans = []string{"check", "events", "report", "stream", "fallback"}
 
 func planCommand() *cobra.Command {
 	var f planFlags
-	f.plan, f.finish = &plan.Plan{}, f.report
+	f.mode = &f
 	cmd := f.command()
 	cmd.Use, cmd.Short = "plan PLAYBOOK...", "Show what a run would change, and change nothing"
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
@@ -51,8 +55,16 @@ func planCommand() *cobra.Command {
 	return cmd
 }
 
-// report goes through the playbooks, and prints the plan as far as it got.
-func (f *planFlags) report(a *app, e *engine.Engine, playbooks []*engine.Playbook) error {
+func (f *planFlags) outputs(*settings.Settings) output.Selection { return silent }
+
+func (f *planFlags) attach(a *app, options *engine.Options) error {
+	a.settings.RetryFilesEnabled = false
+	options.Plan = &f.plan
+	return nil
+}
+
+// play prints the plan as far as it got.
+func (f *planFlags) play(a *app, e *engine.Engine, playbooks []*engine.Playbook) error {
 	code, failure := e.Run(a.ctx, playbooks...)
 	if unknown, ok := errors.AsType[*value.Unknown](failure); ok { // in a play's hosts or vars_files, say
 		f.plan.Stop(plan.Everyone, unknown.Task)

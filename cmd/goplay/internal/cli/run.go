@@ -12,7 +12,6 @@ import (
 
 	"goplay/cmd/goplay/internal/output"
 	"goplay/engine"
-	"goplay/engine/plan"
 	"goplay/internal/format/settings"
 )
 
@@ -24,12 +23,39 @@ type runFlags struct {
 	forceHandlers, step              bool
 	syntaxCheck, listTasks, listTags bool
 
-	// plan and finish are set by `goplay plan`, which goes through the playbooks in its own way.
-	plan   *plan.Plan
-	finish func(*app, *engine.Engine, []*engine.Playbook) error
+	mode runMode
 }
 
-func runCommand() *cobra.Command { return new(runFlags).command() }
+// runMode is how a command goes through its playbooks.
+type runMode interface {
+	// outputs chooses what prints the run's events.
+	outputs(s *settings.Settings) output.Selection
+	// attach adds the mode's own parts to the engine.
+	attach(a *app, options *engine.Options) error
+	// play goes through the playbooks, and gives the command's error or exit status.
+	play(a *app, e *engine.Engine, playbooks []*engine.Playbook) error
+}
+
+// plainRun is the mode of `goplay run`.
+type plainRun struct{}
+
+func (plainRun) outputs(s *settings.Settings) output.Selection {
+	return output.Selection{Stdout: s.StdoutCallback, Enabled: s.CallbacksEnabled}
+}
+
+func (plainRun) attach(*app, *engine.Options) error { return nil }
+
+func (plainRun) play(a *app, e *engine.Engine, playbooks []*engine.Playbook) error {
+	if err := a.callbacks.Start(true); err != nil {
+		return err
+	}
+	return runPlaybooks(a.ctx, e, playbooks...)
+}
+
+// silent prints no event.
+var silent = output.Selection{Stdout: "null"}
+
+func runCommand() *cobra.Command { return (&runFlags{mode: plainRun{}}).command() }
 
 func (f *runFlags) command() *cobra.Command {
 	cmd := &cobra.Command{
@@ -59,7 +85,6 @@ func (f *runFlags) apply(s *settings.Settings) error {
 	s.Tags = addTags(s.Tags, f.tags)
 	s.SkipTags = addTags(s.SkipTags, f.skipTags)
 	s.ForceHandlers = s.ForceHandlers || f.forceHandlers
-	s.RetryFilesEnabled = s.RetryFilesEnabled && f.plan == nil
 	return f.taskFlags.apply(s)
 }
 
@@ -113,19 +138,13 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
 	if listing {
 		return f.list(a, e, paths, playbooks)
 	}
-	if f.plan != nil {
-		return f.finish(a, e, playbooks)
-	}
-	if err := a.callbacks.Start(true); err != nil {
-		return err
-	}
-	return runPlaybooks(cmd.Context(), e, playbooks...)
+	return f.mode.play(a, e, playbooks)
 }
 
 func (f *runFlags) newEngine(a *app, listing bool) (*engine.Engine, error) {
-	selection := output.Selection{Stdout: a.settings.StdoutCallback, Enabled: a.settings.CallbacksEnabled}
-	if listing || f.plan != nil {
-		selection = output.Selection{Stdout: "null"}
+	selection := f.mode.outputs(a.settings)
+	if listing {
+		selection = silent
 	}
 	options, err := f.engineOptions(a, selection)
 	if err != nil {
@@ -134,7 +153,10 @@ func (f *runFlags) newEngine(a *app, listing bool) (*engine.Engine, error) {
 	if _, err := a.targets(options.Inventory, "all"); err != nil {
 		return nil, err
 	}
-	options.StartAtTask, options.Step, options.Plan = f.startAtTask, f.step, f.plan
+	options.StartAtTask, options.Step = f.startAtTask, f.step
+	if err := f.mode.attach(a, &options); err != nil {
+		return nil, err
+	}
 	return engine.New(options)
 }
 
