@@ -2,7 +2,6 @@ package strategy
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"sync"
 
@@ -11,7 +10,6 @@ import (
 	"goplay/engine/internal/vars"
 	"goplay/internal/base/diag"
 	"goplay/internal/base/event"
-	"goplay/internal/base/value"
 	"goplay/inventory"
 )
 
@@ -22,11 +20,11 @@ type batch struct {
 	setup *PlaySetup
 	vars  *vars.Play
 	hosts []*hostRun
-	// size counts the hosts that had failed in earlier plays too.
-	size     int
+	// members are the same hosts, as the inventory had them when the batch began.
+	members  []*inventory.Host
 	handlers [][]*playbook.Task
-	// handlersByNotice remembers findHandlers until an include brings more.
-	handlersByNotice map[string][]*playbook.Task
+	// index holds until an include brings more handlers.
+	index *handlerIndex
 	// slots bounds the running tasks of the free strategies, and throttles those of one task.
 	slots     chan struct{}
 	throttles map[diag.Pos]chan struct{}
@@ -46,15 +44,15 @@ type batch struct {
 
 func (r *Run) newBatch(ctx context.Context, setup *PlaySetup, hosts []*inventory.Host) *batch {
 	b := &batch{
-		Run: r, ctx: ctx, setup: setup, size: len(hosts), vars: r.Store.NewPlay(setup.Play, setup.answers, r.Files),
+		Run: r, ctx: ctx, setup: setup, members: hosts, vars: r.Store.NewPlay(setup.Play, setup.answers, r.Files),
 		handlers: slices.Clone(setup.Play.Handlers), events: map[*playbook.Task]*event.Task{}, countedFailed: map[*hostRun]bool{},
 	}
 	runs := make([]hostRun, len(hosts))
 	for i, host := range hosts {
-		runs[i] = hostRun{Host: host, within: setup.address, ended: r.failed[host.Name] || r.unreachable[host.Name]}
+		runs[i] = hostRun{Host: host, within: setup.address, ended: r.isOut(host.Name)}
 		b.hosts = append(b.hosts, &runs[i])
 	}
-	b.publishHosts()
+	b.publishHosts(b.hosts...)
 	return b
 }
 
@@ -67,11 +65,7 @@ func (b *batch) run() (ending, error) {
 	}
 	b.warnOfReservedNames(scope)
 	k := task.Keywords{Step: &play.Context, Templar: b.Templates.Bind(scope)}
-	hosts := make([]*inventory.Host, len(b.hosts))
-	for i, h := range b.hosts {
-		hosts[i] = h.Host
-	}
-	b.announce(b.setup, hosts, k.Bool(playbook.CheckMode, b.Settings.Check))
+	b.announce(b.setup, b.members, k.Bool(playbook.CheckMode, b.Settings.Check))
 	if b.setup.lockstep {
 		b.runPlay(b.hosts)
 	} else {
@@ -84,6 +78,7 @@ func (b *batch) run() (ending, error) {
 		if b.countedFailed[h] && !h.failing {
 			b.rescuedFromFatal++
 		}
+		b.setup.roster.set(h.Name, b.isOut(h.Name))
 	}
 	if b.err == nil && b.ctx.Err() != nil {
 		b.err = diag.Errorf(diag.Pos{}, "User interrupted execution").WithExit(diag.ExitInterrupted)
@@ -93,7 +88,7 @@ func (b *batch) run() (ending, error) {
 
 func (b *batch) warnOfReservedNames(scope *vars.Scope) {
 	globals := []string{"cycler", "dict", "joiner", "lipsum", "lookup", "namespace", "now", "q", "query", "range", "undef"}
-	for _, name := range scope.Names() {
+	for _, name := range scope.DefinedNames() {
 		if name != "environment" && name != "vars" && playbook.IsKeyword(name) || slices.Contains(globals, name) {
 			b.Emit(&event.Warning{Text: "Found variable using reserved name: " + name})
 		}
@@ -154,22 +149,10 @@ func (b *batch) abort(err error) {
 	}
 }
 
-// publishHosts updates the variables that list the play's hosts, after one has dropped out.
-func (b *batch) publishHosts() {
-	out := map[string]bool{}
-	maps.Copy(out, b.failed)
-	maps.Copy(out, b.unreachable)
-	for _, h := range b.hosts {
-		out[h.Name] = h.ended || h.openFailures > 0
+// publishHosts updates the variables that list the play's hosts, after some of these may have dropped out.
+func (b *batch) publishHosts(hosts ...*hostRun) {
+	for _, h := range hosts {
+		b.setup.roster.set(h.Name, h.ended || h.openFailures > 0)
 	}
-	list := func(hosts []*inventory.Host, all bool) func() *value.List {
-		return sync.OnceValue(func() *value.List {
-			return b.Inventory.NameList(slices.DeleteFunc(HostNames(hosts), func(name string) bool { return !all && out[name] }))
-		})
-	}
-	own := make([]*inventory.Host, len(b.hosts))
-	for i, h := range b.hosts {
-		own[i] = h.Host
-	}
-	b.vars.SetHosts(&vars.PlayHosts{All: list(b.setup.unsorted, true), Active: list(b.setup.unsorted, false), Batch: list(own, false)})
+	b.vars.SetHosts(b.setup.roster.variables(b.members))
 }

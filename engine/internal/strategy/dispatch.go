@@ -62,6 +62,10 @@ func (b *batch) deliver(r *round, u update) {
 
 // dispatch runs a round's task on its hosts, and applies the results.
 func (b *batch) dispatch(r *round) {
+	if task.ChangesInventory(r.task) && len(r.hosts) > 1 {
+		// Ansible starts the hosts side by side, so none sees the groups that the others join.
+		defer b.Store.HoldGroups()()
+	}
 	if len(r.hosts) == 1 || r.limit == 1 {
 		for i := 0; i < len(r.hosts) && !b.halted(); i++ {
 			b.deliver(r, b.execute(r, i, b.Emit))

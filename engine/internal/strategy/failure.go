@@ -30,7 +30,7 @@ func (b *batch) spreadFailure(r *round) {
 		if r.fatal && anyFailed {
 			b.failFatally(r, reachable)
 		}
-		if percent := b.setup.maxFailPercent; percent >= 0 && float64(len(b.countedFailed))/float64(b.size) > percent/100 {
+		if percent := b.setup.maxFailPercent; percent >= 0 && float64(len(b.countedFailed))/float64(len(b.members)) > percent/100 {
 			b.failOthers(r, reachable)
 			b.Emit(&event.NoHostsRemaining{})
 			b.end, anyFailed = playAborted, true
@@ -40,8 +40,11 @@ func (b *batch) spreadFailure(r *round) {
 			b.stopped = true
 		}
 	}
-	if anyFailed {
-		b.publishHosts()
+	switch {
+	case anyFailed && b.setup.lockstep:
+		b.publishHosts(b.hosts...)
+	case anyFailed:
+		b.publishHosts(r.hosts...)
 	}
 }
 

@@ -11,50 +11,6 @@ import (
 	"goplay/internal/base/value"
 )
 
-// handlerName evaluates a handler's name without any host. It reports false for one that can't be.
-func (b *batch) handlerName(handler *playbook.Task) (string, bool) {
-	if value.Inspect(handler.Name) == 0 {
-		return handler.RawName(), true
-	}
-	scope, _ := b.vars.Scope(&handler.Context, nil) // a bad vars file has been reported with the play
-	name, err := b.Templates.Bind(scope).Resolve(handler.Name)
-	if err != nil && len(handler.Listen) == 0 {
-		b.Emit(&event.Warning{Text: fmt.Sprintf("Handler '%s' is unusable because it has no listen topics and the name could not be "+
-			"templated (host-specific variables are not supported in handler names). The error: %v", handler.RawName(), err)})
-	}
-	return value.Str(name), err == nil
-}
-
-// findHandlers returns the handler that has a name, and those that listen to it. Of two with one name, the one in the
-// later group counts.
-func (b *batch) findHandlers(notice string) []*playbook.Task {
-	if found, known := b.handlersByNotice[notice]; known {
-		return found
-	}
-	var named, listening []*playbook.Task
-	var seen []string
-	for _, group := range slices.Backward(b.handlers) {
-		for _, handler := range group {
-			name, usable := b.handlerName(handler)
-			answers := func(name string) bool {
-				return name == notice || handler.Title(name) == notice || handler.Role != nil && handler.Role.Name+" : "+name == notice
-			}
-			if usable && name != "" && named == nil && answers(name) {
-				named = append(named, handler)
-			}
-			if slices.ContainsFunc(value.Strings(value.NewList(handler.Listen...)), answers) && (name == "" || !slices.Contains(seen, name)) {
-				listening = append(listening, handler)
-				seen = append(seen, name)
-			}
-		}
-	}
-	if b.handlersByNotice == nil {
-		b.handlersByNotice = map[string][]*playbook.Task{}
-	}
-	b.handlersByNotice[notice] = append(named, listening...)
-	return b.handlersByNotice[notice]
-}
-
 func (b *batch) notify(r *round, h *hostRun, notices []string) {
 	for _, notice := range notices {
 		if len(b.findHandlers(notice)) == 0 {
@@ -66,8 +22,8 @@ func (b *batch) notify(r *round, h *hostRun, notices []string) {
 			b.Emit(&event.Warning{Text: missing})
 		} else if r.task.Handler {
 			b.makeDue(h, notice)
-		} else if !slices.Contains(h.notices, notice) {
-			h.notices = append(h.notices, notice) // an include may yet bring another handler of that name
+		} else if !h.notices.Has(notice) {
+			h.notices.Put(notice, true) // an include may yet bring another handler of that name
 			b.Emit(&event.Message{Text: "Notification for handler " + notice + " has been saved.", Verbosity: 2})
 		}
 	}
@@ -94,10 +50,10 @@ func (b *batch) makeDue(h *hostRun, notice string) {
 }
 
 func (b *batch) makeNoticesDue(h *hostRun) {
-	for _, notice := range h.notices {
+	for notice := range h.notices.Named() {
 		b.makeDue(h, notice)
 	}
-	h.notices = nil
+	h.notices = value.Dict{}
 }
 
 // flushHandlers runs the handlers that are due, in the order in which they were defined. Level and index give the

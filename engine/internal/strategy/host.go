@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"goplay/engine/internal/playbook"
+	"goplay/internal/base/value"
 	"goplay/inventory"
 )
 
@@ -28,8 +29,8 @@ type hostRun struct {
 	clears, clearsAtFailure int
 	// endedRole is the role that end_role has ended for it.
 	endedRole *playbook.Role
-	// notices are the names notified since the last flush, and notified the handlers that are due.
-	notices  []string
+	// notices has the names notified since the last flush as its keys, and notified the handlers that are due.
+	notices  value.Dict
 	notified map[*playbook.Task]bool
 	// rolesRun says, by a role's key, whether it has run a task (false) and then finished (true).
 	rolesRun map[string]bool

@@ -81,7 +81,8 @@ func (b *batch) loadIncludes(r *round) {
 		inc.steps = loaded.Steps
 		b.vars.Publish(loaded.Roles)
 		if len(loaded.Handlers) > 0 {
-			b.handlers, b.handlersByNotice = append(b.handlers, loaded.Handlers...), nil
+			b.handlers = append(b.handlers, loaded.Handlers...)
+			b.index = nil
 		}
 		if r.task.Kind == playbook.IncludeRole && !b.Settings.Dialect.RoleIncludeIsCounted {
 			continue

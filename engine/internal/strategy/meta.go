@@ -126,7 +126,7 @@ func (b *batch) doMeta(name string, h *hostRun, job *task.Job) error {
 		b.stopped = true
 	case "end_host":
 		h.ended = true
-		b.publishHosts()
+		b.publishHosts(h)
 	case "end_role":
 		if job.Task.Role == nil {
 			return diag.Errorf(job.Task.Pos, "Cannot execute 'end_role' from outside of a role")
@@ -161,6 +161,6 @@ func (b *batch) refreshInventory() error {
 			h.ended = true
 		}
 	}
-	b.publishHosts()
+	b.publishHosts(b.hosts...)
 	return nil
 }

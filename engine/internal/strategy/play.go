@@ -38,6 +38,7 @@ type PlaySetup struct {
 
 	address                      *playbook.Address
 	unsorted                     []*inventory.Host
+	roster                       *roster
 	answers                      *value.Dict
 	serial                       []value.Value
 	lockstep, pinned             bool
@@ -167,6 +168,7 @@ func (r *Run) play(ctx context.Context, play *playbook.Play, address *playbook.A
 		return completed, err
 	}
 	setup.address = address
+	setup.roster = r.newRoster(setup.unsorted)
 	batches, err := setup.batches()
 	if len(batches) == 0 && err == nil {
 		r.announce(setup, nil, r.Settings.Check)

@@ -27,7 +27,7 @@ func (s *Scope) magic(name string) (value.Value, bool) {
 	case "hostvars":
 		return s.store.hostvars, s.play != nil
 	case "groups":
-		return s.store.Inventory.Groups(), true
+		return s.store.groups(), true
 	case "omit":
 		return value.Omit, true
 	case "playbook_dir":

@@ -1,8 +1,6 @@
 package vars
 
 import (
-	"slices"
-
 	"goplay/engine/internal/playbook"
 	"goplay/internal/base/value"
 	"goplay/inventory"
@@ -49,7 +47,7 @@ type Scope struct {
 	roles            *roleLayers // of the step's role
 	public           *roleLayers // of the roles that the whole play sees
 	// local holds what lasts for one task: a loop's item, and the result so far. It outranks everything.
-	local *value.Dict
+	local pile
 	// implied supplies connection variables that nobody set.
 	implied func(name string) (value.Value, bool)
 	// TaskFile is the file of the running task, which ends the search path.
@@ -76,10 +74,7 @@ var (
 // With returns the scope with variables laid over it.
 func (s *Scope) With(variables *value.Dict) *Scope {
 	inner := *s
-	inner.local = variables
-	if s.local != nil {
-		inner.local = s.local.Copy().Update(variables)
-	}
+	inner.local = s.local.with(variables)
 	return &inner
 }
 
@@ -97,9 +92,6 @@ func (s *Scope) Implying(implied func(name string) (value.Value, bool)) *Scope {
 	inner.implied = implied
 	return &inner
 }
-
-// Local returns what With laid over the scope.
-func (s *Scope) Local() *value.Dict { return s.local }
 
 // Layers returns the dicts of one level, lowest first.
 func (s *Scope) Layers(level Level) []*value.Dict {
@@ -148,7 +140,7 @@ func (s *Scope) playLayers(level Level) []*value.Dict {
 
 // Lookup returns a variable as it was written.
 func (s *Scope) Lookup(name string) (value.Value, bool) {
-	if v, ok := s.local.Get(name); ok {
+	if v, ok := s.local.get(name); ok {
 		return v, true
 	}
 	if v, ok := s.magic(name); ok {
@@ -189,26 +181,34 @@ func (s *Scope) mergedBelow(name string, upTo Level) *value.Dict {
 	return merged
 }
 
-// Names lists every variable.
-func (s *Scope) Names() []string {
-	var names []string
-	seen := map[string]bool{}
-	add := func(name string) {
-		if !seen[name] {
-			seen[name], names = true, append(names, name)
-		}
-	}
+// DefinedNames lists the variables that the user, the hosts and earlier tasks have set.
+func (s *Scope) DefinedNames() []string { return s.defined().Names() }
+
+// defined has DefinedNames as its keys.
+func (s *Scope) defined() *value.Dict {
+	names := &value.Dict{}
 	for level := range levelCount {
 		for _, layer := range s.Layers(level) {
 			for name := range layer.Named() {
-				add(name)
+				names.Put(name, nil)
 			}
 		}
 	}
-	for _, name := range slices.Concat(magicNames, s.local.Names()) {
+	return names
+}
+
+// Names lists every variable.
+func (s *Scope) Names() []string {
+	names := s.defined()
+	for _, name := range magicNames {
 		if _, defined := s.Lookup(name); defined {
-			add(name)
+			names.Put(name, nil)
 		}
 	}
-	return names
+	for _, layer := range s.local {
+		for name := range layer.Named() {
+			names.Put(name, nil)
+		}
+	}
+	return names.Names()
 }

@@ -27,6 +27,8 @@ type Store struct {
 	// playbookDirs are the folders whose group_vars and host_vars count. The last is `playbook_dir`.
 	playbookDirs []string
 	hostvars     *hostVars
+	// heldGroups is `groups` while HoldGroups lasts.
+	heldGroups atomic.Pointer[value.Dict]
 }
 
 // hostState is an immutable snapshot of what a host has gained during the run.
@@ -66,6 +68,19 @@ func (s *Store) EnterPlaybookDir(dir string) {
 		s.playbookDirs = []string{dir}
 	}
 	s.hostvars = &hostVars{store: s}
+}
+
+// HoldGroups keeps `groups` as it is until release is called, however the inventory changes.
+func (s *Store) HoldGroups() (release func()) {
+	s.heldGroups.Store(s.Inventory.Groups())
+	return func() { s.heldGroups.Store(nil) }
+}
+
+func (s *Store) groups() *value.Dict {
+	if held := s.heldGroups.Load(); held != nil {
+		return held
+	}
+	return s.Inventory.Groups()
 }
 
 func (s *Store) slot(host string) *atomic.Pointer[hostState] {

@@ -18,7 +18,10 @@ func BenchmarkBesideAnsible(b *testing.B) {
 
 // BenchmarkTenfold shows what ten times the work costs.
 func BenchmarkTenfold(b *testing.B) {
-	for name, sized := range map[string]func(int) workload{"hosts": manyHosts, "items": manyItems, "tasks": manyTasks, "includes": manyIncludes} {
+	for name, sized := range map[string]func(int) workload{
+		"hosts": manyHosts, "items": manyItems, "tasks": manyTasks, "includes": manyIncludes,
+		"batches": oneByOne, "group_by": manyGroupings, "free failures": freeFailures, "handlers": manyHandlers, "names": manyNames,
+	} {
 		b.Run(name, func(b *testing.B) {
 			small, large := goplay(b, sized(1000)), goplay(b, sized(10_000))
 			b.ReportMetric(large.seconds/small.seconds, "times-time")

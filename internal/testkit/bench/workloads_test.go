@@ -59,6 +59,33 @@ func manyIncludes(n int) workload {
 	return w
 }
 
+// oneByOne runs the hosts in batches of one.
+func oneByOne(n int) workload {
+	return workload{"hosts.ini": nodes(n), "site.yml": playHead + "    - set_fact: {size: '{{ ansible_play_hosts | length }}'}\n  serial: 1\n"}
+}
+
+func manyGroupings(n int) workload {
+	return workload{"hosts.ini": nodes(n), "site.yml": playHead + "    - group_by: {key: 'of_{{ groups.all | length }}'}\n"}
+}
+
+// freeFailures has every other host fail, and the `rescue` keeps the exit code 0.
+func freeFailures(n int) workload {
+	return workload{"hosts.ini": nodes(n), "site.yml": playHead + `    - block: [{fail: , when: "inventory_hostname[4:] | int is odd"}]
+      rescue: [{set_fact: {rescued: true}}]
+  strategy: free
+`}
+}
+
+func manyHandlers(n int) workload {
+	return workload{"hosts.ini": nodes(1), "site.yml": playHead + repeat(n, "    - {debug: , changed_when: true, notify: h%d}\n") +
+		"  handlers:\n" + repeat(n, "    - {name: h%d, debug: }\n")}
+}
+
+func manyNames(n int) workload {
+	return workload{"hosts.ini": nodes(1), "site.yml": playHead +
+		fmt.Sprintf("    - set_fact: {'v{{ item }}': '{{ item }}'}\n      loop: '{{ range(%d) | list }}'\n", n)}
+}
+
 // everyPeer has each host render a template over all hosts' variables.
 func everyPeer(n int) workload {
 	return workload{

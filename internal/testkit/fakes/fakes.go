@@ -4,6 +4,7 @@ package fakes
 import (
 	"context"
 	"errors"
+	"io/fs"
 
 	"goplay/internal/base/value"
 	"goplay/internal/remote/connection"
@@ -23,6 +24,9 @@ func (Host) Getenv(string) string { return "" }
 
 // Environ implements host.Commands.
 func (Host) Environ() []string { return nil }
+
+// ReadFile implements host.FileQueries.
+func (Host) ReadFile(string) ([]byte, error) { return nil, fs.ErrNotExist }
 
 // Run implements host.Commands.
 func (h Host) Run(ctx context.Context, command host.Command) (host.Output, error) {
