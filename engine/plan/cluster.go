@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"goplay/engine/origin"
 	"goplay/internal/base/value"
 )
 
@@ -104,6 +105,6 @@ func (j *job) dryRun(ctx context.Context, next func(context.Context) (*value.Dic
 		return nil, j.giveUp("an earlier task would change the same object")
 	}
 	j.item.partial = len(run.changes) > 0 // the server makes up addresses, ids and the status afresh
-	j.note(fromSecret)                    // an object may be a Secret, or hold one's data
+	j.note(origin.Secret)                 // an object may be a Secret, or hold one's data
 	return data, nil
 }

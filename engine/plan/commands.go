@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"goplay/engine/internal/playbook"
+	"goplay/engine/origin"
 	"goplay/internal/base/value"
 	"goplay/internal/py/shlex"
 )
@@ -26,8 +27,8 @@ func (j *job) admitCommand() error {
 		return j.giveUp("its command would meet something that is only planned, so it was not run")
 	}
 	j.item.ran = j.commandLine()
-	if j.has(fromSecretEnvironment) { // the command may print it
-		j.note(fromSecret)
+	if j.has(origin.SecretEnvironment) { // the command may print it
+		j.note(origin.Secret)
 	}
 	return nil
 }
@@ -54,7 +55,7 @@ func (j *job) commandLine() string {
 	switch {
 	case e.Call.NoLog:
 		return hiddenByNoLog
-	case j.plan.isEncrypted(args) && !j.plan.ShowSecrets:
+	case j.plan.origins.IsEncrypted(args) && !j.plan.ShowSecrets:
 		return hiddenAsSecret
 	}
 	return cmp.Or(args.Text("_raw_params"), args.Text("cmd"), shlex.Join(value.Strings(args.Value("argv"))), e.Call.Name)

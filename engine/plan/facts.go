@@ -90,14 +90,9 @@ type factCache struct {
 // FactCache keeps a plan from writing to cache.
 func (p *Plan) FactCache(cache vars.FactCache) vars.FactCache { return factCache{cache, p} }
 
-// Read takes any fact that gathering doesn't give for a secret, since nothing tells what an earlier run made it from.
 func (c factCache) Read(host string) *value.Dict {
 	facts := c.FactCache.Read(host)
-	for name := range facts.Named() {
-		if !strings.HasPrefix(name, "ansible_") {
-			c.plan.variables.mark(fromSecret, name)
-		}
-	}
+	c.plan.origins.MarkCached(facts)
 	return facts
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"goplay/engine/internal/playbook"
 	"goplay/engine/internal/task"
+	"goplay/engine/origin"
 	"goplay/internal/base/diag"
 	"goplay/internal/base/event"
 	"goplay/internal/base/names"
@@ -54,7 +55,7 @@ type item struct {
 func newJob(p *Plan, j *task.Job) *job {
 	planned := &job{Job: j, plan: p}
 	if p.checkMode.covers(j) {
-		planned.note(fromCheckMode)
+		planned.note(origin.CheckMode)
 	}
 	return planned
 }
@@ -256,7 +257,7 @@ func (j *job) Module(ctx context.Context, e *task.Execution, call *task.ModuleCa
 		return call.Send(ctx)
 	}
 	if reply.ReadHidden {
-		j.note(fromSecret)
+		j.note(origin.Secret)
 	}
 	j.mutex.Lock()
 	defer j.mutex.Unlock()

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"goplay/engine/origin"
 	"goplay/internal/base/value"
 	"goplay/internal/sdk/action"
 )
@@ -60,8 +61,8 @@ func (p *Plan) unsettled(path string) error {
 		return nil
 	}
 	path, _ = filepath.Abs(path) // it fails only without a working folder
-	inRealFolder := filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))
-	for _, name := range slices.Compact([]string{path, inRealFolder, realPath(path)}) {
+	inRealFolder := filepath.Join(origin.RealPath(filepath.Dir(path)), filepath.Base(path))
+	for _, name := range slices.Compact([]string{path, inRealFolder, origin.RealPath(path)}) {
 		if task := controller.changer(name); task != "" {
 			return &value.Unknown{Task: task}
 		}

@@ -6,6 +6,7 @@ import (
 
 	"goplay/engine/internal/strategy"
 	"goplay/engine/internal/task"
+	"goplay/engine/origin"
 	"goplay/internal/base/event"
 	"goplay/internal/base/value"
 )
@@ -97,6 +98,6 @@ func (m *Mode) ExcusesInclude(jobs []*task.Job, tentative bool, err error) bool 
 
 // Answered implements strategy.Hooks.
 func (m *Mode) Answered(name string, answer value.Value) {
-	m.plan.variables.mark(fromSecret, name)
-	m.plan.masks.add(value.Str(answer))
+	m.plan.origins.Mark(origin.Secret, name)
+	m.plan.masks.Add(value.Str(answer))
 }

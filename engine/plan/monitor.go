@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"goplay/engine/internal/task"
+	"goplay/engine/origin"
 	"goplay/internal/base/value"
 	"goplay/templating"
 )
@@ -17,16 +18,7 @@ type jobMonitor struct {
 // Monitor implements task.Interceptor.
 func (j *job) Monitor(purpose task.Purpose) templating.Monitor { return jobMonitor{j, purpose} }
 
-// note adds to the job's origins. A secret counts for content only if that is the purpose.
-func (m jobMonitor) note(o origin) {
-	if o&fromSecret != 0 && m.purpose == task.ForEnvironment {
-		o = o&^fromSecret | fromSecretEnvironment
-	}
-	if o&fromSecret != 0 && m.purpose == task.ForControl {
-		o = o&^fromSecret | fromSecretControl
-	}
-	m.job.note(o)
-}
+func (m jobMonitor) note(origins origin.Set) { m.job.note(origins.For(m.purpose)) }
 
 // Reads implements templating.Monitor.
 func (m jobMonitor) Reads(name string, raw value.Value) value.Value {
@@ -37,10 +29,7 @@ func (m jobMonitor) Reads(name string, raw value.Value) value.Value {
 	if j.item != nil && j.item.LoopVars.Has(name) { // it has its loop's origins, whatever else has had that name
 		return raw
 	}
-	m.note(p.variables.of(name))
-	if p.files.IsVaultVariable(name) || p.isEncrypted(raw) || p.project.isPrivate(value.PosOf(raw).File) {
-		m.note(fromSecret)
-	}
+	m.note(p.origins.OfVariable(name, raw))
 	if name == "ansible_facts" && raw != nil {
 		return watchedFacts{raw, m}
 	}
@@ -50,14 +39,7 @@ func (m jobMonitor) Reads(name string, raw value.Value) value.Value {
 // Permit implements templating.Monitor.
 func (m jobMonitor) Permit(reach templating.Reach) error {
 	j := m.job
-	switch reach.Kind {
-	case templating.ReachEnvironment, templating.ReachVault, templating.ReachService, templating.ReachEffect:
-		m.note(fromSecret) // the last two are how secrets come from password managers
-	case templating.ReachSource, templating.ReachFile:
-		if j.plan.project.isSecret(reach, j.Scope.SearchPath()) {
-			m.note(fromSecret)
-		}
-	}
+	m.note(j.plan.origins.OfReach(reach, j.Scope.SearchPath))
 	unknown := j.plan.refuse(reach, j.dependsOnCheckMode())
 	if unknown == nil {
 		return nil
@@ -84,8 +66,8 @@ func (w watchedFacts) Keys() []string {
 }
 
 func (w watchedFacts) Item(name string) (value.Value, bool, error) {
-	origins := &w.monitor.job.plan.variables
-	w.monitor.note(origins.of(name) | origins.of("ansible_"+name))
+	origins := &w.monitor.job.plan.origins
+	w.monitor.note(origins.OfName(name) | origins.OfName("ansible_"+name))
 	if view, ok := w.facts.(value.Mapping); ok {
 		return view.Item(name)
 	}
@@ -102,7 +84,7 @@ func (p *Plan) Monitor() templating.Monitor { return playMonitor{p} }
 
 // Reads implements templating.Monitor.
 func (m playMonitor) Reads(name string, raw value.Value) value.Value {
-	if m.plan.variables.of(name)&fromCheckMode != 0 {
+	if m.plan.origins.OfName(name)&origin.CheckMode != 0 {
 		m.plan.checkMode.markHosts(Everyone)
 	}
 	return raw

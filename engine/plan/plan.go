@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"goplay/engine/internal/task"
+	"goplay/engine/origin"
 	"goplay/internal/format/datafile"
 )
 
@@ -24,12 +25,11 @@ type Plan struct {
 	RunLookups, ShowSecrets bool
 
 	files     *datafile.Loader
-	project   project
 	machines  machines
 	cluster   cluster
-	variables variableOrigins
+	origins   origin.Tracker
 	checkMode checkModeSteps
-	masks     masks
+	masks     origin.Texts
 
 	mutex   sync.Mutex
 	tasks   []*Task
@@ -43,7 +43,7 @@ type taskKey struct{ address, place, name string }
 
 // Watch lets the plan know the run's vaults, and keeps the run from reading files that the plan has changed.
 func (p *Plan) Watch(files *datafile.Loader) {
-	p.files = files
+	p.files, p.origins.Files = files, files
 	files.Unsettled = p.unsettled
 }
 

@@ -1,4 +1,4 @@
-package plan
+package origin
 
 import (
 	"io/fs"
@@ -34,7 +34,7 @@ func (p *project) isPrivate(path string) bool {
 
 // isSecret reports whether what a task takes from a file or a folder counts as a secret. Folders are the task's own.
 func (p *project) isSecret(reach templating.Reach, folders []string) bool {
-	path := realPath(reach.Name)
+	path := RealPath(reach.Name)
 	if !isInProject(path, folders) && (reach.Kind == templating.ReachFile || overlay.IsPrivate(path, permOf)) {
 		return true
 	}
@@ -48,9 +48,9 @@ func (p *project) isSecret(reach templating.Reach, folders []string) bool {
 
 // isInProject counts the working folder in, if the playbook lies below it, as in `goplay plan playbooks/site.yml`.
 func isInProject(path string, folders []string) bool {
-	here := realPath(".")
+	here := RealPath(".")
 	return slices.ContainsFunc(folders, func(folder string) bool {
-		folder = realPath(folder)
+		folder = RealPath(folder)
 		return isUnder(path, folder) || isUnder(folder, here) && isUnder(path, here)
 	})
 }
@@ -61,8 +61,8 @@ func isUnder(path, folder string) bool {
 	return err == nil && filepath.IsLocal(relative) && folder != filepath.Dir(folder)
 }
 
-// realPath leaves as it is what doesn't exist.
-func realPath(path string) string {
+// RealPath makes a path absolute and follows its links. It leaves as it is what doesn't exist.
+func RealPath(path string) string {
 	if absolute, err := filepath.Abs(path); err == nil {
 		path = absolute
 	}
