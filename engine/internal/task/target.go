@@ -123,7 +123,7 @@ func (t *Target) Connect() (action.Connection, error) {
 	if err = cmp.Or(e.Err, err); err != nil {
 		return nil, err
 	}
-	keywords.ReadOnly = e.Task.NeverChanges()
+	keywords.DeniesChange = e.Task.NeverChanges()
 	if e.Call.DelegateTo == "" && e.Connecting != nil {
 		e.Connecting()
 	}

@@ -102,7 +102,8 @@ func serve(modules Modules, args []string) error {
 	}
 	idle := time.AfterFunc(trimAfter, trim)
 	server := protocol.Server{
-		Stale: login.changed, Timeout: time.Duration(milliseconds) * time.Millisecond,
+		Stale: login.changed, Untouched: newConfiguration().isUntouched,
+		Timeout: time.Duration(milliseconds) * time.Millisecond,
 		Run: func(ctx context.Context, request *module.Request) *value.Dict {
 			defer idle.Reset(trimAfter)
 			if request.Async > 0 {

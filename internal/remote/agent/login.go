@@ -12,8 +12,8 @@ import (
 )
 
 // login notices when a process started now would differ from this one. The controller starts a new agent after a task
-// that reports a change, so this is for the changes that nobody reports: those of a job in the background, of another
-// program, or of a command with `changed_when: false`.
+// that reports a change, so this is for the changes that nobody reports: those of a job in the background, or of
+// another program.
 type login struct {
 	// homes are those of this user and of the one who ran sudo.
 	homes []string
@@ -65,12 +65,37 @@ func loginFiles(homes []string) []string {
 		files = append(files, folder)
 		files = append(files, inside...)
 	}
+	files = append(files, filesNamedIn(files)...)
 	for _, home := range homes {
 		for _, name := range []string{".bashrc", ".zshenv", ".pam_environment", ".ssh/environment"} {
 			files = append(files, filepath.Join(home, name))
 		}
 	}
 	return files
+}
+
+// filesNamedIn lists the paths that sudo's and PAM's files hold, such as `env_file=/opt/variables` and `@include /opt/rules`.
+func filesNamedIn(files []string) (named []string) {
+	for _, path := range files {
+		if !strings.HasPrefix(path, "/etc/sudoers") && !strings.HasPrefix(path, "/etc/pam.d/") {
+			continue
+		}
+		content, _ := os.ReadFile(path) // a folder names nothing, and a file that is closed to this user can't be followed
+		for line := range strings.Lines(string(content)) {
+			words := strings.FieldsFunc(line, func(c rune) bool { return strings.ContainsRune("=,\" \t\r\n", c) })
+			for i := 1; i < len(words); i++ {
+				if filepath.IsAbs(words[i]) && slices.Contains(fileOptions, words[i-1]) {
+					named = append(named, words[i])
+				}
+			}
+		}
+	}
+	return named
+}
+
+var fileOptions = []string{
+	"env_file", "restricted_env_file", "envfile", "conffile", "conf",
+	"include", "@include", "#include", "@includedir", "#includedir",
 }
 
 func watchLogin() *login {

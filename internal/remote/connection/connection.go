@@ -22,11 +22,11 @@ const maxRestarts = 5
 
 // Connection leads to one machine, as one user.
 type Connection struct {
-	pool        *Pool
-	name        string
-	destination Destination
-	role        role
-	readOnly    bool
+	pool         *Pool
+	name         string
+	destination  Destination
+	role         role
+	deniesChange bool
 }
 
 var _ action.Connection = (*Connection)(nil)
@@ -78,13 +78,14 @@ func (c *Connection) withAgent(ctx context.Context, call *protocol.Call, use fun
 	if err != nil {
 		return nil, err
 	}
+	began := m.generation() // an agent that is started after this is not doubted, however busy the host
 	for range maxRestarts {
 		var agent *runningAgent
 		if agent, err = m.agentFor(ctx, c.role, call); err != nil {
 			break
 		}
 		if err = agent.acquire(ctx, call != nil && call.Sent()); err == nil {
-			err = use(agent.client)
+			err = use(agent.clientAt(began))
 		}
 		if err == nil {
 			return func() { agent.release(false); leave() }, nil

@@ -41,8 +41,8 @@ type Keywords struct {
 	BecomeMethod, BecomeUser, BecomeExe, BecomeFlags string
 	// PlaybookDir is the folder in which the local connection runs.
 	PlaybookDir string
-	// ReadOnly says that the task has `changed_when: false`, its author's word that it changes nothing.
-	ReadOnly bool
+	// DeniesChange says that the task has `changed_when: false`, so that it probably changes nothing.
+	DeniesChange bool
 }
 
 const (
@@ -109,7 +109,7 @@ func (p *Pool) For(inventoryName string, keywords Keywords, variable Variables) 
 	if err != nil {
 		return nil, reported(err)
 	}
-	return &Connection{pool: p, name: inventoryName, destination: destination, role: as, readOnly: keywords.ReadOnly}, nil
+	return &Connection{pool: p, name: inventoryName, destination: destination, role: as, deniesChange: keywords.DeniesChange}, nil
 }
 
 func (p *Pool) resolveDestination(t *Target) (Destination, error) {

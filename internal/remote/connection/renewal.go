@@ -6,11 +6,13 @@ import (
 
 	"goplay/internal/base/value"
 	"goplay/internal/remote/agent"
+	"goplay/internal/remote/protocol"
 )
 
 // Ansible logs in afresh for each task, so that what one task changes applies to the next: variables, groups, limits,
 // the umask, the working folder. An agent is such a login. It is replaced after any task that may have changed what it
-// came from, and a run that changes nothing keeps its agents.
+// came from, and a run that changes nothing keeps its agents. `changed_when: false` is not believed: after such a task an
+// agent goes on only if its login comes from the system's configuration alone, and it proves that to be untouched.
 
 // Environment says what a login comes from. Each depends on more than the one before it.
 type Environment int
@@ -54,8 +56,29 @@ func (l *launch) environment() Environment {
 	return l.role.environment(l.machine.destination)
 }
 
-// generation counts, for each environment, the tasks that may have changed it.
-type generation [environments]int
+// generation counts the tasks that may have changed a machine.
+type generation struct {
+	// changes has a count for each environment.
+	changes [environments]int
+	// denied counts those with `changed_when: false`.
+	denied int
+}
+
+func (g generation) plus(other generation) generation {
+	for environment, count := range other.changes {
+		g.changes[environment] += count
+	}
+	g.denied += other.denied
+	return g
+}
+
+// changeFrom is one change to the least environment and to all after it.
+func changeFrom(least Environment) (g generation) {
+	for environment := least; environment < environments; environment++ {
+		g.changes[environment] = 1
+	}
+	return g
+}
 
 // changeLog holds each machine's generation. It is safe for concurrent use.
 type changeLog struct {
@@ -64,33 +87,32 @@ type changeLog struct {
 	generations map[string]generation
 }
 
-// record notes a change to the least environment and to all after it.
-func (l *changeLog) record(address string, least Environment) {
+func (l *changeLog) record(address string, change generation) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	counts := l.generations[address]
-	for environment := least; environment < environments; environment++ {
-		counts[environment]++
-	}
-	l.generations[address] = counts
+	l.generations[address] = l.generations[address].plus(change)
 }
 
 // current counts the controller's changes for every host, which it reaches by rsync or ssh.
 func (l *changeLog) current(address string) generation {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	counts := l.generations[address]
-	for environment, count := range l.generations[""] {
-		counts[environment] += count
-	}
-	return counts
+	return l.generations[address].plus(l.generations[""])
 }
 
 func (m *machine) generation() generation { return m.pool.changes.current(m.destination.Address) }
 
 // isOlderThan reports whether a change since the agent's start may have reached its environment.
 func (a *runningAgent) isOlderThan(g generation) bool {
-	return a.generation[a.environment] < g[a.environment]
+	return a.generation.changes[a.environment] < g.changes[a.environment]
+}
+
+// clientAt returns the client for a task that began in that generation.
+func (a *runningAgent) clientAt(g generation) *protocol.Client {
+	if a.environment != FromParent && a.generation.denied < g.denied {
+		return a.client.Doubting()
+	}
+	return a.client
 }
 
 // noteResult records what a module may have changed. The result is nil if it never came.
@@ -105,12 +127,13 @@ func (c *Connection) noteResult(result *value.Dict, dryRun bool) {
 }
 
 func (c *Connection) noteChange(confined bool) {
-	least := FromConfiguration
+	change := changeFrom(FromShell)
 	switch {
-	case c.readOnly:
-		least = FromLoginShell
 	case confined:
-		least = FromShell
+	case c.deniesChange:
+		change.denied = 1
+	default:
+		change = changeFrom(FromConfiguration)
 	}
-	c.pool.changes.record(c.destination.Address, least)
+	c.pool.changes.record(c.destination.Address, change)
 }

@@ -76,7 +76,7 @@ func (s *agentSlot) withdraw(call *protocol.Call) (untaken bool) {
 func (s *agentSlot) take(launched generation) (call *protocol.Call) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if launched[FromLoginShell] < s.generation[FromLoginShell] { // the count that every change adds to
+	if launched.changes[FromLoginShell] < s.generation.changes[FromLoginShell] { // the count that every change adds to
 		return nil
 	}
 	call, s.waiting = s.waiting, nil

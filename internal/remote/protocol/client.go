@@ -20,6 +20,7 @@ const beatsInTimeout = 10
 // Client is the controller's side of a session. It is safe for concurrent use.
 type Client struct {
 	session *session
+	doubts  bool
 }
 
 // NewClient talks to an agent that has sent its greeting. If first is not nil, its Early bytes have been written.
@@ -76,6 +77,10 @@ func (c *Client) Dismiss() {
 	c.session.fail(ErrEnded)
 }
 
+// Doubting returns a client of the same session, whose requests the agent declines unless it can prove that the host's
+// configuration is as it was at its start.
+func (c *Client) Doubting() *Client { return &Client{session: c.session, doubts: true} }
+
 func (c *Client) open(ctx context.Context, k kind, body []byte) (*stream, error) {
 	if err := c.Err(); err != nil {
 		return nil, errors.Join(ErrNotSent, err)
@@ -84,7 +89,14 @@ func (c *Client) open(ctx context.Context, k kind, body []byte) (*stream, error)
 		return nil, err
 	}
 	t := c.session.open(ctx)
-	if err := t.send(k, body); err != nil {
+	var err error
+	if c.doubts {
+		err = t.send(kindDoubt, nil)
+	}
+	if err == nil {
+		err = t.send(k, body)
+	}
+	if err != nil {
 		t.abort()
 		return nil, err
 	}

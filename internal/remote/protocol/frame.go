@@ -9,7 +9,7 @@ import (
 )
 
 // Version changes whenever the two sides would no longer understand each other.
-const Version = "3"
+const Version = "4"
 
 // MaxMessage is the size limit of one request or result. Files travel as streams, which have no limit.
 const MaxMessage = 257 << 20 // both of a command's streams at their limit, and the rest of its result
@@ -31,6 +31,7 @@ const (
 	kindSeries
 	kindDownload
 	kindDial
+	kindDoubt // goes before one of the above
 	kindPing
 
 	kindData

@@ -219,6 +219,21 @@ func TestOutputThatIsNotReadHoldsNothingUp(t *testing.T) {
 	}
 }
 
+func TestOnlyADoubtingClientAsksForProof(t *testing.T) {
+	for _, untouched := range []bool{true, false} {
+		client, _ := pair(t, &Server{
+			Untouched: func() bool { return untouched },
+			Run:       func(context.Context, *module.Request) *value.Dict { return value.NewDict(0) },
+		})
+		if _, err := call(t.Context(), client.Doubting(), &module.Request{}); errors.Is(err, ErrStale) == untouched {
+			t.Errorf("untouched is %v, and a doubting client got %v", untouched, err)
+		}
+		if _, err := call(t.Context(), client, &module.Request{}); err != nil {
+			t.Errorf("untouched is %v, and a plain client got %v", untouched, err)
+		}
+	}
+}
+
 func TestAStaleAgentRunsNothing(t *testing.T) {
 	client, _ := pair(t, &Server{Stale: func() bool { return true }})
 	if _, err := call(t.Context(), client, &module.Request{}); !errors.Is(err, ErrStale) {

@@ -17,6 +17,8 @@ type Server struct {
 	Run func(context.Context, *module.Request) *value.Dict
 	// Stale reports whether requests should be declined, so that the controller starts another agent.
 	Stale func() bool
+	// Untouched reports whether the host's configuration is sure to be as it was, for a client that doubts it.
+	Untouched func() bool
 	// Timeout is the client's, which sets the pace of heartbeats.
 	Timeout time.Duration
 }
@@ -76,11 +78,15 @@ func beat(link *session, interval time.Duration) {
 
 func (s *Server) serveStream(t *stream, declines func() bool) {
 	k, body, err := t.receive()
+	doubted := k == kindDoubt
+	if doubted {
+		k, body, err = t.receive()
+	}
 	switch {
 	case err != nil:
 	case k == kindPing:
 		t.finish(io.EOF)
-	case declines():
+	case declines() || doubted && !s.Untouched():
 		err = t.send(kindStale, nil)
 	case k == kindCall:
 		err = s.serveCall(t, body)

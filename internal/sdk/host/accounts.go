@@ -38,7 +38,7 @@ func (m *Machine) Group(nameOrID string) (*Group, error) {
 func (m *Machine) Groups() ([]Group, error) {
 	entries, err := localEntries("group", 4, "")
 	// systemd's source is on every modern host, and lists only the passing groups of its services.
-	if hasOtherSource("group", "files", "systemd") {
+	if HasOtherSource("group", "files", "systemd") {
 		if all, getentErr := m.getent(4, "group"); getentErr != nil || len(all) > 0 {
 			entries, err = all, getentErr
 		}
@@ -68,7 +68,7 @@ func (m *Machine) account(database string, width int, key string) ([]string, err
 			return entries[i], nil
 		}
 	}
-	if !hasOtherSource(database, "files") || strings.ContainsRune(key, 0) {
+	if !HasOtherSource(database, "files") || strings.ContainsRune(key, 0) {
 		return nil, nil
 	}
 	if entries, err = m.getent(width, "--", database, key); len(entries) == 0 {
@@ -115,8 +115,8 @@ func parseEntries(text string, width int, holding string) (entries [][]string) {
 	return entries
 }
 
-// hasOtherSource reports whether nsswitch.conf gives the database a source besides those named.
-func hasOtherSource(database string, known ...string) bool {
+// HasOtherSource reports whether nsswitch.conf gives the database a source besides those named.
+func HasOtherSource(database string, known ...string) bool {
 	content, _ := os.ReadFile("/etc/nsswitch.conf") // without it, the C library reads only the files
 	for line := range strings.Lines(string(content)) {
 		line, _, _ = strings.Cut(line, "#")
