@@ -90,6 +90,10 @@ conform-e2e:
 conform-playbooks: build
 	$(with_goplay) $(with_ansible) $(GO) test -count=1 -timeout 60m -tags conform ./internal/testkit/playgen $(TESTFLAGS)
 
+.PHONY: conform-calls
+conform-calls: quick
+	$(with_goplay) $(with_ansible) $(GO) test -count=1 -timeout 180m -tags conform -v ./internal/testkit/modgen/compare -run 'TestDrawnCalls/$(CASE)' $(TESTFLAGS)
+
 .PHONY: bench
 bench: quick
 	$(with_goplay) GOPLAY_TEST_ANSIBLE='$(ANSIBLE)' $(GO) test -tags bench ./internal/testkit/bench -run '^$$' -bench '$(or $(CASE),.)' -benchtime 1x

@@ -123,10 +123,19 @@ func (h *Host) awaitBoot(systemd bool) error {
 
 // Command prepares a program that runs on the host as root, without SSH.
 func (h *Host) Command(args ...string) *exec.Cmd {
-	pid, _ := os.ReadFile(filepath.Join(h.folder, "pid"))
-	cmd := exec.Command("nsenter", append([]string{"--all", "--target", string(pid), "--"}, args...)...)
+	cmd := exec.Command("nsenter", append([]string{"--all", "--target", h.pid(), "--"}, args...)...)
 	cmd.Env = []string{"HOME=/root", "USER=root", "LANG=C.UTF-8", systemPath}
 	return cmd
+}
+
+// Path is where the controller reads one of the host's files. A link to an absolute path leads out of the host, so
+// never write there.
+func (h *Host) Path(name string) string { return "/proc/" + h.pid() + "/root" + name }
+
+// pid is that of the host's first process, which changes with each boot.
+func (h *Host) pid() string {
+	pid, _ := os.ReadFile(filepath.Join(h.folder, "pid"))
+	return string(pid)
 }
 
 func (h *Host) stop() {
