@@ -2,6 +2,9 @@ module goplay
 
 go 1.26.0
 
+// Appliances have certificates with a negative serial number, which OpenSSL accepts.
+godebug x509negativeserial=1
+
 require (
 	github.com/BurntSushi/toml v1.6.0
 	github.com/GehirnInc/crypt v0.0.0-20230320061759-8cc1b52080c5

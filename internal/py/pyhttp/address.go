@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pyidna"
 	"goplay/internal/py/pyurl"
 )
 
@@ -93,7 +94,14 @@ func endpoint(authority, scheme string) (string, error) {
 	} else if _, err := strconv.Atoi(port); err != nil {
 		return "", errorf(Other, "nonnumeric port: '%s'", port)
 	}
-	return net.JoinHostPort(host, port), checkPrintable(host)
+	if err := checkPrintable(host); err != nil {
+		return "", err
+	}
+	host, err := pyidna.Encode(host)
+	if err != nil {
+		return "", errorf(BadValue, "%v", err)
+	}
+	return net.JoinHostPort(host, port), nil
 }
 
 // checkPrintable refuses what would break a request line. Python escapes nothing by itself.

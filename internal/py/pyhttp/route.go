@@ -60,26 +60,29 @@ func (r Route) Transport(server *url.URL) (*http.Transport, error) {
 
 // connect gives a connection on which to send one request. It is closed when ctx ends.
 func (r Route) connect(ctx context.Context, a *address, config tlsConfig) (net.Conn, error) {
-	scheme, authority := a.scheme, a.authority
-	server, err := endpoint(authority, scheme)
-	firstHop := server
-	if err == nil && r.Proxy != nil {
-		firstHop, err = endpoint(r.Proxy.Authority, r.Proxy.Scheme)
-	}
+	server, err := endpoint(a.authority, a.scheme)
 	if err != nil {
 		return nil, err
+	}
+	firstHop := server
+	if r.Proxy != nil {
+		if firstHop, err = endpoint(r.Proxy.Authority, r.Proxy.Scheme); err != nil {
+			return nil, err
+		}
 	}
 	conn, err := r.dial(ctx, firstHop)
 	if err != nil {
 		return nil, unreachable(err)
 	}
+	// The peer is who reads the request.
+	peer, scheme := server, a.scheme
 	if r.isTunnel(a) {
 		err = r.openTunnel(conn, server)
 	} else if r.Proxy != nil {
-		scheme, authority = r.Proxy.Scheme, r.Proxy.Authority
+		peer, scheme = firstHop, r.Proxy.Scheme
 	}
 	if err == nil && scheme == "https" {
-		name, _ := splitAuthority(authority)
+		name, _ := splitAuthority(peer)
 		secure := tls.Client(conn, config(name))
 		conn, err = secure, secure.HandshakeContext(ctx)
 	}

@@ -12,6 +12,7 @@ import (
 	"net/textproto"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -95,21 +96,41 @@ func readResponse(from *bufio.Reader, method string) (*Response, error) {
 		if err != nil {
 			return nil, err
 		}
-		whole := io.MultiReader(strings.NewReader(statusLine), bytes.NewReader(fields), from)
-		answer, err := http.ReadResponse(bufio.NewReader(whole), &http.Request{Method: method})
-		if err != nil {
-			return nil, errorf(Other, "the answer is not HTTP that goplay can read: %v", err)
-		} else if answer.StatusCode == http.StatusContinue {
+		status := statusLinePattern.FindStringSubmatch(statusLine)
+		response := &Response{Reason: fromLatin1(strings.TrimSpace(status[2]))}
+		response.Status, _ = strconv.Atoi(status[1]) // it is three digits
+		if response.Status == http.StatusContinue {
 			continue
 		}
-		// ReadResponse takes some headers out and makes others up, and a playbook may look at any.
-		header, _ := textproto.NewReader(bufio.NewReader(strings.NewReader(fromLatin1(string(fields))))).ReadMIMEHeader()
-		_, reason, _ := strings.Cut(answer.Status, " ")
-		return &Response{Status: answer.StatusCode, Reason: fromLatin1(strings.TrimSpace(reason)), Header: http.Header(header), Body: answer.Body}, nil
+		header, err := textproto.NewReader(bufio.NewReader(strings.NewReader(fromLatin1(string(fields))))).ReadMIMEHeader()
+		if err == nil {
+			response.Header = http.Header(header)
+			response.Body, err = bodyOf(response, from, method)
+		}
+		if err != nil {
+			return nil, errorf(Other, "the answer is not HTTP that goplay can read: %v", err)
+		}
+		return response, nil
 	}
 }
 
-var statusLinePattern = regexp.MustCompile(`^HTTP/\S+\s+\d{3}\s`)
+// bodyOf has net/http find the body's end. It is shown only the header that Python goes by, since it refuses odd
+// lengths and encodings that Python overlooks, and ignores the chunks of an HTTP/1.0 server.
+func bodyOf(response *Response, from io.Reader, method string) (io.ReadCloser, error) {
+	head := fmt.Sprintf("HTTP/1.1 %d\r\n", response.Status)
+	if strings.EqualFold(response.Header.Get("Transfer-Encoding"), "chunked") {
+		head += "Transfer-Encoding: chunked\r\n"
+	} else if length, err := strconv.ParseUint(response.Header.Get("Content-Length"), 10, 63); err == nil {
+		head += fmt.Sprintf("Content-Length: %d\r\n", length)
+	}
+	framed, err := http.ReadResponse(bufio.NewReader(io.MultiReader(strings.NewReader(head+"\r\n"), from)), &http.Request{Method: method})
+	if err != nil {
+		return nil, err
+	}
+	return framed.Body, nil
+}
+
+var statusLinePattern = regexp.MustCompile(`^HTTP/\S+\s+([1-9]\d\d)\s(.*)`)
 
 // readHead reads the status line, and the header lines up to and including the empty one.
 func readHead(from *bufio.Reader) (statusLine string, fields []byte, err error) {

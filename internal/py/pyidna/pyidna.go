@@ -1,5 +1,5 @@
 // Package pyidna is Python's codecs for domain names, idna and punycode. They are apart from pycodec because their
-// tables are large, and no module needs them.
+// tables are large, and of the modules only those that make requests need them.
 package pyidna
 
 import (

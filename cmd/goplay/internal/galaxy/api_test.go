@@ -152,3 +152,15 @@ func TestWithoutSecrets(t *testing.T) {
 		}
 	}
 }
+
+func TestDownloadWithoutATokenUsesNetrc(t *testing.T) {
+	netrc := filepath.Join(t.TempDir(), "netrc")
+	if err := os.WriteFile(netrc, []byte("machine localhost login ann password tulip\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("NETRC", netrc)
+	w := newWitness(t)
+	mustDownload(t, &server{}, w.foreign+"/listed")
+	mustDownload(t, &server{}, w.own+"/unlisted")
+	w.expect(t, "/listed=Basic YW5uOnR1bGlw, /unlisted=")
+}
