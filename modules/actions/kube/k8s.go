@@ -123,6 +123,9 @@ func (t *task) converge(ctx context.Context, wanted *value.Dict) (*value.Dict, e
 // report waits if the task asks for that, and describes a write.
 func (t *task) report(ctx context.Context, at place, w written) (*value.Dict, error) {
 	result := value.DictOf("changed", true, "result", nil, "method", w.method)
+	if len(w.warnings) > 0 {
+		result.Set("warnings", w.warnings)
+	}
 	var failure error
 	if t.Args.Bool("wait") && !t.Check && w.after.Len() > 0 {
 		last, done, seconds, err := t.await(ctx, at, t.patience(), t.ready)

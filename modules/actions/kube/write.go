@@ -40,6 +40,8 @@ func writeParams() []module.Param {
 type written struct {
 	method        string
 	before, after *value.Dict
+	// warnings are the server's, such as for a field that it dropped.
+	warnings []string
 }
 
 const conflictAttempts = 5
@@ -70,7 +72,7 @@ func (t *task) write(ctx context.Context, at place, wanted *value.Dict) (w writt
 		if w.method == "apply" && at.name == "" {
 			return w, fmt.Errorf("Failed to apply object: name is required to apply %s.%s", at.APIVersion, at.Kind)
 		}
-		w.after, err = t.submit(ctx, at, w, wanted)
+		w.after, err = t.submit(ctx, at, &w, wanted)
 		if attempt > 1 && w.method == "create" && at.name != "" && cluster.Code(err) == http.StatusConflict {
 			t.Warnf("%s was not found, but creating it returned a 409 Conflict error. Its kind may only stand for another, which exists.", at.name)
 			return written{method: "create", after: value.NewDict(0)}, nil
@@ -115,8 +117,9 @@ func (t *task) chooseMethod(exists bool) string {
 	return "update"
 }
 
-func (t *task) submit(ctx context.Context, at place, w written, wanted *value.Dict) (_ *value.Dict, err error) {
+func (t *task) submit(ctx context.Context, at place, w *written, wanted *value.Dict) (_ *value.Dict, err error) {
 	request := cluster.Request{Method: http.MethodPatch, Path: at.path(), Body: wanted, Query: url.Values{}}
+	request.Warn = func(text string) { w.warnings = append(w.warnings, text) }
 	switch onServer := t.Args.Dict("server_side_apply"); {
 	case w.method == "apply" && onServer != nil:
 		request.ContentType = "application/apply-patch+yaml"
@@ -144,6 +147,8 @@ func (t *task) submit(ctx context.Context, at place, w written, wanted *value.Di
 	return t.validated(ctx, request)
 }
 
+// merge tries each kind of patch until the server takes one. It refuses a strategic merge for a custom resource, but
+// also where merging would give an invalid object, such as a probe with two handlers.
 func (t *task) merge(ctx context.Context, at place, request cluster.Request) (after *value.Dict, err error) {
 	types := t.Args.Strings("merge_type")
 	if len(types) == 0 {
@@ -154,10 +159,15 @@ func (t *task) merge(ctx context.Context, at place, request cluster.Request) (af
 	}
 	for _, kind := range types {
 		request.ContentType = "application/" + kind + "-patch+json"
-		if after, err = t.validated(ctx, request); cluster.Code(err) != http.StatusUnsupportedMediaType {
+		after, err = t.validated(ctx, request)
+		code := cluster.Code(err)
+		// A plain merge replaces whole lists, so it is no answer to a lost link or to another writer.
+		if code == 0 || code == http.StatusConflict {
 			break
 		}
-		at.RefusesStrategicMerge.Store(true)
+		if code == http.StatusUnsupportedMediaType {
+			at.RefusesStrategicMerge.Store(true)
+		}
 	}
 	return after, err
 }
@@ -170,8 +180,6 @@ func (t *task) validated(ctx context.Context, request cluster.Request) (*value.D
 		return nil, errors.New("validate.version is not supported: goplay validates against the server's own schema")
 	case validate.True("strict") && validate.True("fail_on_error"):
 		request.Query.Set("fieldValidation", "Strict")
-	case validate.True("strict"):
-		request.Warn = func(text string) { t.Warnf("%s", text) }
 	}
 	return t.client.Do(ctx, request)
 }

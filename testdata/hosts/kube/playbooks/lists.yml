@@ -32,3 +32,38 @@
       register: applied
     - assert:
         that: applied.results | map(attribute='result.spec.template.spec.containers') | map('length') | list == [1, 2, 2, 1, 2, 1]
+
+- name: What an apply withdraws, and what it leaves to others
+  hosts: localhost
+  gather_facts: false
+  vars:
+    main: {name: main, image: a}
+    workload: {spec: {selector: {matchLabels: {app: own}}, template: {metadata: {labels: {app: own}}, spec: "{{ pod }}"}}}
+  module_defaults:
+    kubernetes.core.k8s: {namespace: default, api_version: apps/v1, kind: Deployment, name: own, definition: "{{ workload }}"}
+  tasks:
+    - k8s: {apply: true}
+      vars: {pod: {containers: [{name: main, image: a, args: [x], env: [{name: OURS}]}], nodeSelector: {disk: ssd}}}
+    - k8s:
+      vars: {pod: {containers: [{name: main, tty: true, env: [{name: THEIRS}]}, {name: side, image: a, stdin: true}]}}
+    - k8s: {apply: true}
+      vars: {pod: {containers: [{name: side, image: b}, {name: main, image: a, env: [{name: NEW}]}]}}
+      register: applied
+    - assert:
+        that:
+          - pod.containers | map(attribute='name') | list == ['side', 'main']
+          - pod.containers[0].stdin is undefined and pod.nodeSelector is undefined
+          - pod.containers[1].tty and pod.containers[1].args is undefined
+          - pod.containers[1].env | map(attribute='name') | list == ['NEW', 'THEIRS']
+      vars: {pod: "{{ applied.result.spec.template.spec }}"}
+
+    - name: A strategic merge would leave the volume with two sources, so a plain merge replaces the list
+      k8s: {name: volumes}
+      vars: {pod: {containers: ["{{ main }}"], volumes: ["{{ item }}"]}}
+      loop: [{name: data, emptyDir: {}}, {name: data, hostPath: {path: /srv}}]
+      register: swapped
+    - {k8s: {name: misspelt}, vars: {pod: {containers: ["{{ main }}"], hostnetwork: true}}, register: misspelt}
+    - assert:
+        that:
+          - swapped.results[1].result.spec.template.spec.volumes[0].emptyDir is undefined
+          - misspelt.warnings == ['unknown field "spec.template.spec.hostnetwork"']

@@ -87,7 +87,7 @@ type Request struct {
 	Body         value.Value
 	// Once is for a call whose 429 is a verdict rather than a request to slow down.
 	Once bool
-	// Warn, if set, hears the server's warnings.
+	// Warn, if set, hears the warnings that come with a success.
 	Warn func(text string)
 }
 
@@ -140,15 +140,15 @@ func (c *Client) send(ctx context.Context, r Request) (*value.Dict, error) {
 	if err != nil {
 		return nil, fmt.Errorf("lost the answer of %s: %w", c.config.server, err)
 	}
-	for _, warning := range response.Header.Values("Warning") {
-		if text, err := strconv.Unquote(strings.TrimPrefix(warning, "299 - ")); err == nil && r.Warn != nil {
-			r.Warn(text)
-		}
-	}
 	parsed, _ := value.ParseJSON(body)
 	answer, isDict := parsed.(*value.Dict)
 	if response.StatusCode >= http.StatusMultipleChoices {
 		return nil, &Refusal{Code: response.StatusCode, Body: string(body), Status: answer, retryAfter: response.Header.Get("Retry-After")}
+	}
+	for _, warning := range response.Header.Values("Warning") {
+		if text, err := strconv.Unquote(strings.TrimPrefix(warning, "299 - ")); err == nil && r.Warn != nil {
+			r.Warn(text)
+		}
 	}
 	if !isDict {
 		return nil, fmt.Errorf("%s answered %s with something other than a Kubernetes object", c.config.server, r.Path)

@@ -163,3 +163,50 @@ func TestTokenFollowsARedirectOnlyWithinItsServer(t *testing.T) {
 		}
 	}
 }
+
+func TestKindIsFoundInLowerCaseWithoutASingularName(t *testing.T) {
+	client := scripted(t, exchange{"/apis/batch/v1", 200, `{"resources": [{"name": "cronjobs", "singularName": "", "kind": "CronJob"}]}`})
+	if r, err := client.Find(t.Context(), "batch/v1", "cronjob"); err != nil || r.Kind != "CronJob" {
+		t.Errorf("got %v, %v", r, err)
+	}
+}
+
+// issuer is a machine whose exec plugin prints a new token each time, which names the folder that it ran in.
+type issuer struct {
+	emptyMachine
+	lifetime time.Duration
+	issued   int
+}
+
+func (m *issuer) Output(_ context.Context, command Command) ([]byte, error) {
+	m.issued++
+	expiry := time.Now().Add(m.lifetime).Format(time.RFC3339)
+	return fmt.Appendf(nil, `{"status": {"token": "%s-%d", "expirationTimestamp": "%s"}}`, command.Folder, m.issued, expiry), nil
+}
+
+func TestPluginRunsAgainOnlyWhenItsTokenIsDue(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprintf(w, `{"login": %q}`, r.Header.Get("Authorization"))
+	}))
+	defer server.Close()
+	config, err := ParseKubeconfig("/etc/east/config", fmt.Appendf(nil, `
+current-context: c
+contexts: [{name: c, context: {cluster: c, user: u}}]
+clusters: [{name: c, cluster: {server: %q}}]
+users: [{name: u, user: {exec: {command: login}}}]`, server.URL))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for lifetime, isKept := range map[time.Duration]bool{time.Hour: true, -time.Second: false} {
+		client, err := Connect(t.Context(), &issuer{lifetime: lifetime}, &Options{Kubeconfigs: []*Kubeconfig{config}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		first, _ := client.Get(t.Context(), pods(), "n", "p")
+		second, _ := client.Get(t.Context(), pods(), "n", "p")
+		client.Close()
+		if !strings.HasPrefix(second.Text("login"), "Bearer /etc/east-") || (first.Text("login") == second.Text("login")) != isKept {
+			t.Errorf("tokens that last %s: got %v, then %v", lifetime, first.Text("login"), second.Text("login"))
+		}
+	}
+}

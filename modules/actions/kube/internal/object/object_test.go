@@ -56,7 +56,10 @@ func TestApplyKeepsWhatOthersAdded(t *testing.T) {
 
 func TestReady(t *testing.T) {
 	const set = "kind: StatefulSet, spec: {replicas: 1, updateStrategy: {type: RollingUpdate}}, status: {replicas: 1, readyReplicas: 1, updatedReplicas: 1, "
+	const manual = "kind: StatefulSet, spec: {replicas: 2, updateStrategy: {type: OnDelete}}, status: "
 	for text, want := range map[string]bool{
+		manual + "{replicas: 1, readyReplicas: 1}":  false,
+		manual + "{replicas: 2, updateRevision: b}": true,
 		"kind: Pod": false,
 		"kind: Pod, status: {containerStatuses: [{ready: true}]}":                                           true,
 		"kind: Pod, status: {containerStatuses: [{ready: true}, {ready: false}]}":                           false,
@@ -70,4 +73,20 @@ func TestReady(t *testing.T) {
 			t.Errorf("%s: got %v", text, got)
 		}
 	}
+}
+
+// patched applies a JSON merge patch (RFC 7386), as the server does.
+func patched(target, patch *value.Dict) *value.Dict {
+	target = target.Copy()
+	for key, v := range patch.Named() {
+		switch v := v.(type) {
+		case nil:
+			target.Delete(key)
+		case *value.Dict:
+			target.Set(key, patched(target.Dict(key), v))
+		default:
+			target.Set(key, v)
+		}
+	}
+	return target
 }

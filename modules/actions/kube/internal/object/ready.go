@@ -22,11 +22,14 @@ func Ready(o *value.Dict) bool {
 	case "Deployment":
 		return observed && all(Count(spec, "replicas"), "replicas", "availableReplicas") && !status.True("unavailableReplicas")
 	case "DaemonSet":
-		return observed && all(Count(status, "desiredNumberScheduled"), "updatedNumberScheduled", "numberReady") && !status.True("numberUnavailable")
+		return observed && all(Count(status, "desiredNumberScheduled"), "updatedNumberScheduled", "numberReady")
 	case "StatefulSet":
-		rolled := spec.Dict("updateStrategy").Text("type") != "RollingUpdate" ||
-			status.Text("updateRevision") == status.Text("currentRevision") && all(Count(spec, "replicas"), "updatedReplicas")
-		return observed && rolled && all(Count(spec, "replicas"), "replicas", "readyReplicas")
+		if spec.Dict("updateStrategy").Text("type") == "OnDelete" {
+			// Nothing rolls out by itself, so it is enough that the pods exist.
+			return observed && all(Count(spec, "replicas"), "replicas")
+		}
+		rolled := status.Text("updateRevision") == status.Text("currentRevision")
+		return observed && rolled && all(Count(spec, "replicas"), "replicas", "updatedReplicas", "readyReplicas")
 	case "Pod":
 		containers := Dicts(status.Value("containerStatuses"))
 		for _, container := range containers {
