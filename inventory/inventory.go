@@ -33,6 +33,8 @@ type Inventory struct {
 	// distrusted holds the names that tasks made from a host's text.
 	distrusted    sync.Map
 	anyDistrusted atomic.Bool
+	// askedPlugins says that a host's variables hold some that a vars plugin gave for one task.
+	askedPlugins atomic.Bool
 
 	mu      sync.RWMutex
 	graph   *graph

@@ -53,3 +53,10 @@ func (g *graph) listing() *value.Dict {
 	}
 	return listing
 }
+
+// ForgetPluginVars makes the vars plugins that run for each task be asked again.
+func (inv *Inventory) ForgetPluginVars() {
+	if inv.askedPlugins.Load() {
+		inv.generation.Add(1)
+	}
+}

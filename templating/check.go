@@ -72,3 +72,18 @@ func (r *render) usage(what string) (usage Usage, err error) {
 	}
 	return usage, nil
 }
+
+// LookupsIn lists the lookups that the templates in v name.
+func (t *Templar) LookupsIn(v value.Value) (lookups []Use) {
+	if value.Inspect(v)&value.HoldsTemplate == 0 {
+		return nil
+	}
+	value.MapLeaves(v, false, func(leaf value.Value) value.Value {
+		if text, written := leaf.(*value.Literal); written && value.Inspect(text)&value.HoldsTemplate != 0 {
+			usage, _ := t.engine.Check(text, false) // what doesn't compile runs nothing
+			lookups = append(lookups, usage.Lookups...)
+		}
+		return leaf
+	})
+	return lookups
+}

@@ -119,6 +119,17 @@ func (e *Engine) Bind(scope Scope) *Templar {
 // Scope returns the variables that t evaluates against.
 func (t *Templar) Scope() Scope { return t.scope }
 
+// OutermostScope returns the variables of the template that led to t, through `hostvars` or a file, or else t's own.
+func (t *Templar) OutermostScope() Scope {
+	if t.caller == nil {
+		return t.scope
+	}
+	return t.caller.root.scope
+}
+
+// Monitored reports whether a Monitor follows t.
+func (t *Templar) Monitored() bool { return t.monitor != nil }
+
 // Resolve evaluates every template in v, at any depth, and opens its secrets. If there are none it returns v itself.
 func (t *Templar) Resolve(v value.Value) (value.Value, error) {
 	policy := failOnUndefined

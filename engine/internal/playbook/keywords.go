@@ -51,6 +51,11 @@ var keywordNames = [keywordCount]string{
 
 func (k Keyword) String() string { return keywordNames[k] }
 
+// Accumulates reports whether an inner value of the keyword adds to the outer ones, rather than replacing them.
+func (k Keyword) Accumulates() bool {
+	return k == Environment || k == ModuleDefaults || k == Tags || k == When
+}
+
 // owner says which keys a kind of mapping may hold.
 type owner struct {
 	name      string

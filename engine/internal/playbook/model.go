@@ -23,6 +23,8 @@ type Play struct {
 	// Context is what every step of the play inherits.
 	Context
 	Pos diag.Pos
+	// Data is the play's YAML.
+	Data *value.Dict
 	// Dir is the folder of the file that holds the play: `playbook_dir`.
 	Dir   string
 	Name  value.Value
@@ -62,6 +64,9 @@ type Block struct {
 	Body, Rescue, Always []Step
 	// Role is set on the block that holds a role's own tasks.
 	Role *Role
+	// Context and Data are set on a block that the user wrote: what it passes on, and its YAML.
+	Context *Context
+	Data    *value.Dict
 }
 
 func (*Block) step() {}
@@ -83,6 +88,8 @@ type Task struct {
 	Context
 	Pos  diag.Pos
 	Kind Kind
+	// Data is the task's YAML, or nil for one that nobody wrote.
+	Data *value.Dict
 	// Index counts the tasks before it in its play or its include, for its Address.
 	Index int
 	Name  value.Value
@@ -119,6 +126,8 @@ type Loop struct {
 type Context struct {
 	Play *Play
 	Role *Role
+	// Block is the innermost `block` around the step, or nil.
+	Block *Block
 	// Vars are the `vars` of blocks and of the task, and Params those of dynamic includes. Both are outermost first.
 	Vars, Params []*value.Dict
 	// Files are the task files that led here, outermost first.

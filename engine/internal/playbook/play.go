@@ -145,7 +145,7 @@ func (l *Loader) loadPlay(data *value.Dict, dir string, outer imported) (*Play, 
 	if err := playOwner.check(data); err != nil {
 		return nil, err
 	}
-	play := &Play{Pos: data.Pos, Dir: dir, Name: data.Value("name"), Options: pick(data, playOptions), collection: outer.collection}
+	play := &Play{Pos: data.Pos, Data: data, Dir: dir, Name: data.Value("name"), Options: pick(data, playOptions), collection: outer.collection}
 	play.terseTitles = l.Settings.Dialect.TitleOmitsRepeatedRole
 	play.VarsFiles = value.Listed(data.Value("vars_files"))
 	if play.Hosts, err = readHosts(data); err != nil {

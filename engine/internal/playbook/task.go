@@ -56,7 +56,8 @@ func (l *Loader) block(data *value.Dict, c Context) (Step, error) {
 	if err != nil {
 		return nil, err
 	}
-	block := &Block{}
+	block := &Block{Context: new(c), Data: data}
+	c.Block = block
 	parts := []*[]Step{&block.Body, &block.Rescue, &block.Always}
 	for i, key := range blockOwner.own {
 		if *parts[i], err = l.steps(data.Value(key), c, data.KeyPos(key)); err != nil {
@@ -70,7 +71,7 @@ func (l *Loader) block(data *value.Dict, c Context) (Step, error) {
 }
 
 func (l *Loader) task(data *value.Dict, outer Context) (Step, error) {
-	task := &Task{Pos: data.Pos, Name: data.Value("name"), Options: pick(data, taskOptions)}
+	task := &Task{Pos: data.Pos, Data: data, Name: data.Value("name"), Options: pick(data, taskOptions)}
 	var err error
 	if task.Context, task.OwnVars, err = l.enter(outer, data, "Task"); err != nil {
 		return nil, err

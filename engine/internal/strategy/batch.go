@@ -65,7 +65,7 @@ func (b *batch) run() (ending, error) {
 	}
 	b.warnOfReservedNames(scope)
 	k := task.Keywords{Step: &play.Context, Templar: b.Templates.Bind(scope)}
-	b.announce(b.setup, b.members, k.Bool(playbook.CheckMode, b.Settings.Check))
+	b.announce(b.setup, b.vars, b.members, k.Bool(playbook.CheckMode, b.Settings.Check))
 	if b.setup.lockstep {
 		b.runPlay(b.hosts)
 	} else {

@@ -171,7 +171,7 @@ func (r *Run) play(ctx context.Context, play *playbook.Play, address *playbook.A
 	setup.roster = r.newRoster(setup.unsorted)
 	batches, err := setup.batches()
 	if len(batches) == 0 && err == nil {
-		r.announce(setup, nil, r.Settings.Check)
+		r.announce(setup, r.Store.NewPlay(play, answers, r.Files), nil, r.Settings.Check)
 		r.Emit(&event.NoHostsMatched{})
 	}
 	for _, hosts := range batches {
@@ -187,10 +187,10 @@ func (r *Run) play(ctx context.Context, play *playbook.Play, address *playbook.A
 	return completed, err
 }
 
-func (r *Run) announce(setup *PlaySetup, hosts []*inventory.Host, check bool) {
+func (r *Run) announce(setup *PlaySetup, variables *vars.Play, hosts []*inventory.Host, check bool) {
 	r.Emit(&event.PlayStart{
 		ID: event.NewID(), Name: setup.Name, Pattern: strings.Join(setup.Patterns, ","), Pos: setup.Play.Pos,
-		Hosts: HostNames(hosts), CheckMode: check, Lockstep: setup.lockstep,
+		Hosts: HostNames(hosts), CheckMode: check, Lockstep: setup.lockstep, Source: variables,
 	})
 }
 

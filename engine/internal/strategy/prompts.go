@@ -24,7 +24,7 @@ func (r *Run) askPrompts(ctx context.Context, play *playbook.Play) (*value.Dict,
 		}
 		k := &task.Keywords{Step: &play.Context, Templar: r.Templates.Bind(scope)}
 		name := value.Str(k.Option(prompt, "name"))
-		if given, has := r.Store.Extra.Get(name); has {
+		if given, has := r.Store.ExtraVars().Get(name); has {
 			r.Hooks.Answered(name, given)
 			continue
 		}

@@ -30,6 +30,7 @@ type round struct {
 
 func (b *batch) runTask(t *playbook.Task, hosts []*hostRun, level playbook.Level, index int) {
 	b.vars.ForgetFiles()
+	b.Inventory.ForgetPluginVars()
 	r := &round{task: t, hosts: hosts, level: level, index: index}
 	first, err := b.job(r, hosts[0])
 	if err != nil {
@@ -119,6 +120,7 @@ func (b *batch) describe(t *playbook.Task, first *task.Keywords) *event.Task {
 	described := &event.Task{
 		ID: event.NewID(), Name: name, Action: t.Action, Pos: t.Pos, Handler: t.Handler, Loop: t.Loop != nil,
 		CheckMode: quiet.Bool(playbook.CheckMode, b.Settings.Check), NoLog: quiet.Bool(playbook.NoLog, b.Settings.NoLog) || quiet.Err != nil,
+		Source: t,
 	}
 	described.Tags, _ = b.Tags(b.vars, &t.Context) // reported by due
 	if !described.NoLog {

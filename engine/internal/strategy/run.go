@@ -57,7 +57,7 @@ func (r *Run) Playbook(ctx context.Context, book *playbook.Playbook) (int, error
 	if r.stats == nil {
 		r.stats, r.failed, r.unreachable = map[string]*event.HostStats{}, map[string]bool{}, map[string]bool{}
 	}
-	r.Emit(&event.PlaybookStart{Path: book.Path, Plays: len(book.Plays)})
+	r.Emit(&event.PlaybookStart{Path: book.Path, Plays: len(book.Plays), Source: book})
 	aborted := false
 	address := &playbook.Address{Level: playbook.AtPlaybook, Index: r.playbooks}
 	r.playbooks++

@@ -90,6 +90,7 @@ func (e *Execution) wording() wording { return wording{e.Settings.Dialect, e.Tas
 
 // run takes the item through its stage.
 func (e *Execution) run(ctx context.Context) (*Result, error) {
+	e.scope.Session.NextItem()
 	return e.interceptor().Item(ctx, e, e.carryOut)
 }
 
@@ -206,6 +207,7 @@ func (e *Execution) Describe(result *Result) {
 	keywords.Err = nil
 	// A no_log that can't be evaluated was still meant to hide something.
 	result.NoLog = result.NoLog || e.Call.NoLog || keywords.Bool(playbook.NoLog, e.Settings.NoLog) || keywords.Err != nil
+	result.Args = e.Call.Args
 	result.Diff = e.Call.Diff || e.Settings.Diff
 	result.Delegate, result.DelegateAddress = e.Call.DelegateTo, e.Target.shownAddress()
 	result.AlwaysShow, result.NeverShow = e.Call.AlwaysShow, e.Call.NeverShow

@@ -25,8 +25,9 @@ type Result struct {
 	Label    value.Value
 	// AllSkipped says that no item of the loop ran, which Data does not say in every dialect.
 	AllSkipped bool
-	// Action is the qualified name of what ran.
+	// Action is the qualified name of what ran, and Args its arguments.
 	Action                          string
+	Args                            *value.Dict
 	Notify                          []string
 	Delegate, DelegateAddress       string
 	DelegateFacts, Cacheable        bool
@@ -124,6 +125,7 @@ func (r *Result) Outcome(job *Job) event.Outcome {
 	}
 	if !r.NoLog {
 		outcome.AlwaysShow, outcome.NeverShow, outcome.Error = r.AlwaysShow, r.NeverShow, r.Error
+		outcome.Args = r.Args
 	}
 	return outcome
 }

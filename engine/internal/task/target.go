@@ -71,6 +71,7 @@ func (t *Target) delegateTo(name string) error {
 	if err != nil {
 		return err
 	}
+	scope.Session = e.scope.Session
 	// The delegate's variables still speak of the original host, and of the loop's item.
 	local := value.DictOf("inventory_hostname", e.Host.Name).Update(e.LoopVars)
 	e.Call.DelegateTo = name

@@ -80,10 +80,17 @@ func (j *Job) interceptor() Interceptor {
 	return j.Interceptor
 }
 
+// startSession gives the job's plugins a state of their own.
+func (j *Job) startSession() *action.Session {
+	j.Scope.Session = &action.Session{}
+	return j.Scope.Session
+}
+
 func (j *Job) warn(text string) { j.Emit(&event.Warning{Text: text}) }
 
 // Execute implements Executor.
 func (r *Runner) Execute(ctx context.Context, job *Job) (result *Result) {
+	defer job.startSession().End()
 	e := r.begin(job, job.Scope)
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -105,6 +112,7 @@ func (r *Runner) Execute(ctx context.Context, job *Job) (result *Result) {
 
 // Warm starts to connect to the job's host, so that it is ready when its turn comes.
 func (r *Runner) Warm(job *Job) {
+	defer job.startSession().End()
 	c, err := r.begin(job, job.Scope).Target.Connect()
 	if warmer, ok := c.(interface{ Warm() }); ok && err == nil {
 		warmer.Warm()
@@ -113,6 +121,7 @@ func (r *Runner) Warm(job *Job) {
 
 // ResetConnection drops the connection that the job would use.
 func (r *Runner) ResetConnection(job *Job) error {
+	defer job.startSession().End()
 	e := r.begin(job, job.Scope)
 	if err := e.Target.Delegate(); err != nil {
 		return err

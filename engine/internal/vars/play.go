@@ -21,7 +21,7 @@ type Play struct {
 	store  *Store
 	loader *datafile.Loader
 	play   *playbook.Play
-	vars   []*value.Dict
+	vars   atomic.Pointer[[]*value.Dict]
 	public atomic.Pointer[roleLayers]
 	hosts  atomic.Pointer[PlayHosts]
 	roles  sync.Map // *playbook.Role → *roleLayers
@@ -33,11 +33,27 @@ type PlayHosts struct{ All, Active, Batch func() *value.List }
 
 // NewPlay makes a play's variables. Answers holds those of vars_prompt.
 func (s *Store) NewPlay(play *playbook.Play, answers *value.Dict, loader *datafile.Loader) *Play {
-	p := &Play{store: s, loader: loader, play: play, vars: stack(nil, play.Vars, answers)}
+	p := &Play{store: s, loader: loader, play: play}
+	p.vars.Store(new(stack(nil, play.Vars, answers)))
 	p.public.Store(&noRoles)
 	p.Publish(play.Roles)
 	return p
 }
+
+// Definition returns the play as it was loaded.
+func (p *Play) Definition() *playbook.Play { return p.play }
+
+// Vars returns the play's own variables, with the answers to its prompts.
+func (p *Play) Vars() *value.Dict {
+	all := &value.Dict{}
+	for _, layer := range *p.vars.Load() {
+		all.Update(layer)
+	}
+	return all
+}
+
+// SetVars replaces them, as a callback plugin may.
+func (p *Play) SetVars(variables *value.Dict) { p.vars.Store(&[]*value.Dict{variables}) }
 
 // Publish shows the variables of roles to the rest of the play.
 func (p *Play) Publish(roles []*playbook.Role) {

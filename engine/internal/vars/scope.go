@@ -3,6 +3,7 @@ package vars
 import (
 	"goplay/engine/internal/playbook"
 	"goplay/internal/base/value"
+	"goplay/internal/sdk/action"
 	"goplay/inventory"
 )
 
@@ -52,6 +53,8 @@ type Scope struct {
 	implied func(name string) (value.Value, bool)
 	// TaskFile is the file of the running task, which ends the search path.
 	TaskFile string
+	// Session is set while a task runs.
+	Session *action.Session
 }
 
 // HostScope returns a host's variables outside any play. The host may be nil.
@@ -93,6 +96,9 @@ func (s *Scope) Implying(implied func(name string) (value.Value, bool)) *Scope {
 	return &inner
 }
 
+// InPlay is false for a host's own variables, as `hostvars` has them.
+func (s *Scope) InPlay() bool { return s.play != nil }
+
 // Layers returns the dicts of one level, lowest first.
 func (s *Scope) Layers(level Level) []*value.Dict {
 	switch level {
@@ -119,7 +125,7 @@ func (s *Scope) Layers(level Level) []*value.Dict {
 	case RoleParams:
 		return s.roles.params
 	case ExtraVars:
-		return []*value.Dict{s.store.Extra}
+		return []*value.Dict{s.store.ExtraVars()}
 	case PlayVars, TaskVars, IncludeParams:
 		return s.playLayers(level)
 	}
@@ -131,7 +137,7 @@ func (s *Scope) playLayers(level Level) []*value.Dict {
 	case s.play == nil:
 		return nil
 	case level == PlayVars:
-		return s.play.vars
+		return *s.play.vars.Load()
 	case level == TaskVars:
 		return s.step.Vars
 	}
@@ -140,6 +146,9 @@ func (s *Scope) playLayers(level Level) []*value.Dict {
 
 // Lookup returns a variable as it was written.
 func (s *Scope) Lookup(name string) (value.Value, bool) {
+	if v, ok := s.Session.Assigned().Get(name); ok {
+		return v, true
+	}
 	if v, ok := s.local.get(name); ok {
 		return v, true
 	}

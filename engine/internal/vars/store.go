@@ -2,6 +2,7 @@
 package vars
 
 import (
+	"cmp"
 	"sync"
 	"sync/atomic"
 
@@ -11,8 +12,7 @@ import (
 	"goplay/templating"
 )
 
-// Store holds what outlives a play: extra variables, and what each host has gained. One goroutine at a time writes
-// to it, and any number read.
+// Store holds what outlives a play: extra variables, and what each host has gained. It is safe for concurrent use.
 type Store struct {
 	Settings  *settings.Settings
 	Inventory *inventory.Inventory
@@ -27,6 +27,8 @@ type Store struct {
 	// playbookDirs are the folders whose group_vars and host_vars count. The last is `playbook_dir`.
 	playbookDirs []string
 	hostvars     *hostVars
+	// replacedExtra takes the place of Extra once a callback plugin has changed that.
+	replacedExtra atomic.Pointer[value.Dict]
 	// heldGroups is `groups` while HoldGroups lasts.
 	heldGroups atomic.Pointer[value.Dict]
 }
@@ -106,10 +108,21 @@ func (s *Store) slot(host string) *atomic.Pointer[hostState] {
 
 func (s *Store) change(host string, apply func(*hostState)) {
 	slot := s.slot(host)
-	state := *slot.Load()
-	apply(&state)
-	slot.Store(&state)
+	for {
+		old := slot.Load()
+		state := *old
+		apply(&state)
+		if slot.CompareAndSwap(old, &state) {
+			return
+		}
+	}
 }
+
+// ExtraVars returns the extra variables.
+func (s *Store) ExtraVars() *value.Dict { return cmp.Or(s.replacedExtra.Load(), s.Extra) }
+
+// SetExtraVars replaces them.
+func (s *Store) SetExtraVars(variables *value.Dict) { s.replacedExtra.Store(variables) }
 
 func (h *hostState) setFacts(facts *value.Dict) {
 	h.facts, h.injected, h.namespaced = facts, Injectable(facts), nil

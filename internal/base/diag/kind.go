@@ -13,6 +13,10 @@ const (
 	NeedsVariables Kind = "needs variables"
 	// UnknownParameter is an argument that its module doesn't take.
 	UnknownParameter Kind = "unknown parameter"
+	// NeedsAnsible is a host that only Ansible's own connection reaches. Nothing has been done on it.
+	NeedsAnsible Kind = "needs Ansible"
+	// Unavailable is something that goplay can't run on this controller. Its message holds none of a task's values.
+	Unavailable Kind = "unavailable"
 )
 
 // kinded is an error that may know its kind.

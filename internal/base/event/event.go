@@ -28,7 +28,11 @@ type Task struct {
 	Loop           bool
 	CheckMode      bool
 	NoLog          bool
+	Source         Source
 }
+
+// Source is the engine's own object behind an event, which it describes to callback plugins.
+type Source any
 
 // Status is how a task ended on a host.
 type Status uint8
@@ -43,8 +47,9 @@ const (
 
 // PlaybookStart opens each playbook named on the command line.
 type PlaybookStart struct {
-	Path  string
-	Plays int
+	Path   string
+	Plays  int
+	Source Source
 }
 
 // PlayStart opens a play, once for each batch of `serial`.
@@ -56,6 +61,7 @@ type PlayStart struct {
 	CheckMode bool
 	// Lockstep is false under the free strategies, where results of several tasks interleave.
 	Lockstep bool
+	Source   Source
 }
 
 // NoHostsMatched follows the start of a play that has no hosts.
@@ -86,6 +92,8 @@ type Outcome struct {
 	// Data is the result as a callback of Ansible's gets it: without `failed`, `skipped` and internal keys, but with
 	// `warnings`, `deprecations`, `diff`, `invocation` and, after a loop, `results`.
 	Data *value.Dict
+	// Args are the task's arguments as they were evaluated, or nil.
+	Args *value.Dict
 	// AlwaysShow asks for Data at any verbosity, indented, as debug does. NeverShow is the opposite, as for facts.
 	AlwaysShow, NeverShow bool
 	// Error is the fault in the user's input that failed the task, if one did. See diag.Locate.
