@@ -1,15 +1,13 @@
 package yaml
 
 import (
-	"encoding/base64"
 	"fmt"
 	"slices"
 	"strings"
 
-	goyaml "go.yaml.in/yaml/v4"
-
 	"goplay/internal/base/diag"
 	"goplay/internal/base/value"
+	"goplay/internal/py/pybase64"
 )
 
 // Aliases share their value, but whatever later walks the document pays for each use. So a document may expand to
@@ -17,15 +15,13 @@ import (
 const (
 	baseExpansion    = 1_000_000
 	expansionPerByte = 4
-	maxDepth         = 500
 )
 
-// builder turns the library's nodes into values.
+// builder turns nodes into values.
 type builder struct {
 	Options
-	anchors         map[*goyaml.Node]*anchored
+	anchors         map[*node]*anchored
 	size, sizeLimit int
-	depth           int
 }
 
 type anchored struct {
@@ -38,23 +34,21 @@ func newBuilder(text []byte, options Options) *builder {
 	return &builder{Options: options, sizeLimit: baseExpansion + expansionPerByte*len(text)}
 }
 
-func (b *builder) pos(n *goyaml.Node) diag.Pos {
-	return diag.Pos{File: b.File, Line: int32(n.Line), Column: int32(n.Column)}
-}
+func (b *builder) pos(n *node) diag.Pos { return n.start.in(b.File) }
 
-func (b *builder) fail(n *goyaml.Node, format string, args ...any) *diag.Error {
+func (b *builder) fail(n *node, format string, args ...any) *diag.Error {
 	return syntaxError(b.pos(n), fmt.Sprintf(format, args...))
 }
 
-func (b *builder) build(n *goyaml.Node, unsafe bool) (value.Value, error) {
-	if n.Kind == goyaml.AliasNode {
+func (b *builder) build(n *node, unsafe bool) (value.Value, error) {
+	if n.kind == aliasNode {
 		return b.alias(n, unsafe)
 	}
-	if n.Anchor == "" {
+	if n.anchor == "" {
 		return b.construct(n, unsafe)
 	}
 	if b.anchors == nil {
-		b.anchors = map[*goyaml.Node]*anchored{}
+		b.anchors = map[*node]*anchored{}
 	}
 	anchor, before := &anchored{}, b.size
 	b.anchors[n] = anchor
@@ -63,13 +57,13 @@ func (b *builder) build(n *goyaml.Node, unsafe bool) (value.Value, error) {
 	return v, err
 }
 
-func (b *builder) alias(n *goyaml.Node, unsafe bool) (value.Value, error) {
-	anchor := b.anchors[n.Alias]
+func (b *builder) alias(n *node, unsafe bool) (value.Value, error) {
+	anchor := b.anchors[n.children[0]]
 	if anchor == nil {
-		return b.build(n.Alias, unsafe)
+		return b.build(n.children[0], unsafe)
 	}
 	if !anchor.done {
-		return nil, b.fail(n, "the alias *%s is inside the value that it names", n.Value)
+		return nil, b.fail(n, "the alias *%s is inside the value that it names", n.text)
 	}
 	if b.size += anchor.size; b.size > b.sizeLimit {
 		return nil, b.fail(n, "aliases expand this document to more than %d values", b.sizeLimit)
@@ -80,30 +74,22 @@ func (b *builder) alias(n *goyaml.Node, unsafe bool) (value.Value, error) {
 	return anchor.value, nil
 }
 
-func explicitTag(n *goyaml.Node) string {
-	if n.Style&goyaml.TaggedStyle != 0 {
-		return n.Tag
+func (b *builder) construct(n *node, unsafe bool) (value.Value, error) {
+	b.size += 1 + len(n.text)/32
+	tag := n.tag
+	if tag == unspecificTag {
+		tag = ""
 	}
-	return ""
-}
-
-func (b *builder) construct(n *goyaml.Node, unsafe bool) (value.Value, error) {
-	b.size += 1 + len(n.Value)/32
-	tag := explicitTag(n)
 	if tag == "!unsafe" && b.Vault != nil {
-		if n.Kind == goyaml.ScalarNode {
-			return value.Unsafe(n.Value), nil
+		if n.kind == scalarNode {
+			return value.Unsafe(n.text), nil
 		}
 		tag, unsafe = "", true
 	}
-	if n.Kind == goyaml.ScalarNode {
+	if n.kind == scalarNode {
 		return b.scalar(n, tag, unsafe)
 	}
-	if b.depth++; b.depth > maxDepth {
-		return nil, b.fail(n, "values are nested more than %d deep", maxDepth)
-	}
-	defer func() { b.depth-- }()
-	switch isMap := n.Kind == goyaml.MappingNode; {
+	switch isMap := n.kind == mappingNode; {
 	case isMap && (tag == "" || tag == "!!map" || tag == "!!python/dict"):
 		return b.mapping(n, unsafe)
 	case isMap && tag == "!!set":
@@ -124,13 +110,13 @@ func (b *builder) construct(n *goyaml.Node, unsafe bool) (value.Value, error) {
 	return nil, b.unknownTag(n)
 }
 
-func (b *builder) unknownTag(n *goyaml.Node) error {
-	return b.fail(n, "could not determine a constructor for the tag '%s'", strings.Replace(n.Tag, "!!", "tag:yaml.org,2002:", 1))
+func (b *builder) unknownTag(n *node) error {
+	return b.fail(n, "could not determine a constructor for the tag '%s'", strings.Replace(n.tag, "!!", standardTags, 1))
 }
 
-func (b *builder) sequence(n *goyaml.Node, unsafe bool) (list *value.List, err error) {
-	list = &value.List{Items: make([]value.Value, len(n.Content)), Pos: b.pos(n)}
-	for i, child := range n.Content {
+func (b *builder) sequence(n *node, unsafe bool) (list *value.List, err error) {
+	list = &value.List{Items: make([]value.Value, len(n.children)), Pos: b.pos(n)}
+	for i, child := range n.children {
 		if list.Items[i], err = b.build(child, unsafe); err != nil {
 			return nil, err
 		}
@@ -138,7 +124,7 @@ func (b *builder) sequence(n *goyaml.Node, unsafe bool) (list *value.List, err e
 	return list, nil
 }
 
-func (b *builder) pairs(n *goyaml.Node, unsafe bool) (value.Value, error) {
+func (b *builder) pairs(n *node, unsafe bool) (value.Value, error) {
 	list, err := b.sequence(n, unsafe)
 	if err != nil {
 		return nil, err
@@ -146,7 +132,7 @@ func (b *builder) pairs(n *goyaml.Node, unsafe bool) (value.Value, error) {
 	for i, item := range list.Items {
 		pair, _ := item.(*value.Dict)
 		if pair.Len() != 1 {
-			return nil, b.fail(n.Content[i], "expected a mapping of length 1")
+			return nil, b.fail(n.children[i], "expected a mapping of length 1")
 		}
 		key, v := pair.At(0)
 		list.Items[i] = value.Tuple{key, v}
@@ -154,15 +140,15 @@ func (b *builder) pairs(n *goyaml.Node, unsafe bool) (value.Value, error) {
 	return list, nil
 }
 
-func isMergeKey(n *goyaml.Node) bool {
-	return n.Kind == goyaml.ScalarNode && (n.Value == "<<" && n.Style == 0 || explicitTag(n) == "!!merge")
+func isMergeKey(n *node) bool {
+	return n.kind == scalarNode && (n.text == "<<" && n.isImplicit() || n.tag == "!!merge")
 }
 
-func (b *builder) mapping(n *goyaml.Node, unsafe bool) (*value.Dict, error) {
-	own := value.NewDict(len(n.Content) / 2)
+func (b *builder) mapping(n *node, unsafe bool) (*value.Dict, error) {
+	own := value.NewDict(len(n.children) / 2)
 	var merged *value.Dict
-	for i := 0; i+1 < len(n.Content); i += 2 {
-		keyNode, valueNode := n.Content[i], n.Content[i+1]
+	for i := 0; i+1 < len(n.children); i += 2 {
+		keyNode, valueNode := n.children[i], n.children[i+1]
 		var key value.Value
 		var err error
 		if !isMergeKey(keyNode) {
@@ -190,13 +176,13 @@ func (b *builder) mapping(n *goyaml.Node, unsafe bool) (*value.Dict, error) {
 	return own, nil
 }
 
-func (b *builder) store(d *value.Dict, key, v value.Value, mapping, keyNode *goyaml.Node) error {
+func (b *builder) store(d *value.Dict, key, v value.Value, mapping, keyNode *node) error {
 	before := d.Len()
 	if d.PutAt(key, v, b.pos(keyNode)); d.Len() > before || b.Warn == nil && !b.RefuseDuplicates {
 		return nil
 	}
 	message := fmt.Sprintf("While constructing a mapping from %s, line %d, column %d, found a duplicate dict key (%s).",
-		b.File, mapping.Line, mapping.Column, value.Str(key))
+		b.File, b.pos(mapping).Line, b.pos(mapping).Column, value.Str(key))
 	if b.RefuseDuplicates {
 		return b.fail(keyNode, "%s", message)
 	}
@@ -205,7 +191,7 @@ func (b *builder) store(d *value.Dict, key, v value.Value, mapping, keyNode *goy
 }
 
 // merge applies a << key. Of several sources, the first wins.
-func (b *builder) merge(into *value.Dict, sources value.Value, n *goyaml.Node) (*value.Dict, error) {
+func (b *builder) merge(into *value.Dict, sources value.Value, n *node) (*value.Dict, error) {
 	if into == nil {
 		into = value.NewDict(0)
 	}
@@ -223,13 +209,16 @@ func (b *builder) merge(into *value.Dict, sources value.Value, n *goyaml.Node) (
 	return into, nil
 }
 
-func (b *builder) key(n *goyaml.Node, unsafe bool) (value.Value, error) {
-	if n.Kind == goyaml.ScalarNode && n.Style == 0 && n.Anchor == "" && !unsafe && !mayBeTyped(n.Value) {
+func (b *builder) key(n *node, unsafe bool) (value.Value, error) {
+	if n.kind == scalarNode && n.isImplicit() && n.anchor == "" && !unsafe && !mayBeTyped(n.text) {
 		b.size++
-		return n.Value, nil // the common case, without a Literal to throw away
+		return n.text, nil // the common case, without a Literal to throw away
 	}
 	key, err := b.build(n, unsafe)
-	switch key.(type) {
+	switch key := key.(type) {
+	case *value.Vaulted:
+		text, err := key.Open() // a key is found by its text
+		return &value.Literal{Text: text, Pos: key.Pos, Tainted: true, Secret: key}, err
 	case *value.Dict:
 		return nil, b.fail(n, "found unacceptable key (unhashable type: 'dict')").WithHint(quoteTemplateHint)
 	case *value.List:
@@ -238,34 +227,25 @@ func (b *builder) key(n *goyaml.Node, unsafe bool) (value.Value, error) {
 	return key, err
 }
 
-func (b *builder) text(n *goyaml.Node, unsafe bool) value.Value {
+func (b *builder) text(n *node, unsafe bool) value.Value {
 	if unsafe {
-		return value.Unsafe(n.Value)
+		return value.Unsafe(n.text)
 	}
 	if !b.Trusted {
-		return n.Value
+		return n.text
 	}
-	literal := value.Trusted(n.Value, b.pos(n))
-	switch n.Style &^ goyaml.TaggedStyle {
-	case goyaml.SingleQuotedStyle:
-		literal.Style = '\''
-	case goyaml.DoubleQuotedStyle:
-		literal.Style = '"'
-	case goyaml.LiteralStyle:
-		literal.Style = '|'
-	case goyaml.FoldedStyle:
-		literal.Style = '>'
-	}
+	literal := value.Trusted(n.text, b.pos(n))
+	literal.Style = n.style
 	return literal
 }
 
-func (b *builder) scalar(n *goyaml.Node, tag string, unsafe bool) (value.Value, error) {
+func (b *builder) scalar(n *node, tag string, unsafe bool) (value.Value, error) {
 	switch tag {
 	case "":
-		if n.Style != 0 {
+		if !n.isImplicit() {
 			return b.text(n, unsafe), nil
 		}
-		v, typed, err := resolve(n.Value)
+		v, typed, err := resolve(n.text)
 		if err != nil {
 			return nil, b.fail(n, "%s", err).WithHint("Quote the value if it is text.")
 		}
@@ -279,18 +259,18 @@ func (b *builder) scalar(n *goyaml.Node, tag string, unsafe bool) (value.Value, 
 		if b.Vault == nil {
 			break
 		}
-		return Vaulted(n.Value, b.pos(n), b.Vault), nil
+		return Vaulted(n.text, b.pos(n), b.Vault), nil
 	case "!!binary":
-		decoded, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(n.Value), ""))
+		decoded, err := pybase64.Decode(n.text)
 		if err != nil {
 			return nil, b.fail(n, "failed to decode base64 data: %s", err)
 		}
 		return value.Bytes(decoded), nil
 	case "!!null", "!!bool", "!!int", "!!float", "!!timestamp":
-		if v, ok := convert(tag, n.Value); ok {
+		if v, ok := convert(tag, n.text); ok {
 			return v, nil
 		}
-		return nil, b.fail(n, "%q is not a valid %s", n.Value, tag)
+		return nil, b.fail(n, "%q is not a valid %s", n.text, tag)
 	}
 	return nil, b.unknownTag(n)
 }

@@ -1,6 +1,8 @@
 package yaml
 
 import (
+	"encoding/json"
+	"os"
 	"strings"
 	"testing"
 
@@ -41,4 +43,48 @@ func TestErrors(t *testing.T) {
 			t.Errorf("%q: got %v at %s, want %s", text, err, pos, want)
 		}
 	}
+}
+
+// conformanceFile has a line for each text: the text as JSON, a tab, and what PyYAML with libyaml reads from it.
+const conformanceFile = "testdata/libyaml.txt"
+
+func TestReadsWhatLibyamlReads(t *testing.T) {
+	content, err := os.ReadFile(conformanceFile)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(content)) {
+		quoted, want, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
+		var text string
+		if err := json.Unmarshal([]byte(quoted), &text); err != nil {
+			t.Fatal(err)
+		}
+		got := "fails"
+		documents, err := ParseAll([]byte(text), Options{})
+		if err == nil {
+			got = value.Repr(value.NewList(documents...))
+		}
+		if got != want {
+			t.Errorf("%s: got %s (%v), want %s", quoted, got, err, want)
+		}
+	}
+}
+
+func TestDeepNestingIsRefused(t *testing.T) {
+	for _, opening := range []string{"[", "{a: ", "- ", "[\n", "? "} {
+		_, err := Parse([]byte(strings.Repeat(opening, 200_000)), Options{})
+		if err == nil || !strings.Contains(err.Error(), "nested more than 500 deep") {
+			t.Errorf("%q: got %v", opening, err)
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add("%YAML 1.1\n--- !!map\n? &a [b, {c: 'd'}]\n: >+\n  e\nf: \"\\x41\"\n<<: *a\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		_, err := ParseAll([]byte(text), Options{File: "f"})
+		if pos, _ := diag.Locate(err); err != nil && pos.Line == 0 {
+			t.Errorf("the error has no place: %v", err)
+		}
+	})
 }

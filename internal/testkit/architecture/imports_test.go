@@ -48,7 +48,7 @@ var importRules = []struct {
 		why:  "the agent stays small",
 		from: []string{"goplay/cmd/goplay-agent"},
 		forbidden: []string{
-			"goplay/templating", "goplay/inventory", "goplay/modules/actions", "goplay/internal/format/yaml", "go.yaml.in", "k8s.io",
+			"goplay/templating", "goplay/inventory", "goplay/modules/actions", "goplay/internal/format/yaml", "k8s.io",
 			"github.com/spf13/cobra",
 		},
 	},
