@@ -9,6 +9,7 @@ import (
 
 	"goplay/internal/base/diag"
 	"goplay/internal/base/value"
+	"goplay/internal/format/input"
 )
 
 // readScript runs an executable source.
@@ -30,7 +31,7 @@ func (r *reader) runScript(path string, args ...string) (*value.Dict, error) {
 	var stderr bytes.Buffer
 	command := exec.Command(path, args...)
 	command.Stderr = &stderr
-	stdout, err := command.Output()
+	stdout, err := input.Output(command)
 	if _, ran := errors.AsType[*exec.ExitError](err); ran {
 		return nil, diag.Errorf(diag.Pos{}, "Inventory script (%s) had an execution error: %s", path, stderr.String())
 	} else if err != nil {

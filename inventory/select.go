@@ -3,11 +3,11 @@ package inventory
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
 	"goplay/internal/base/diag"
+	"goplay/internal/format/input"
 )
 
 // Select returns the hosts that match a pattern and --limit, in inventory order. The caller owns the slice.
@@ -62,7 +62,7 @@ func limitTerms(limit string) (terms []string, err error) {
 			terms = append(terms, term)
 			continue
 		}
-		content, err := os.ReadFile(path)
+		content, err := input.ReadFile(path)
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil, diag.Errorf(diag.Pos{}, "Unable to find limit file %s", path)
 		} else if err != nil {

@@ -1,11 +1,14 @@
 package inventory
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/BurntSushi/toml"
@@ -21,6 +24,9 @@ func (r *reader) readTOML(from source) error {
 	}
 	content, _, err := r.inv.options.Loader.Read(from.name)
 	if err != nil {
+		return err
+	}
+	if err := checkTOMLDepth(content, from.name); err != nil {
 		return err
 	}
 	var tables map[string]any
@@ -50,6 +56,43 @@ func (r *reader) readTOML(from source) error {
 		}
 	}
 	return r.addTrees(groups, nil)
+}
+
+const maxTOMLDepth = 500
+
+// tomlStructure matches strings and comments, in which nothing counts, and the characters that open and close a level.
+var tomlStructure = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`"""(?s:\\.|.)*?"{3,5}|'''(?s:.)*?'{3,5}|"(?:\\.|[^"\n])*"|'[^'\n]*'|#.*|[\[\]{}.,\n]`)
+})
+
+// checkTOMLDepth counts brackets and the dots of keys, which the library follows until it runs out of memory.
+func checkTOMLDepth(content []byte, file string) error {
+	var outer []int // the depth at each open bracket
+	depth, offset := 0, 0
+	for depth <= maxTOMLDepth {
+		match := tomlStructure().FindIndex(content[offset:])
+		if match == nil {
+			return nil
+		}
+		symbol := content[offset+match[0]]
+		offset += match[1]
+		switch {
+		case symbol == '.':
+			depth++
+		case symbol == '[' || symbol == '{':
+			depth++
+			outer = append(outer, depth)
+		case len(outer) == 0 && symbol == '\n':
+			depth = 0
+		case len(outer) > 0 && symbol == ',':
+			depth = outer[len(outer)-1]
+		case len(outer) > 0 && (symbol == ']' || symbol == '}'):
+			outer = outer[:len(outer)-1]
+		}
+	}
+	line := 1 + bytes.Count(content[:offset], []byte("\n"))
+	column := offset - 1 - bytes.LastIndexByte(content[:offset], '\n')
+	return diag.Errorf(diag.Pos{File: file, Line: int32(line), Column: int32(column)}, "values are nested more than %d deep", maxTOMLDepth)
 }
 
 // keyOrder says where each key first appears, since the library gives Go maps and the order of hosts matters.

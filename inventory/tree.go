@@ -32,7 +32,7 @@ func (r *reader) readYAML(from source) error {
 // addTrees adds each group of a mapping, under parent if there is one.
 func (r *reader) addTrees(groups *value.Dict, parent *group) error {
 	for key, definition := range groups.All() {
-		name, isText := key.(string)
+		name, isText := value.AsString(key)
 		if !isText {
 			return diag.Errorf(groups.Pos, "Invalid group name supplied, expected a string but got %s for %s", value.TypeName(key), value.Str(key))
 		}
@@ -92,7 +92,7 @@ func (r *reader) addSections(target *group, sections *value.Dict) error {
 
 func (r *reader) addHostEntries(entries *value.Dict, target *group) error {
 	for key, content := range entries.All() {
-		pattern, isText := key.(string)
+		pattern, isText := value.AsString(key)
 		if !isText {
 			return diag.Errorf(entries.Pos, "Host pattern %s must be a string. Enclose integers/floats in quotation marks.", value.Str(key))
 		}

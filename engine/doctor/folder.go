@@ -12,6 +12,7 @@ import (
 	"goplay/internal/base/diag"
 	"goplay/internal/base/names"
 	"goplay/internal/base/value"
+	"goplay/internal/format/input"
 )
 
 // Folder inspects every playbook under root, then the roles that none of them uses, and the inventories' variables.
@@ -51,7 +52,7 @@ func (in *Inspector) Folder(root string) {
 }
 
 func (in *Inspector) isPlaybook(path string) bool {
-	text, err := os.ReadFile(path)
+	text, err := input.ReadFile(path)
 	if err != nil || !strings.Contains(string(text), "hosts:") && !strings.Contains(string(text), "import_playbook") {
 		return false
 	}
@@ -87,7 +88,7 @@ var versionLine = sync.OnceValue(func() *regexp.Regexp {
 func (in *Inspector) versionHints(dir string) {
 	for _, name := range []string{"requirements.txt", "meta/runtime.yml", "meta/main.yml"} {
 		path := filepath.Join(dir, name)
-		text, _ := os.ReadFile(path) // each is optional
+		text, _ := input.ReadFile(path) // each is optional
 		for i, line := range strings.Split(string(text), "\n") {
 			if match := versionLine().FindStringSubmatch(line); match != nil {
 				in.add(Version, strings.TrimSpace(match[1]), "", diag.Pos{File: path, Line: int32(i + 1), Column: 1})

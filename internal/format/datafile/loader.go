@@ -5,12 +5,12 @@ import (
 	"bytes"
 	"errors"
 	"io/fs"
-	"os"
 	"strings"
 	"sync"
 
 	"goplay/internal/base/diag"
 	"goplay/internal/base/value"
+	"goplay/internal/format/input"
 	"goplay/internal/format/vault"
 	"goplay/internal/format/yaml"
 )
@@ -58,7 +58,7 @@ func (l *Loader) Read(path string) (content []byte, wasVault bool, err error) {
 	if err := l.Settled(path); err != nil {
 		return nil, false, err
 	}
-	content, err = os.ReadFile(path)
+	content, err = input.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, false, &diag.Error{Kind: diag.MissingInput, Cause: err, Message: "Unable to retrieve file contents\nCould not find or access '" + path + "'"}
 	}

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"goplay/internal/base/diag"
+	"goplay/internal/format/input"
 	"goplay/internal/py/configparser"
 	"goplay/internal/py/pypath"
 )
@@ -48,7 +49,10 @@ func findConfigFile() (file *configFile, warnings []string, err error) {
 	local := pypath.Abs("ansible.cfg")
 	candidates = append(candidates, local, AbsolutePath("~/.ansible.cfg"), "/etc/ansible/ansible.cfg")
 	for i, candidate := range candidates {
-		content, err := os.ReadFile(candidate)
+		content, err := input.ReadFile(candidate)
+		if errors.Is(err, input.ErrTooLarge) {
+			return nil, nil, optionError(diag.Pos{}, "Error reading config file (%s): %s", candidate, input.ErrTooLarge)
+		}
 		if err != nil {
 			continue
 		}

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"goplay/internal/format/input"
 	"goplay/internal/format/settings"
 )
 
@@ -114,7 +115,7 @@ func readPassword(path, label string, earlier []Secret) (string, error) {
 	if err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
 		return runPasswordScript(path, label)
 	}
-	content, err := os.ReadFile(path)
+	content, err := input.ReadFile(path)
 	if err == nil && IsEncrypted(content) {
 		content, _, err = (&Keyring{Secrets: earlier}).Open(content)
 		content = bytes.Trim(content, "\r\n")
@@ -139,7 +140,7 @@ func runPasswordScript(path, label string) (string, error) {
 	if isClient && label != "" {
 		command.Args = append(command.Args, "--vault-id", label)
 	}
-	output, err := command.Output()
+	output, err := input.Output(command)
 	password := strings.Trim(string(output), "\r\n")
 	switch exit, ran := errors.AsType[*exec.ExitError](err); {
 	case ran && isClient && exit.ExitCode() == unknownID:

@@ -5,11 +5,11 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"os"
 	"path"
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/format/input"
 	"goplay/internal/py/shlex"
 	"goplay/internal/sdk/action"
 	"goplay/internal/sdk/module"
@@ -91,7 +91,7 @@ func loadScript(call *action.Call, args module.Args, forHost *value.Dict) ([]byt
 		return nil, err
 	}
 	if !args.Bool("decrypt") {
-		return os.ReadFile(file)
+		return input.ReadFile(file)
 	}
 	content, _, err := call.ReadFile(file)
 	return content, err

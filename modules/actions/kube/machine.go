@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"goplay/internal/base/value"
+	"goplay/internal/format/input"
 	"goplay/internal/py/pwd"
 	"goplay/internal/py/pypath"
 	"goplay/internal/py/pysocket"
@@ -81,7 +82,7 @@ func (m *machine) Getenv(name string) string {
 
 func (m *machine) ReadFile(ctx context.Context, path string) ([]byte, error) {
 	if m.connection == nil {
-		return os.ReadFile(path)
+		return input.ReadFile(path)
 	}
 	var content bytes.Buffer
 	err := m.connection.Download(ctx, path, &content)

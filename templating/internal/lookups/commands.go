@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/format/input"
 	"goplay/templating/internal/py"
 )
 
@@ -35,7 +36,7 @@ func run(c Context, name, commandLine string) (string, error) {
 	}
 	command := exec.Command("/bin/sh", "-c", commandLine)
 	command.Dir, command.Stderr = playbookDir(c), os.Stderr
-	output, err := command.Output()
+	output, err := input.Output(command)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		return "", fmt.Errorf("lookup_plugin.%s(%s) returned %d", name, commandLine, exit.ExitCode())
 	}

@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"goplay/internal/base/value"
+	"goplay/internal/format/input"
 	"goplay/internal/py/pypath"
 	"goplay/internal/py/pyrandom"
 	"goplay/templating/internal/passwords"
@@ -75,7 +76,7 @@ func password(c Context, term string, options *value.Dict) ([]Value, error) {
 }
 
 func readPassword(path string) (*storedPassword, error) {
-	content, err := os.ReadFile(path)
+	content, err := input.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"syscall"
 
 	"goplay/internal/base/value"
+	"goplay/internal/format/input"
 	"goplay/internal/format/vault"
 	"goplay/templating/internal/py"
 )
@@ -68,12 +69,12 @@ func sameFile() test {
 	})
 }
 
-func isVaultedFile(_ Context, input Value, args Args) (bool, error) {
-	path, err := pathOf(input)
+func isVaultedFile(_ Context, name Value, args Args) (bool, error) {
+	path, err := pathOf(name)
 	if err = cmp.Or(err, args.Bind()); err != nil {
 		return false, err
 	}
-	content, err := os.ReadFile(path)
+	content, err := input.ReadFile(path)
 	if err != nil {
 		return false, fmt.Errorf("Cannot test if the file '%s' is a vault: %w", path, err)
 	}

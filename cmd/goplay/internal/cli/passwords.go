@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"strings"
 
 	"github.com/spf13/pflag"
 
+	"goplay/internal/format/input"
 	"goplay/internal/format/settings"
 )
 
@@ -75,17 +75,17 @@ func passwordFrom(ctx context.Context, name string) (string, error) {
 	var content []byte
 	switch {
 	case name == "-":
-		content, err = io.ReadAll(os.Stdin)
+		content, err = input.Read(os.Stdin)
 	case err != nil:
 		return "", fmt.Errorf("The password file %s was not found", path)
 	case info.Mode()&0o111 != 0:
 		script := exec.CommandContext(ctx, path)
 		script.Stdin, script.Stderr = os.Stdin, os.Stderr
-		if content, err = script.Output(); err != nil {
+		if content, err = input.Output(script); err != nil {
 			return "", fmt.Errorf("The password script %s returned an error: %w", path, err)
 		}
 	default:
-		content, err = os.ReadFile(path)
+		content, err = input.ReadFile(path)
 		content = []byte(strings.TrimSpace(strings.TrimPrefix(string(content), "\ufeff")))
 	}
 	if err != nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,6 +16,7 @@ import (
 
 	"goplay/internal/base/diag"
 	"goplay/internal/base/value"
+	"goplay/internal/format/input"
 	"goplay/internal/format/vault"
 	"goplay/internal/py/shlex"
 )
@@ -124,9 +124,9 @@ func (t *vaultTool) seal(plaintext []byte, secret vault.Secret) ([]byte, error) 
 
 func readVaultInput(path string) (content []byte, err error) {
 	if path == "-" {
-		return io.ReadAll(os.Stdin)
+		return input.Read(os.Stdin)
 	}
-	if content, err = os.ReadFile(path); err != nil {
+	if content, err = input.ReadFile(path); err != nil {
 		return nil, fmt.Errorf("Unable to read source file (%s): %w", path, err)
 	}
 	return content, nil

@@ -3,13 +3,13 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 
+	"goplay/internal/format/input"
 	"goplay/internal/format/vault"
 )
 
@@ -85,7 +85,7 @@ func (t *vaultTool) gatherTexts(args []string, fromStdin bool) (texts []namedTex
 			t.note("Reading plaintext input from stdin. (ctrl-d to end input, twice if your content does not already have a newline)")
 		}
 		var content []byte
-		content, err = io.ReadAll(os.Stdin)
+		content, err = input.Read(os.Stdin)
 		first.text, first.origin = string(content), "stdin"
 	default:
 		return texts, nil

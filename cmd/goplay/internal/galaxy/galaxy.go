@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/format/input"
 	"goplay/internal/format/yaml"
 	"goplay/internal/py/pyurl"
 )
@@ -41,7 +42,7 @@ func withoutSecrets(address string) string {
 }
 
 func readYAML(path string) (value.Value, error) {
-	content, err := os.ReadFile(path)
+	content, err := input.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"goplay/internal/format/input"
 )
 
 // maxIncludeDepth is OpenSSH's.
@@ -77,7 +79,7 @@ func (r *Reader) parse(path string, info fs.FileInfo) (*parsedFile, error) {
 			return file, nil
 		}
 	}
-	content, err := os.ReadFile(path)
+	content, err := input.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"goplay/internal/format/input"
 	"goplay/internal/remote/transport"
 )
 
@@ -24,7 +25,7 @@ type identity struct {
 }
 
 func readPublicKey(path string) ssh.PublicKey {
-	content, _ := os.ReadFile(path) // a missing file holds no key
+	content, _ := input.ReadFile(path) // a missing file holds no key
 	key, _, _, _, _ := ssh.ParseAuthorizedKey(content)
 	return key
 }
@@ -32,7 +33,7 @@ func readPublicKey(path string) ssh.PublicKey {
 // readIdentity learns what it can from the file. One that holds a public key only points at a key of the agent's.
 func (l *login) readIdentity(path string) *identity {
 	id := &identity{path: path}
-	content, err := os.ReadFile(path)
+	content, err := input.ReadFile(path)
 	if err != nil {
 		if l.route.config.Has("identityfile") {
 			l.note(fmt.Sprintf("no such identity: %s: %v", path, errors.Unwrap(err)))

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/knownhosts"
 
+	"goplay/internal/format/input"
 	"goplay/internal/remote/transport/sshconfig"
 )
 
@@ -84,7 +85,7 @@ func (k *knownHosts) entries(path string) []hostEntry {
 	if file := k.files[path]; file != nil && file.modified.Equal(info.ModTime()) && file.size == info.Size() {
 		return file.entries
 	}
-	content, _ := os.ReadFile(path) // an unreadable file vouches for nobody
+	content, _ := input.ReadFile(path) // an unreadable file vouches for nobody
 	file := &hostsFile{modified: info.ModTime(), size: info.Size()}
 	for i, text := range strings.Split(string(content), "\n") {
 		if entry, ok := parseHostEntry(text); ok {
