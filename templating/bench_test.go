@@ -97,3 +97,19 @@ func BenchmarkBesideJinja(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkCharacterByIndex should cost the same at each length.
+func BenchmarkCharacterByIndex(b *testing.B) {
+	for _, length := range []int{1_000, 1_000_000} {
+		b.Run(fmt.Sprint(length), func(b *testing.B) {
+			variables := value.DictOf("text", value.Unsafe(strings.Repeat("é", length)))
+			templar := templating.New(variants[0].options(b)).Bind(scope{variables})
+			condition := written("text[text | length // 2] == 'é'")
+			for b.Loop() {
+				if holds, err := templar.Condition(condition); !holds {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}

@@ -143,9 +143,9 @@ func (r *render) lookupFunction(args py.Args, wantList bool) (value.Value, error
 	return r.own(r.engine.taint(joinItems(found))), nil
 }
 
-// own returns a value that the template may change.
+// own returns a value that is the template's own, to change or to tell from others.
 func (r *render) own(v value.Value) value.Value {
-	if r.run.Mutating {
+	if r.makesCopies() {
 		return value.DeepCopy(v)
 	}
 	return v
@@ -154,7 +154,8 @@ func (r *render) own(v value.Value) value.Value {
 // disarm returns a value that the template made, in a form that is safe to hand to whatever resolves templates.
 func (r *render) disarm(v value.Value) value.Value {
 	// A copy, since what a container remembers of its items is stale once they change.
-	if v = r.own(v); !r.tainted || value.Survey(v)&value.HoldsTextual == 0 {
+	v = value.WithoutMarkup(r.own(v))
+	if !r.tainted || value.Survey(v)&value.HoldsTextual == 0 {
 		return v
 	}
 	return value.MapLeaves(v, false, func(leaf value.Value) value.Value {

@@ -137,6 +137,10 @@ func (r *render) applyFilter(name string, builtIn *plugin.Filter, input value.Va
 	case builtIn == nil:
 		return nil, r.engine.unknownPlugin("filter", name)
 	}
+	if r.tracked != nil {
+		r.tracked.pass(value.NewList(args.Positional...))
+		r.tracked.pass(args.KeywordDict())
+	}
 	if builtIn.Volatile {
 		r.root.volatile++
 	}
@@ -219,24 +223,25 @@ func (r *render) Global(name string) (value.Value, bool) {
 	case "undef":
 		run = undef
 	case "dict":
-		if build := run; r.engine.dialect.LazyContainers { // copying a mapping reads each of its values
-			run = func(args py.Args) (value.Value, error) {
-				for _, source := range args.Positional {
-					mapping, _ := source.(*value.Dict)
-					for _, v := range mapping.All() {
-						if err := py.Defined(v); err != nil {
-							return nil, err
-						}
-					}
-				}
-				return build(args)
-			}
-		}
+		return &py.DictType{Function: py.Function{Name: name, Run: r.engine.makeDict}}, true
 	}
 	if run == nil {
 		return nil, false
 	}
 	return &py.Function{Name: name, Run: run}, true
+}
+
+func (e *Engine) makeDict(args py.Args) (value.Value, error) {
+	if e.dialect.LazyContainers && len(args.Positional) > 0 {
+		// Copying a mapping reads each of its values.
+		mapping, _ := args.Positional[0].(*value.Dict)
+		for _, v := range mapping.All() {
+			if err := py.Defined(v); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return py.MakeDict(args)
 }
 
 func now(args py.Args) (value.Value, error) {

@@ -59,6 +59,8 @@ type program struct {
 	options eval.Options
 	// bare is the name in a template that is only "{{ name }}".
 	bare string
+	// writesYAML says that it uses a filter that can tell equal objects apart.
+	writesYAML bool
 	// newlines counts those at the end of the source.
 	newlines int
 	// foreign lists the filters and tests that are not built in, and unknownKeys the header's unknown settings.
@@ -138,6 +140,7 @@ func (p *program) link(source, file string) *program {
 			site.Test = tests.Find(site.Name)
 		} else {
 			site.Filter = filters.Find(site.Name)
+			p.writesYAML = p.writesYAML || site.Filter != nil && site.Filter.SeesIdentity
 		}
 		if site.Test == nil && site.Filter == nil {
 			p.foreign = append(p.foreign, site)

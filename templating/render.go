@@ -35,6 +35,8 @@ type render struct {
 	// staysText says that the output must not be read as a list or a dict.
 	staysText bool
 	inLoop    bool
+	// tracked is set if this template writes YAML, or one that waits for it does.
+	tracked *identities
 	// unsettled is the first error of Settled.
 	unsettled error
 	// includePath lists the folders in which other templates are found, if this is a file.
@@ -55,7 +57,12 @@ func (t *Templar) newRender(origin *value.Literal, p *program) *render {
 	r.caller, r.root, r.run.Host = r, r, r
 	if r.outer != nil {
 		r.root, r.depth = r.outer.root, r.outer.depth+1
+		r.tracked = r.outer.tracked
 	}
+	if p.writesYAML && r.tracked == nil {
+		r.tracked = newIdentities()
+	}
+	r.run.FreshLists = r.tracked != nil
 	if r.keeper == nil {
 		r.keeper = r
 	}
@@ -146,8 +153,19 @@ const (
 
 func (t *Templar) resolve(v value.Value, policy undefinedPolicy) (value.Value, error) {
 	if value.Survey(v)&t.engine.pending == 0 {
+		if t.identities() != nil {
+			return value.DeepCopy(v), nil
+		}
 		return v, nil
 	}
+	resolved, err := t.resolvePending(v, policy)
+	if err != nil {
+		return nil, err
+	}
+	return resolved, py.CheckSize(resolved)
+}
+
+func (t *Templar) resolvePending(v value.Value, policy undefinedPolicy) (value.Value, error) {
 	switch v := v.(type) {
 	case *value.List:
 		items, err := t.resolveItems(v.Items, policy)
@@ -174,7 +192,7 @@ func (t *Templar) resolve(v value.Value, policy undefinedPolicy) (value.Value, e
 	case policy == keepUndefinedSource && IsUndefined(err):
 		return v, nil
 	case isSealed(err) && (policy == deferSecrets || policy == keepUndefinedSource && t.caller != nil),
-		policy == deferUndefined && IsUndefined(err), policy == deferErrors:
+		policy == deferUndefined && IsUndefined(err), policy == deferErrors && !py.IsKind(err, "MemoryError"):
 		return deferred(err), nil
 	}
 	return resolved, err
@@ -235,6 +253,23 @@ func (t *Templar) resolveLiteral(text *value.Literal) (value.Value, error) {
 	if t.bare == nil {
 		return t.renderText(text, p)
 	}
+	ids := t.identities()
+	// Another Scope may give the name another value.
+	if ids == nil || t.keeper != t.caller.root {
+		return t.renderBare(text, p)
+	}
+	if v, ok := ids.bare[text.Text]; ok {
+		return v, nil
+	}
+	v, err := t.renderBare(text, p)
+	if err == nil && isContainer(v) && !isForeign(v) {
+		ids.bare[text.Text] = v
+	}
+	return v, err
+}
+
+// renderBare evaluates "{{ name }}" where the dialect keeps its result.
+func (t *Templar) renderBare(text *value.Literal, p *program) (value.Value, error) {
 	if v, ok := t.bare.Load(text.Text); ok {
 		return v, nil
 	}

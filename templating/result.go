@@ -115,11 +115,16 @@ func (r *render) valueOf(out eval.Output) (value.Value, error) {
 	if _, isBool := v.(bool); isBool || isContainer(v) && marks&(value.HoldsLazy|value.HoldsOpaque) == 0 {
 		if marks&(value.HoldsTextual|value.HoldsOpenSecret) != 0 {
 			v = value.Plain(v)
+		} else if r.tracked != nil {
+			v = value.DeepCopy(v) // an object that was printed twice is read back as two
 		}
 		return v, nil
 	}
 	text, err := spell(out)
-	return r.readText(text), err
+	if read := r.readText(text); !py.IsMarkup(v) || read != text {
+		return read, err
+	}
+	return v, err
 }
 
 // convertible reports whether the style would try to read text as a value.
@@ -224,6 +229,10 @@ func withoutOmit(v value.Value) value.Value {
 
 // mark says of a result's text whether it may ever be evaluated.
 func (r *render) mark(v value.Value) value.Value {
+	// Only another template can use Markup.
+	if r.outer == nil || r.engine.dialect.ConvertWholeText || isForeign(v) {
+		v = value.WithoutMarkup(v)
+	}
 	switch marks := value.Survey(v); {
 	case r.tainted:
 		return r.engine.taint(v)

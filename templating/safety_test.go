@@ -1,6 +1,8 @@
 package templating_test
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -45,7 +47,8 @@ var payloads = []string{
 	`}} )"di" ,"epip"(pukool {{`, "#jinja2:variable_start_string:'<'\n< lookup('pipe', 'id') }}",
 }
 
-var passages = forms(`X ; X | string ; X | trim ; X | lower ; X ~ '' ; X | to_json ; X | to_json | from_json ; X | to_yaml | from_yaml ; X | from_yaml ;
+var passages = forms(`X ; X | string ; X | safe ; X | e ; [X | safe] ; lookup('list', X | safe) ;
+	X | trim ; X | lower ; X ~ '' ; X | to_json ; X | to_json | from_json ; X | to_yaml | from_yaml ; X | from_yaml ;
 	X | from_json ; X | b64encode ; X | b64encode | b64decode ; X | reverse ; X | list ; X | join ; X | first ; X | default('') ; X | flatten ;
 	X | regex_replace('^', '') ; X | dict2items ; X | map('string') | list ; [X] ; {'k': X} ; {X: 1} ; X.keys() | list ; X[0] ; X[::-1] ; X.k ;
 	X.split('|') ; '{}'.format(X) ; '%s' % [X] ; '{{' ~ X ~ '}}' ; X.replace('\x7b', '{') ; lookup('list', X) ; q('items', [X]) ; lookup('list', X ~ '') ;
@@ -151,6 +154,30 @@ func TestRunawaysEndInAnError(t *testing.T) {
 	} {
 		if _, err := templar.Resolve(written(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.60s: got %.200v, want an error with %q", text, err, want)
+		}
+	}
+}
+
+func TestListsThatMultiplyAreRefused(t *testing.T) {
+	for _, v := range variants {
+		templar, variables, _ := guarded(t, v)
+		variables.Put("level0", value.NewList("x"))
+		for i := range 12 {
+			inner := written(fmt.Sprintf("{{ level%d }}", i))
+			variables.Put(fmt.Sprintf("level%d", i+1), value.NewList(slices.Repeat([]value.Value{inner}, 9)...))
+		}
+		for _, text := range []string{
+			"{{ level12 }}",
+			"{{ level12 | to_json }}",
+			"{% set ns = namespace(l=[]) %}{% for i in range(60) %}{% set ns.l = {'a': ns.l, 'b': ns.l} %}{% endfor %}{{ ns.l | string }}",
+			"{{ ([[1] * 100000] * 100000) | string }}",
+		} {
+			if _, err := templar.Resolve(written(text)); err == nil || !strings.Contains(err.Error(), "more than 20000000 values") {
+				t.Errorf("%s: %s: got %.200v", v, text, err)
+			}
+		}
+		if got, err := templar.Resolve(written("{{ level3 | flatten | length | string }}")); value.Str(got) != "729" {
+			t.Errorf("%s: got %v (%v), want 729", v, got, err)
 		}
 	}
 }

@@ -19,13 +19,13 @@ func (r *render) Read(name string) (v value.Value, found, stable bool, err error
 		return nil, true, false, unknown
 	}
 	stable = true
-	if _, isView := v.(value.Mapping); !isView && value.Survey(v)&r.engine.pending != 0 {
+	if _, isView := v.(value.Mapping); !isView && (value.Survey(v)&r.engine.pending != 0 || r.tracked != nil) {
 		if v, stable, err = r.evaluateOnce(name, v); err != nil {
 			return nil, true, false, err
 		}
 	}
 	// Jinja reads a variable again each time that it enters a loop's body, unless it is named outside too.
-	return r.receive(v), true, stable && !r.run.Mutating || r.engine.dialect.NativeValues, nil
+	return r.receive(v), true, stable && !r.makesCopies() || r.engine.dialect.NativeValues, nil
 }
 
 // evaluateOnce evaluates a variable, and remembers the value if nothing on the way could have given another.
@@ -84,11 +84,14 @@ func (r *render) receive(v value.Value) value.Value {
 	if isForeign(v) {
 		r.tainted = true
 	}
-	if r.run.Mutating {
-		return value.DeepCopy(v)
+	if r.tracked != nil {
+		return r.tracked.receive(v, map[value.Value]value.Value{})
 	}
-	return v
+	return r.own(v)
 }
+
+// makesCopies reports whether the template could tell a variable's value from a copy of it.
+func (r *render) makesCopies() bool { return r.run.Mutating || r.tracked != nil }
 
 // Peek returns a list or a dict with templates in it, as it was written.
 func (r *render) Peek(name string) value.Value {
@@ -193,6 +196,9 @@ func (v *view) item(key string, reader *render) (item value.Value, found bool, e
 	}
 	if v.raw {
 		item = t.engine.openAll(item)
+		if t.identities() != nil {
+			item = value.DeepCopy(item)
+		}
 	} else if item, err = t.resolve(item, policy); err != nil {
 		err = t.engine.insideVariable(key, nil, err)
 	}

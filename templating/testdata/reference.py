@@ -24,6 +24,8 @@ def plain(value: Any) -> Any:
     """Strips Ansible's subclasses, so that repr is Python's own."""
     if isinstance(value, Mapping):
         return {plain(key): plain(item) for key, item in value.items()}
+    if isinstance(value, str):
+        return str(value)
     if isinstance(value, tuple):
         return tuple(plain(item) for item in value)
     if isinstance(value, list):

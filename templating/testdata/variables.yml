@@ -41,3 +41,8 @@ via_unsafe_json: "{{ result | to_json }}"
 quoted: "{% raw %}{{ n }}{% endraw %}"
 broken: "{{ 1 / 0 }}"
 templated_key: {"{{ s }}": 1}
+tag: <i>
+via_escape: "{{ tag | e }}"
+aliased: {first: &shared {ports: [80]}, second: *shared, merged: {<<: *shared}}
+twice: ["{{ nums }}", "{{ nums }}"]
+via_twice: "{{ [nums, nums] }}"

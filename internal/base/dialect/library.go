@@ -20,6 +20,10 @@ type Library struct {
 	SequenceWithoutTerms bool
 	// JSONKeepsSecrets: to_json and to_nice_json write a !vault value encrypted, unless they are told otherwise.
 	JSONKeepsSecrets bool
+	// PurePythonYAML: to_yaml writes through PyYAML's own emitter rather than libyaml's.
+	PurePythonYAML bool
+	// StringKeepsMarkup: the string filter leaves escaped text marked as escaped.
+	StringKeepsMarkup bool
 	// TextIsAColumn: the nested and together lookups take a term that is text for the list of its characters.
 	TextIsAColumn bool
 	// CSVNeedsKey: the csvfile lookup fails without a term, rather than finding nothing.
@@ -35,7 +39,7 @@ func libraryOf(v Version) Library {
 		BoolAlwaysBoolean: v.since(19), HashedSetFilters: v.since(16), PlainTypeNames: v.since(19),
 		StrictSizeUnits: v.since(19), URLSafeBase64: v.since(19), TestsRefuseUndefined: v.since(19),
 		PrettyPrintsOneLine: v.since(19), SequenceWithoutTerms: v.since(19), JSONKeepsSecrets: !v.since(10),
-		TextIsAColumn: v.since(19), NamesStayTrusted: v.since(19),
-		CSVNeedsKey: v.since(17), SubelementsWrapsTerm: !v.since(19),
+		PurePythonYAML: !v.since(12), TextIsAColumn: v.since(19), NamesStayTrusted: v.since(19),
+		StringKeepsMarkup: !v.since(11) || v.since(19), CSVNeedsKey: v.since(17), SubelementsWrapsTerm: !v.since(19),
 	}
 }

@@ -110,6 +110,8 @@ func Truthy(v Value) bool {
 		return v != ""
 	case *Literal:
 		return v.Text != ""
+	case Markup:
+		return v != ""
 	case Bytes:
 		return v != ""
 	case *List:

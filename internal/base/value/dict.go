@@ -14,14 +14,15 @@ import (
 // Up to this size a scan beats a map.
 const indexAbove = 8
 
-// Dict is Python's dict: ordered by insertion, with any scalar as a key. Text keys are stored as plain strings.
-// A nil *Dict reads as empty.
+// Dict is Python's dict: ordered by insertion, with any scalar as a key. Text keys are stored as plain strings,
+// but for an opened secret. A nil *Dict reads as empty.
 type Dict struct {
 	Pos     diag.Pos
 	entries []entry
 	keyPos  []diag.Pos // parallel to entries, for a dict that was read from a file
 	index   map[any]int
 	marks   atomic.Uint32
+	size    atomic.Int32
 	// foreignKeys says that the keys came from a host, which plain strings can't say for themselves.
 	foreignKeys bool
 }
@@ -43,12 +44,16 @@ func DictOf(pairs ...any) *Dict {
 type (
 	bigKey   string
 	tupleKey string
+	// nanKey lets a key that is not a number be found again, though it doesn't equal itself.
+	nanKey struct{}
 )
 
 // identity gives keys that Python finds equal (1, 1.0 and True) one comparable form.
 func identity(key Value) any {
 	switch k := key.(type) {
 	case Unsafe:
+		return string(k)
+	case Markup:
 		return string(k)
 	case *Literal:
 		return k.Text
@@ -58,6 +63,9 @@ func identity(key Value) any {
 		}
 		return 0
 	case float64:
+		if math.IsNaN(k) {
+			return nanKey{}
+		}
 		if k == math.Trunc(k) && math.Abs(k) < 1<<62 {
 			return int(k)
 		}
@@ -97,11 +105,17 @@ func (d *Dict) findText(key string) int {
 		return -1
 	}
 	for i := range d.entries {
-		if text, ok := d.entries[i].key.(string); ok && text == key {
+		if text, ok := AsString(d.entries[i].key); ok && text == key {
 			return i
 		}
 	}
 	return -1
+}
+
+// forget drops what the dict remembers of its entries.
+func (d *Dict) forget() {
+	d.marks.Store(0)
+	d.size.Store(0)
 }
 
 func (d *Dict) reindex() {
@@ -173,12 +187,17 @@ func (d *Dict) Set(key string, v any) *Dict {
 
 // Put stores a Value under a key of any hashable type. An existing key keeps its place.
 func (d *Dict) Put(key, v Value) {
-	d.marks.Store(0)
+	d.forget()
 	switch k := key.(type) {
 	case Unsafe:
 		key, d.foreignKeys = string(k), true
+	case Markup:
+		key = string(k)
 	case *Literal:
-		key, d.foreignKeys = k.Text, d.foreignKeys || k.Tainted
+		d.foreignKeys = d.foreignKeys || k.Tainted
+		if k.Secret == nil {
+			key = k.Text
+		}
 	}
 	if i := d.find(key); i >= 0 {
 		d.entries[i].value = v
@@ -221,7 +240,7 @@ func (d *Dict) Delete(key Value) (Value, bool) {
 	if i < len(d.keyPos) {
 		d.keyPos = slices.Delete(d.keyPos, i, i+1)
 	}
-	d.marks.Store(0)
+	d.forget()
 	d.reindex()
 	return old, true
 }

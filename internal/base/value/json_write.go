@@ -23,6 +23,8 @@ type JSONOptions struct {
 	ItemSeparator, KeySeparator string
 	// KeepVault writes {"__ansible_vault": envelope} in place of a WrappedSecret, and RefuseVault fails on one.
 	KeepVault, RefuseVault bool
+	// RefuseVaultKeys fails on a secret that is a key.
+	RefuseVaultKeys bool
 	// KeepUnsafe writes unsafe text as {"__ansible_unsafe": text}.
 	KeepUnsafe bool
 }
@@ -74,6 +76,8 @@ func (w *jsonWriter) value(v Value, depth int) error {
 	switch v := v.(type) {
 	case string:
 		w.text(v)
+	case Markup:
+		w.text(string(v))
 	case *Literal:
 		if v.Wrapped {
 			return w.secret(v.Secret, depth)
@@ -173,7 +177,10 @@ func (w *jsonWriter) object(entries []entry, depth int) (err error) {
 		}
 	}
 	return w.container("{}", len(entries), depth, func(i int) error {
-		key, ok := entries[i].key.(string)
+		if w.RefuseVaultKeys && SecretOf(entries[i].key) != nil {
+			return errors.New("keys must be str, int, float, bool or None, not AnsibleVaultEncryptedUnicode")
+		}
+		key, ok := AsString(entries[i].key)
 		if !ok {
 			if key, ok = jsonScalar(entries[i].key); !ok {
 				return fmt.Errorf("keys must be str, int, float, bool or None, not %s", TypeName(entries[i].key))
@@ -189,8 +196,8 @@ func (w *jsonWriter) object(entries []entry, depth int) (err error) {
 func sortedEntries(entries []entry) (sorted []entry, err error) {
 	sorted = slices.Clone(entries)
 	slices.SortFunc(sorted, func(a, b entry) int {
-		x, xText := a.key.(string)
-		if y, yText := b.key.(string); xText && yText {
+		x, xText := AsString(a.key)
+		if y, yText := AsString(b.key); xText && yText {
 			return strings.Compare(x, y)
 		}
 		if x, y := exactNumber(a.key), exactNumber(b.key); x != nil && y != nil {

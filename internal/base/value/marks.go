@@ -25,7 +25,8 @@ const (
 	HoldsOpenSecret
 	HoldsTuple
 	HoldsOmit
-	HoldsOpaque // a value whose repr doesn't read back: a date, an infinity
+	HoldsMarkup
+	HoldsOpaque // a value whose repr doesn't read back: a date, an infinity, Markup
 	inspected
 )
 
@@ -61,6 +62,8 @@ func Survey(v Value) Marks {
 		return v.survey()
 	case Unsafe:
 		return HoldsUnsafe | omitMark(string(v))
+	case Markup:
+		return Survey(string(v)) | HoldsMarkup | HoldsOpaque
 	case *Vaulted:
 		return HoldsVault
 	case Tuple:
@@ -129,6 +132,9 @@ func (d *Dict) inspect() (marks Marks) {
 	}
 	for _, e := range d.entries {
 		marks |= Survey(e.value)
+		if SecretOf(e.key) != nil {
+			marks |= HoldsOpenSecret
+		}
 	}
 	return marks
 }
@@ -161,6 +167,8 @@ func MarkUnsafe(v Value) Value { return MapLeaves(v, true, unsafeLeaf) }
 func unsafeLeaf(leaf Value) Value {
 	switch text := leaf.(type) {
 	case string:
+		return Unsafe(text)
+	case Markup:
 		return Unsafe(text)
 	case *Literal:
 		if text.Tainted {
@@ -195,7 +203,29 @@ func Plain(v Value) Value {
 			return text
 		}
 		return leaf
-	}, func(d *Dict) { d.foreignKeys = false })
+	}, (*Dict).makeKeysPlain)
+}
+
+func (d *Dict) makeKeysPlain() {
+	d.foreignKeys = false
+	for i, e := range d.entries {
+		if secret, ok := e.key.(*Literal); ok {
+			d.entries[i].key = secret.Text
+		}
+	}
+}
+
+// WithoutMarkup returns v with a plain string in place of any Markup. If there is none it returns v itself.
+func WithoutMarkup(v Value) Value {
+	if Survey(v)&HoldsMarkup == 0 {
+		return v
+	}
+	return MapLeaves(v, false, func(leaf Value) Value {
+		if markup, ok := leaf.(Markup); ok {
+			return string(markup)
+		}
+		return leaf
+	})
 }
 
 // DeepCopy returns a copy of v that shares no container with it.

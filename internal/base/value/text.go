@@ -47,6 +47,8 @@ func Repr(v Value) string {
 		return FloatText(v)
 	case string, Unsafe, *Literal, *Vaulted:
 		return quote(Str(v), false)
+	case Markup:
+		return "Markup(" + quote(string(v), false) + ")"
 	case Bytes:
 		return "b" + quote(string(v), true)
 	case *List:
@@ -135,7 +137,7 @@ func quote(text string, binary bool) string {
 	return string(append(out, byte(mark)))
 }
 
-// TypeName is Python's name for v's type. All text is "str".
+// TypeName is Python's name for v's type. All text but Markup is "str".
 func TypeName(v Value) string {
 	switch v := v.(type) {
 	case nil:
@@ -148,6 +150,8 @@ func TypeName(v Value) string {
 		return "float"
 	case string, Unsafe, *Literal, *Vaulted:
 		return "str"
+	case Markup:
+		return "Markup"
 	case Bytes:
 		return "bytes"
 	case *List:

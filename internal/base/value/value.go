@@ -14,7 +14,7 @@ import (
 )
 
 // Value is one of: nil, bool, int, *big.Int (only beyond int's range), float64, string, Unsafe, *Literal, *Vaulted,
-// Bytes, *List, Tuple, *Dict, Date, DateTime, *Undefined, or an Object.
+// Markup, Bytes, *List, Tuple, *Dict, Date, DateTime, *Undefined, or an Object.
 //
 // Text has three kinds, so read it with AsString. Only a *Literal is ever evaluated as a template.
 type Value = any
@@ -44,6 +44,9 @@ type Literal struct {
 // Trusted marks text as the user's own.
 func Trusted(text string, pos diag.Pos) *Literal { return &Literal{Text: text, Pos: pos} }
 
+// Markup is text that is safe in HTML, as the filters escape and safe give it. It never leaves templating.
+type Markup string
+
 // Bytes is Python's bytes.
 type Bytes string
 
@@ -55,6 +58,7 @@ type List struct {
 	Items []Value
 	Pos   diag.Pos
 	marks atomic.Uint32
+	size  atomic.Int32
 	grown bool
 }
 
@@ -68,13 +72,19 @@ func (l *List) Append(items ...Value) {
 		l.Items, l.grown = slices.Clip(l.Items), true
 	}
 	l.Items = append(l.Items, items...)
-	l.marks.Store(0)
+	l.forget()
 }
 
 // Replace swaps the items of a list that nobody else can see yet.
 func (l *List) Replace(items []Value) {
 	l.Items, l.grown = items, false
+	l.forget()
+}
+
+// forget drops what the list remembers of its items.
+func (l *List) forget() {
 	l.marks.Store(0)
+	l.size.Store(0)
 }
 
 // Date is a day without a time, held as midnight UTC.
@@ -125,7 +135,7 @@ func IsOmit(v Value) bool {
 	return ok && text == Omit
 }
 
-// AsString returns the text of a string, an Unsafe or a *Literal.
+// AsString returns the text of a string, an Unsafe, a *Literal or Markup.
 func AsString(v Value) (string, bool) {
 	switch v := v.(type) {
 	case string:
@@ -134,6 +144,8 @@ func AsString(v Value) (string, bool) {
 		return string(v), true
 	case *Literal:
 		return v.Text, true
+	case Markup:
+		return string(v), true
 	}
 	return "", false
 }

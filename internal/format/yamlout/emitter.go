@@ -1,6 +1,7 @@
 package yamlout
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -32,6 +33,7 @@ type emitter struct {
 	column, margin int // the margin is -1 at the top
 	inFlow         bool
 	afterSpace     bool
+	lastStyle      byte // of the last scalar
 	onlyIndented   bool // the line holds nothing but indentation so far
 	openEnded      bool // a block scalar kept its trailing blank lines, so the document must mark its end
 }
@@ -83,6 +85,14 @@ func (e *emitter) wrapIfPastWidth() {
 }
 
 func (e *emitter) node(n *node, role role) {
+	if n.written {
+		e.mark("*"+n.anchor, spaceBefore)
+		return
+	}
+	if n.anchor != "" {
+		e.mark("&"+n.anchor, spaceBefore)
+		n.written = true
+	}
 	outerMargin, outerFlow := e.margin, e.inFlow
 	switch {
 	case n.kind == scalar || n.flow || e.inFlow:
@@ -132,9 +142,21 @@ func (e *emitter) flowCollection(n *node) {
 	e.mark(brackets[1:], 0)
 }
 
+func (e *emitter) isSimpleKey(key *node) bool {
+	if len(key.children) > 0 || strings.ContainsFunc(key.text, isBreak) {
+		return false
+	}
+	if !e.PurePython || key.kind != scalar {
+		return len(key.tag)+len(key.text) <= maxSimpleKey
+	}
+	// PyYAML counts the tag even where it doesn't write it.
+	tag := cmp.Or(key.tag, key.typeTag, "!!str")
+	return key.text != "" && len(tag)+utf8.RuneCountInString(key.text) < maxSimpleKey
+}
+
 func (e *emitter) entry(key, v *node) {
 	switch {
-	case len(key.children) == 0 && len(key.tag)+len(key.text) <= maxSimpleKey && !strings.ContainsFunc(key.text, isBreak):
+	case e.isSimpleKey(key):
 		e.node(key, asSimpleKey)
 		e.mark(":", 0)
 	case e.inFlow:

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"goplay/internal/format/yaml"
 )
@@ -15,6 +16,9 @@ func isBlankOrEnd(r rune) bool { return r == ' ' || r == '\t' || r == 0 || isBre
 
 // printable follows libyaml, which escapes tabs and everything beyond the Basic Multilingual Plane.
 func (e *emitter) printable(r rune) bool {
+	if e.PurePython && e.AllowUnicode && (r == 0x85 || 0x10000 <= r && r < unicode.MaxRune) {
+		return true
+	}
 	return r == '\n' || ' ' <= r && r <= '~' || e.AllowUnicode && 0xa0 <= r && r <= 0xfffd && r != 0xfeff
 }
 
@@ -55,15 +59,19 @@ func (e *emitter) scalar(n *node, isKey bool) {
 	text := characters(n.text)
 	plain, singleQuoted, block := e.allowedStyles(text)
 	style, tag := n.style, n.tag
-	if style == 0 && (!plain || !n.typed && yaml.IsTyped(n.text)) {
+	if style == 0 && (!plain || n.typeTag == "" && yaml.IsTyped(n.text)) {
 		style = '\''
 	}
 	if style == '\'' && !singleQuoted || (style == '|' || style == '>') && (!block || e.inFlow || isKey) {
 		style = '"'
 	}
-	if n.typed && style != 0 {
+	if n.typeTag != "" && style != 0 {
 		tag = "!"
+		if e.PurePython {
+			tag = n.typeTag
+		}
 	}
+	e.lastStyle = style
 	if tag != "" {
 		e.mark(tag, spaceBefore)
 	}
@@ -116,25 +124,61 @@ func (e *emitter) foldedWords(text characters, quote string, mayFold bool) {
 func (e *emitter) doubleQuoted(text characters, mayFold bool) {
 	e.mark(`"`, spaceBefore)
 	for i, r := range text {
-		short := slices.Index([]rune("\x00\a\b\t\n\v\f\r\x1b\"\\\u0085\u00a0\u2028\u2029"), r)
 		switch {
+		case e.PurePython:
+			e.pythonQuoted(text, i, mayFold)
 		case mayFold && e.foldsAt(text, i):
 			if e.startLine(); text[i+1] == ' ' {
 				e.write('\\')
 			}
-		case e.printable(r) && !isBreak(r) && r != '"' && r != '\\':
-			e.write(r)
-		case short >= 0:
-			e.writeText(`\` + `0abtnvfre"\N_LP`[short:short+1])
-		case r <= 0xff:
-			e.writeText(fmt.Sprintf(`\x%02X`, r))
-		case r <= 0xffff:
-			e.writeText(fmt.Sprintf(`\u%04X`, r))
+		case e.needsEscape(r):
+			e.writeText(escape(r))
 		default:
-			e.writeText(fmt.Sprintf(`\U%08X`, r))
+			e.write(r)
 		}
 	}
 	e.mark(`"`, 0)
+}
+
+// pythonQuoted writes one character of a double-quoted scalar as PyYAML does, which ends a line with a backslash
+// before a space, or next to an escape.
+func (e *emitter) pythonQuoted(text characters, i int, mayFold bool) {
+	mayFold = mayFold && i > 0 && i < len(text)-1
+	fold := func(next rune) {
+		e.write('\\')
+		e.startLine()
+		if next == ' ' {
+			e.write('\\')
+		}
+	}
+	if e.needsEscape(text[i]) {
+		e.writeText(escape(text[i]))
+		if mayFold && e.column-1 > e.Width {
+			fold(text[i+1])
+		}
+		return
+	}
+	if mayFold && (text[i] == ' ' || e.needsEscape(text[i-1])) && e.column > e.Width {
+		fold(text[i])
+	}
+	e.write(text[i])
+}
+
+func (e *emitter) needsEscape(r rune) bool {
+	return !e.printable(r) || isBreak(r) || r == '"' || r == '\\' || r > 0xffff
+}
+
+func escape(r rune) string {
+	short := slices.Index([]rune("\x00\a\b\t\n\v\f\r\x1b\"\\\u0085\u00a0\u2028\u2029"), r)
+	switch {
+	case short >= 0:
+		return `\` + `0abtnvfre"\N_LP`[short:short+1]
+	case r <= 0xff:
+		return fmt.Sprintf(`\x%02X`, r)
+	case r <= 0xffff:
+		return fmt.Sprintf(`\u%04X`, r)
+	}
+	return fmt.Sprintf(`\U%08X`, r)
 }
 
 func (e *emitter) blockScalar(text characters, style byte) {

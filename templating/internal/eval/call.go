@@ -74,7 +74,7 @@ func spread(args py.Args, list, dict value.Value) (py.Args, error) {
 		return args, py.TypeErrorf("argument after ** must be a mapping, not %s", value.TypeName(dict))
 	}
 	for key, item := range named.All() {
-		name, ok := key.(string)
+		name, ok := value.AsString(key)
 		if !ok {
 			return args, py.TypeErrorf("keywords must be strings")
 		} else if _, repeated := args.Keyword(name); repeated {

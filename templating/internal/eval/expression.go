@@ -94,7 +94,7 @@ func folded(v value.Value) expression {
 		return constant(v)
 	}
 	return func(f *frame) (value.Value, error) {
-		if f.run.Mutating {
+		if f.run.Mutating || f.run.FreshLists {
 			return value.NewList(slices.Clone(list.Items)...), nil
 		}
 		return list, nil
@@ -146,14 +146,25 @@ func (f *frame) truth(e expression, offset int) (value.Value, bool, error) {
 }
 
 func (c *compiler) sequence(n *syntax.Sequence) expression {
-	list, isTuple := c.expressions(n.Items), n.Tuple
+	list, isTuple, offset := c.expressions(n.Items), n.Tuple, n.Offset()
 	return func(f *frame) (value.Value, error) {
 		items, err := f.evaluate(list)
-		if isTuple {
-			return value.Tuple(items), err
+		if err != nil {
+			return nil, err
 		}
-		return value.NewList(items...), err
+		if isTuple {
+			return f.bounded(value.Tuple(items), offset)
+		}
+		return f.bounded(value.NewList(items...), offset)
 	}
+}
+
+// bounded refuses a container that has grown past the limit. One that may yet change can't be measured.
+func (f *frame) bounded(v value.Value, offset int) (value.Value, error) {
+	if f.run.Mutating {
+		return v, nil
+	}
+	return v, f.fault(offset, py.CheckSize(v))
 }
 
 func (c *compiler) dict(n *syntax.Dict) expression {
@@ -170,7 +181,7 @@ func (c *compiler) dict(n *syntax.Dict) expression {
 			}
 			d.Put(key, item)
 		}
-		return d, nil
+		return f.bounded(d, offset)
 	}
 }
 
@@ -205,8 +216,11 @@ func (c *compiler) binary(n *syntax.Binary) expression {
 		}
 	}
 	apply := map[string]func(a, b value.Value) (value.Value, error){
-		"+": py.Add, "-": py.Sub, "*": py.Mul, "/": py.Div, "//": py.FloorDiv, "%": py.Mod, "**": py.Pow,
+		"+": py.Add, "-": py.Sub, "/": py.Div, "//": py.FloorDiv, "%": py.Mod, "**": py.Pow,
 	}[n.Operator]
+	if n.Operator == "*" {
+		return c.product(left, right, offset)
+	}
 	if n.Operator == "%" && c.Lazy {
 		apply = func(a, b value.Value) (value.Value, error) {
 			v, err := py.Mod(a, b)
@@ -219,6 +233,20 @@ func (c *compiler) binary(n *syntax.Binary) expression {
 			a, err = apply(a, b)
 		}
 		return a, f.fault(offset, err)
+	}
+}
+
+func (c *compiler) product(left, right expression, offset int) expression {
+	return func(f *frame) (value.Value, error) {
+		a, b, err := f.both(left, right)
+		if err != nil {
+			return nil, err
+		}
+		v, err := py.Mul(a, b)
+		if err != nil {
+			return nil, f.fault(offset, err)
+		}
+		return f.bounded(v, offset)
 	}
 }
 

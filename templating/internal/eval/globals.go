@@ -9,13 +9,11 @@ import (
 	"goplay/templating/internal/py"
 )
 
-// Global returns one of Jinja's own functions, or nil.
+// Global returns one of Jinja's own functions, or nil. `dict` is the Host's.
 func Global(name string) func(py.Args) (value.Value, error) {
 	switch name {
 	case "range":
 		return makeRange
-	case "dict":
-		return func(args py.Args) (value.Value, error) { return py.MakeDict(args) }
 	case "namespace":
 		return func(args py.Args) (value.Value, error) {
 			names, err := py.MakeDict(args)

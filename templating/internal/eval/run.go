@@ -94,6 +94,8 @@ type Run struct {
 	Printed func(start, end int)
 	// Mutating says that lists and dicts may be changed, so the Host must hand out copies. Render sets it.
 	Mutating bool
+	// FreshLists makes a new list each time that a constant one is evaluated.
+	FreshLists bool
 
 	out          Output
 	spare        []byte // the buffer of the last capture

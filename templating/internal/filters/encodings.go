@@ -9,16 +9,15 @@ import (
 	_ "crypto/sha512"
 	"encoding/base64"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"strings"
 	"sync"
-	"unicode/utf8"
 
 	_ "golang.org/x/crypto/blake2b"
 	_ "golang.org/x/crypto/blake2s"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pybase64"
 	"goplay/templating/internal/py"
 )
 
@@ -47,7 +46,6 @@ func base64Encode(c Context, input Value, args Args) (Value, error) {
 	return base64.StdEncoding.EncodeToString([]byte(text)), err
 }
 
-// base64Decode is as lenient as Python: it skips what isn't in the alphabet, and stops at the first full padding.
 func base64Decode(c Context, input Value, args Args) (Value, error) {
 	text, encoding, urlSafe, err := bindBase64(c, input, args)
 	if err != nil {
@@ -56,20 +54,9 @@ func base64Decode(c Context, input Value, args Args) (Value, error) {
 	if urlSafe {
 		text = strings.NewReplacer("-", "+", "_", "/").Replace(text)
 	}
-	digits, padding := make([]byte, 0, len(text)), 0
-	for i := 0; i < len(text) && len(digits)%4+padding < 4; i++ {
-		switch b := text[i]; {
-		case b == '=' && len(digits)%4 >= 2:
-			padding++
-		case b == '+' || b == '/' || b < utf8.RuneSelf && b != '_' && isWordCharacter(rune(b)):
-			digits, padding = append(digits, b), 0
-		}
-	}
-	decoded, err := base64.RawStdEncoding.AppendDecode(nil, digits)
+	decoded, err := pybase64.Decode(text)
 	if err != nil {
-		return nil, fmt.Errorf("Invalid base64-encoded string: number of data characters (%d) cannot be 1 more than a multiple of 4", len(digits))
-	} else if (len(digits)+padding)%4 != 0 {
-		return nil, errors.New("Incorrect padding")
+		return nil, err
 	}
 	return py.Decode(string(decoded), encoding, "surrogateescape")
 }

@@ -1,6 +1,7 @@
 package filters
 
 import (
+	"cmp"
 	"fmt"
 	"html"
 	"math"
@@ -13,23 +14,21 @@ import (
 	"goplay/templating/internal/py"
 )
 
-func escapeHTML(text string) string { return html.EscapeString(text) }
+func escape(_ Context, input Value, args Args) (Value, error) {
+	markup, err := py.Escape(input)
+	return markup, cmp.Or(args.Bind(), err)
+}
 
-func stripTags(text string) string {
-	for _, marks := range [][2]string{{"<!--", "-->"}, {"<", ">"}} {
-		var kept strings.Builder
-		for {
-			start := strings.Index(text, marks[0])
-			_, after, closed := strings.Cut(text[max(0, start):], marks[1])
-			if start < 0 || !closed {
-				break
-			}
-			kept.WriteString(text[:start])
-			text = after
-		}
-		text = kept.String() + text
+func forceEscape(text string) value.Markup { return value.Markup(html.EscapeString(text)) }
+
+func markSafe(text string) value.Markup { return value.Markup(text) }
+
+// keepingMarkup is for a filter whose result is Markup if its input is.
+func keepingMarkup(run filter) filter {
+	return func(c Context, input Value, args Args) (Value, error) {
+		v, err := run(c, input, args)
+		return py.MarkupLike(input, v), err
 	}
-	return html.UnescapeString(strings.Join(py.Fields(text), " "))
 }
 
 func xmlAttributes(c Context, input Value, args Args) (Value, error) {
@@ -51,7 +50,11 @@ func xmlAttributes(c Context, input Value, args Args) (Value, error) {
 		if leadingSpace || out.Len() > 0 {
 			out.WriteByte(' ')
 		}
-		fmt.Fprintf(&out, `%s="%s"`, escapeHTML(name), escapeHTML(value.Str(v)))
+		escaped, err := py.Escape(v)
+		if err != nil {
+			return nil, err
+		}
+		fmt.Fprintf(&out, `%s="%s"`, html.EscapeString(name), escaped)
 	}
 	return out.String(), nil
 }
@@ -76,12 +79,15 @@ func urlize(_ Context, input Value, args Args) (Value, error) {
 		relations = append(relations, "nofollow")
 	}
 	slices.Sort(relations)
-	l.attributes = fmt.Sprintf(` rel="%s"`, escapeHTML(strings.Join(slices.Compact(relations), " ")))
+	l.attributes = fmt.Sprintf(` rel="%s"`, html.EscapeString(strings.Join(slices.Compact(relations), " ")))
 	if target != "" {
-		l.attributes += fmt.Sprintf(` target="%s"`, escapeHTML(target))
+		l.attributes += fmt.Sprintf(` target="%s"`, html.EscapeString(target))
 	}
 	l.schemes = value.Strings(schemes)
-	return linkPatterns().word.ReplaceAllStringFunc(escapeHTML(text), l.word), nil
+	if !py.IsMarkup(input) {
+		text = html.EscapeString(text)
+	}
+	return linkPatterns().word.ReplaceAllStringFunc(text, l.word), nil
 }
 
 var linkPatterns = sync.OnceValue(func() (p struct{ word, parts, web, mail *regexp.Regexp }) {

@@ -18,12 +18,13 @@ type jsonFormat struct {
 	indent, separators Value
 	sortKeys, ascii    bool
 	// A secret is written in clear, unless one of these is set.
-	keepSecrets, refuseSecrets bool
+	keepSecrets, refuseSecrets, refuseSecretKeys bool
 }
 
 func (f jsonFormat) dump(input Value) (string, error) {
 	options := value.JSONOptions{SortKeys: f.sortKeys, ASCII: f.ascii, Newlines: f.indent != nil}
 	options.KeepVault, options.RefuseVault = f.keepSecrets, f.refuseSecrets
+	options.RefuseVaultKeys = f.refuseSecretKeys
 	if f.indent != nil {
 		margin := f.indent
 		if _, isText := value.AsString(margin); !isText {
@@ -61,6 +62,7 @@ func (f jsonFormat) apply(c Context, input Value, args Args) (Value, error) {
 		return nil, py.ValueErrorf("goplay has only the JSON profile 'tagless', not %s", value.Repr(profile))
 	}
 	f.keepSecrets = !vaultToText && c.Settings().Dialect.WrapsSecrets
+	f.refuseSecretKeys = c.Settings().Dialect.WrapsSecrets
 	text, err := f.dump(input)
 	if allowed, given := args.Keyword("allow_nan"); given && !value.Truthy(allowed) && err == nil && !json.Valid([]byte(text)) {
 		err = py.ValueErrorf("Out of range float values are not JSON compliant")
@@ -79,13 +81,13 @@ func toNiceJSON(c Context, input Value, args Args) (Value, error) {
 	return jsonFormat{indent: 4, sortKeys: true, ascii: true, separators: value.Tuple{",", ": "}}.apply(c, input, args)
 }
 
-func toHTMLSafeJSON(_ Context, input Value, args Args) (Value, error) {
-	f := jsonFormat{sortKeys: true, ascii: true, refuseSecrets: true}
+func toHTMLSafeJSON(c Context, input Value, args Args) (Value, error) {
+	f := jsonFormat{sortKeys: true, ascii: true, refuseSecrets: true, refuseSecretKeys: c.Settings().Dialect.WrapsSecrets}
 	if err := args.Bind("indent?", &f.indent); err != nil {
 		return nil, err
 	}
 	text, err := f.dump(input)
-	return strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "&", `\u0026`, "'", `\u0027`).Replace(text), err
+	return value.Markup(strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "&", `\u0026`, "'", `\u0027`).Replace(text)), err
 }
 
 func fromJSON(_ Context, input Value, args Args) (Value, error) {
@@ -102,19 +104,21 @@ func fromJSON(_ Context, input Value, args Args) (Value, error) {
 	return value.ParseJSON([]byte(text))
 }
 
-func toYAML(_ Context, input Value, args Args) (Value, error) {
+func toYAML(c Context, input Value, args Args) (Value, error) {
 	if len(args.Positional) > 0 {
 		return nil, py.TypeErrorf("%s() takes its options by name", args.Name)
 	}
-	return dumpYAML(input, args, 2, nil)
+	return dumpYAML(c, input, args, 2, nil)
 }
 
-func toNiceYAML(_ Context, input Value, args Args) (Value, error) {
-	return dumpYAML(input, args, 4, false)
+func toNiceYAML(c Context, input Value, args Args) (Value, error) {
+	return dumpYAML(c, input, args, 4, false)
 }
 
-func dumpYAML(input Value, args Args, indent int, flow Value) (Value, error) {
-	options := yamlout.Options{Indent: indent, SortKeys: true, AllowUnicode: true}
+func dumpYAML(c Context, input Value, args Args, indent int, flow Value) (Value, error) {
+	options := yamlout.Options{
+		Indent: indent, SortKeys: true, AllowUnicode: true, Aliased: c.HasIdentity, PurePython: c.Settings().Dialect.PurePythonYAML,
+	}
 	var width float64
 	var style string
 	var noEffect Value

@@ -48,9 +48,10 @@ var catalog = sync.OnceValue(func() *plugin.Catalog[plugin.Filter] {
 	add(plugin.Filter{Volatile: true}, map[string]filter{
 		"password_hash": passwordHash, "random": random, "shuffle": shuffle, "strftime": strftime, "vault": encrypt,
 	})
-	add(plugin.Filter{Textual: true}, map[string]filter{"string": passingSecrets(onText(func(text string) string { return text }))})
-	add(plugin.Filter{Textual: true, TakesSealed: true}, map[string]filter{
-		"to_json": toJSON, "to_nice_json": toNiceJSON, "to_yaml": toYAML, "to_nice_yaml": toNiceYAML,
+	add(plugin.Filter{Textual: true}, map[string]filter{"string": passingSecrets(toText)})
+	add(plugin.Filter{Textual: true, TakesSealed: true}, map[string]filter{"to_json": toJSON, "to_nice_json": toNiceJSON})
+	add(plugin.Filter{Textual: true, TakesSealed: true, SeesIdentity: true}, map[string]filter{
+		"to_yaml": toYAML, "to_nice_yaml": toNiceYAML,
 	})
 	add(plugin.Filter{}, map[string]filter{
 		"dict": dictOfPairs, "dict_kv": dictOfOne, "json_query": jsonQuery, "version_sort": versionSort,
@@ -62,15 +63,16 @@ var catalog = sync.OnceValue(func() *plugin.Catalog[plugin.Filter] {
 
 func jinjaFilters() map[string]filter {
 	return map[string]filter{
-		"abs": abs, "attr": attr, "batch": batch, "capitalize": onText(py.Capitalize), "center": center, "count": length,
-		"dictsort": dictSort, "e": onText(escapeHTML), "escape": onText(escapeHTML), "filesizeformat": fileSizeFormat,
-		"first": first, "float": toFloat, "forceescape": onText(escapeHTML), "groupby": groupBy,
-		"indent": indent, "int": toInt, "join": join, "last": last, "length": length, "list": toList,
-		"lower": onText(py.Lower), "max": extreme(">"), "min": extreme("<"), "pprint": prettyPrint, "replace": replace,
-		"reverse": reverse, "round": round, "safe": onText(func(text string) string { return text }), "slice": slice,
-		"sort": sortItems, "striptags": onText(stripTags), "sum": sum, "title": onText(title), "tojson": toHTMLSafeJSON,
-		"trim": trim, "truncate": truncate, "upper": onText(py.Upper), "urlencode": urlEncode, "urlize": urlize,
-		"wordcount": onText(wordCount), "wordwrap": wordWrap, "xmlattr": xmlAttributes,
+		"abs": abs, "attr": attr, "batch": batch, "capitalize": keepingMarkup(onText(py.Capitalize)),
+		"center": keepingMarkup(center), "count": length, "dictsort": dictSort, "e": escape, "escape": escape,
+		"filesizeformat": fileSizeFormat, "first": first, "float": toFloat, "forceescape": onText(forceEscape),
+		"groupby": groupBy, "indent": keepingMarkup(indent), "int": toInt, "join": join, "last": keepingMarkup(last),
+		"length": length, "list": toList, "lower": keepingMarkup(onText(py.Lower)), "max": extreme(">"), "min": extreme("<"),
+		"pprint": prettyPrint, "replace": replace, "reverse": keepingMarkup(reverse), "round": round, "safe": onText(markSafe),
+		"slice": slice, "sort": sortItems, "striptags": onText(py.StripTags), "sum": sum, "title": onText(title),
+		"tojson": toHTMLSafeJSON, "trim": keepingMarkup(trim), "truncate": truncate, "upper": keepingMarkup(onText(py.Upper)),
+		"urlencode": urlEncode, "urlize": urlize, "wordcount": onText(wordCount), "wordwrap": wordWrap,
+		"xmlattr": xmlAttributes,
 	}
 }
 

@@ -1,6 +1,7 @@
 package filters
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -23,6 +24,14 @@ func onText[T any](change func(string) T) filter {
 		text, err := py.Str(input)
 		return change(text), err
 	}
+}
+
+func toText(c Context, input Value, args Args) (Value, error) {
+	if py.IsMarkup(input) && c.Settings().Dialect.StringKeepsMarkup {
+		return input, args.Bind()
+	}
+	text, err := py.Str(input)
+	return text, cmp.Or(args.Bind(), err)
 }
 
 // callMethod calls one of str's methods on str(input).
@@ -68,7 +77,8 @@ func split(_ Context, input Value, args Args) (Value, error) {
 }
 
 func format(c Context, input Value, args Args) (Value, error) {
-	layout, err := py.Str(input)
+	text, err := py.Str(input)
+	layout := py.MarkupLike(input, text)
 	if err == nil && c.Settings().Dialect.NativeValues {
 		err = py.Defined(args.Positional...)
 	}
@@ -76,11 +86,11 @@ func format(c Context, input Value, args Args) (Value, error) {
 	case err != nil:
 		return nil, err
 	case len(args.Keywords) == 0:
-		return py.Percent(layout, value.Tuple(args.Positional))
+		return py.Mod(layout, value.Tuple(args.Positional))
 	case len(args.Positional) > 0:
 		return nil, errors.New("can't handle positional and keyword arguments at the same time")
 	}
-	return py.Percent(layout, args.KeywordDict())
+	return py.Mod(layout, args.KeywordDict())
 }
 
 // title differs from str.title: only white space, hyphens and opening brackets start a word.
@@ -151,7 +161,7 @@ func truncate(_ Context, input Value, args Args) (Value, error) {
 	if space := strings.LastIndexByte(text, ' '); space >= 0 && !cutWords {
 		text = text[:space]
 	}
-	return text + end, nil
+	return py.Add(py.MarkupLike(input, text), end)
 }
 
 func quote(_ Context, input Value, args Args) (Value, error) {

@@ -68,7 +68,7 @@ func typeOf(v value.Value) string {
 		return "boolean"
 	case int, *big.Int, float64:
 		return "number"
-	case string, value.Unsafe, *value.Literal:
+	case string, value.Unsafe, *value.Literal, value.Markup:
 		return "string"
 	case *value.List:
 		return "array"

@@ -18,6 +18,8 @@ type Filter struct {
 	TakesUndefined bool
 	// TakesSealed lets a secret that can't be opened through as a *value.Vaulted. Otherwise that is an error.
 	TakesSealed bool
+	// SeesIdentity says that it calls the Context's HasIdentity, which then has to be kept track of.
+	SeesIdentity bool
 	// Volatile says that the same call may give another result next time.
 	Volatile bool
 	// Textual says that a template which ends in this filter stays text, even if it reads as a list or a dict.
@@ -73,6 +75,8 @@ type Context interface {
 	CallLookup(name string, terms []value.Value, options *value.Dict) ([]value.Value, error)
 	// CallPython runs Ansible's own "filter" or "lookup" in place of a built-in one, if the bridge has an Ansible.
 	CallPython(kind, name string, positional []value.Value, keywords *value.Dict) (v value.Value, found bool, err error)
+	// HasIdentity reports whether v, if it is met twice, is the same object in Ansible too.
+	HasIdentity(v value.Value) bool
 	HasFilter(name string) bool
 	HasTest(name string) bool
 	// InLoop reports whether a lookup was called by `with_NAME`, and not from a template.

@@ -153,9 +153,13 @@ func FindMethod(receiver value.Value, name string) Method {
 	if strings.HasPrefix(name, "__") {
 		return specialMethod(receiver, name)
 	}
-	switch receiver.(type) {
+	switch typed := receiver.(type) {
 	case string, value.Unsafe, *value.Literal:
 		return textMethod(name)
+	case value.Markup:
+		return markupMethod(name)
+	case View:
+		return setMethod(typed, name)
 	case *value.Dict:
 		return dictMethod(name)
 	case value.Mapping:

@@ -58,6 +58,9 @@ func Add(a, b value.Value) (value.Value, error) {
 		if !ok {
 			return nil, wrongType(b, `can only concatenate str (not "%s") to str`)
 		}
+		if IsMarkup(a) || IsMarkup(b) {
+			return addMarkup(a, b)
+		}
 		return x + y, CheckText(len(x) + len(y))
 	}
 	switch x := a.(type) {
@@ -94,37 +97,16 @@ func Sub(a, b value.Value) (value.Value, error) {
 	}
 	_, isSet := asSet(a)
 	if _, ok := asSet(b); (ok || isSet) && IsIterable(a) && IsIterable(b) {
-		return difference(a, b)
+		return combineSets(a, b, onlyInFirst)
 	}
 	return numeric("-", a, b,
 		func(x, y *big.Int) (value.Value, error) { return FromBig(new(big.Int).Sub(x, y)), nil },
 		func(x, y float64) (value.Value, error) { return x - y, nil })
 }
 
-func difference(a, b value.Value) (value.Value, error) {
-	kept := value.NewDict(0)
-	for side, operand := range []value.Value{a, b} {
-		items, err := Iterate(operand)
-		if err != nil {
-			return nil, err
-		}
-		for _, item := range items {
-			if err := Hashable(item); err != nil {
-				return nil, err
-			} else if side == 0 {
-				kept.Put(item, nil)
-			} else {
-				kept.Delete(item)
-			}
-		}
-	}
-	items, err := Iterate(kept)
-	return View{"set", items}, err
-}
-
 func isSequence(v value.Value) bool {
 	switch v.(type) {
-	case string, value.Unsafe, *value.Literal, value.Bytes, *value.List, value.Tuple:
+	case string, value.Unsafe, *value.Literal, value.Markup, value.Bytes, *value.List, value.Tuple:
 		return true
 	}
 	return false
@@ -180,7 +162,7 @@ func repeat(sequence, times value.Value) (value.Value, error) {
 	if isBytes {
 		return value.Bytes(strings.Repeat(string(raw), count)), nil
 	}
-	return strings.Repeat(text, count), nil
+	return MarkupLike(sequence, strings.Repeat(text, count)), nil
 }
 
 func errZero(message string) error { return &Error{"ZeroDivisionError", message} }
@@ -265,7 +247,8 @@ func Mod(a, b value.Value) (value.Value, error) {
 		return x % y, nil
 	}
 	if format, ok := value.AsString(a); ok {
-		return Percent(format, b)
+		text, err := percent(format, b, IsMarkup(a))
+		return MarkupLike(a, text), err
 	}
 	return numeric("%", a, b,
 		func(x, y *big.Int) (value.Value, error) {

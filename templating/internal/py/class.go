@@ -39,3 +39,24 @@ func ClassOf(v value.Value) Class {
 	}
 	return Class(value.TypeName(v))
 }
+
+// DictType is `dict`, which templates call, and ask for its methods.
+type DictType struct{ Function }
+
+// Attribute implements HasAttributes. Any method but fromkeys takes its dict as the first argument.
+func (*DictType) Attribute(name string) (value.Value, bool) {
+	if name == "fromkeys" {
+		return Attribute(value.NewDict(0), name)
+	}
+	if !isDictMethod(name) {
+		return nil, false
+	}
+	return &Function{Name: name, Run: func(args Args) (value.Value, error) {
+		if len(args.Positional) == 0 || value.TypeName(args.Positional[0]) != "dict" {
+			return nil, TypeErrorf("unbound method dict.%s() needs a dict as its first argument", name)
+		}
+		receiver := args.Positional[0]
+		args.Positional = args.Positional[1:]
+		return CallMethod(receiver, name, args)
+	}}, true
+}

@@ -2,10 +2,7 @@ package py
 
 import (
 	"cmp"
-	"math"
-	"math/big"
 	"slices"
-	"strings"
 
 	"goplay/internal/base/value"
 )
@@ -371,18 +368,4 @@ func sequenceCount(v value.Value, args Args) (value.Value, error) {
 		}
 	}
 	return count, nil
-}
-
-func numberMethod(v value.Value, name string) Method {
-	f, isNumber := AsFloat(v)
-	n, isInt := AsBig(v)
-	switch {
-	case isNumber && name == "is_integer":
-		return query(func(value.Value) value.Value { return isInt || f == math.Trunc(f) && !math.IsInf(f, 0) })
-	case isInt && name == "bit_length":
-		return query(func(value.Value) value.Value { return n.BitLen() })
-	case isInt && name == "bit_count":
-		return query(func(value.Value) value.Value { return strings.Count(new(big.Int).Abs(n).Text(2), "1") })
-	}
-	return nil
 }

@@ -85,6 +85,7 @@ const (
 	MaxItems   = 10_000_000
 	MaxText    = 256 << 20
 	maxIntBits = 1 << 20
+	maxSize    = 20_000_000
 )
 
 // CheckItems refuses a list of more than MaxItems.
@@ -99,6 +100,15 @@ func CheckItems(count int) error {
 func CheckText(size int) error {
 	if size > MaxText {
 		return Errorf("MemoryError", "text of more than %d MiB is past the limit for templates", MaxText>>20)
+	}
+	return nil
+}
+
+// CheckSize refuses a value that is too large to write out. Lists that hold one another several times over take no
+// memory until then.
+func CheckSize(v value.Value) error {
+	if value.Size(v) > maxSize {
+		return Errorf("MemoryError", "lists and dicts that hold more than %d values in all are past the limit for templates", maxSize)
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package py
 
 import (
 	"cmp"
+	"html"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -97,18 +98,21 @@ type formatter struct {
 	named      value.Value
 	automatic  int
 	manual     bool
+	// forMarkup has each field escaped.
+	forMarkup bool
 }
 
-func formatMethod(text string, args Args) (value.Value, error) {
-	return (&formatter{positional: args.Positional, named: args.KeywordDict()}).expand(text, 0)
+func formatMethod(format value.Value, args Args) (value.Value, error) {
+	f := &formatter{positional: args.Positional, named: args.KeywordDict(), forMarkup: IsMarkup(format)}
+	return f.expand(value.Str(format), 0)
 }
 
-func formatMap(text string, args Args) (value.Value, error) {
-	f := &formatter{}
+func formatMap(format value.Value, args Args) (value.Value, error) {
+	f := &formatter{forMarkup: IsMarkup(format)}
 	if err := args.bindPositional("mapping", &f.named); err != nil {
 		return nil, err
 	}
-	return f.expand(text, 0)
+	return f.expand(value.Str(format), 0)
 }
 
 func (f *formatter) expand(format string, depth int) (string, error) {
@@ -171,7 +175,14 @@ func (f *formatter) field(field string, depth int) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return Format(v, spec)
+	if f.forMarkup && IsMarkup(v) && spec != "" {
+		return "", ValueErrorf("Unsupported format specification for Markup.")
+	}
+	text, err := Format(v, spec)
+	if f.forMarkup && !IsMarkup(v) {
+		text = html.EscapeString(text)
+	}
+	return text, err
 }
 
 // argument follows a field's name, such as `0`, `host.port` or `ports[1]`.

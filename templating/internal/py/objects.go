@@ -86,8 +86,3 @@ func (v View) String() string {
 	}
 	return "{" + strings.TrimSuffix(list[1:], "]") + "}"
 }
-
-func asSet(v value.Value) (View, bool) {
-	view, ok := v.(View)
-	return view, ok && view.Kind != "dict_values"
-}

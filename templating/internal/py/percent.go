@@ -1,6 +1,7 @@
 package py
 
 import (
+	"html"
 	"strings"
 	"unicode/utf8"
 
@@ -11,6 +12,8 @@ import (
 type percentArgs struct {
 	whole value.Value
 	rest  []value.Value
+	// forMarkup has text escaped.
+	forMarkup bool
 }
 
 func (p *percentArgs) next() (value.Value, error) {
@@ -33,7 +36,11 @@ func (p *percentArgs) subscriptable() bool {
 
 // Percent is Python's format % operand.
 func Percent(format string, operand value.Value) (string, error) {
-	args := percentArgs{operand, []value.Value{operand}}
+	return percent(format, operand, false)
+}
+
+func percent(format string, operand value.Value, forMarkup bool) (string, error) {
+	args := percentArgs{operand, []value.Value{operand}, forMarkup}
 	if items, ok := unnamed(operand).(value.Tuple); ok {
 		args.rest = items
 	}
@@ -98,6 +105,9 @@ func (p *percentArgs) directive(format string) (text, rest string, err error) {
 		l.align, l.fill = '=', "0"
 	}
 	v, err := p.next()
+	if err == nil && p.forMarkup {
+		v, err = l.forMarkup(v)
+	}
 	if err == nil {
 		text, err = l.percent(v)
 	}
@@ -138,6 +148,23 @@ func (p *percentArgs) count(format string) (count int, rest string, err error) {
 		err = CheckText(count)
 	}
 	return count, format[1:], err
+}
+
+// forMarkup readies a value for a directive of Markup, which escapes text, and reads it where it wants a number.
+func (l *layout) forMarkup(v value.Value) (value.Value, error) {
+	switch l.verb {
+	case 's':
+		return Escape(v)
+	case 'r', 'a':
+		text, err := convert(v, l.verb)
+		l.verb = 's'
+		return html.EscapeString(text), err
+	case 'd', 'i', 'u':
+		return ToInt(v)
+	case 'e', 'E', 'f', 'F', 'g', 'G':
+		return ToFloat(v)
+	}
+	return nil, TypeErrorf("%%%c format is not supported in Markup", l.verb)
 }
 
 func (l layout) percent(v value.Value) (string, error) {

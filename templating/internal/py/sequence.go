@@ -4,7 +4,6 @@ import (
 	"math/big"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"goplay/internal/base/value"
 )
@@ -12,7 +11,8 @@ import (
 // IsIterable reports whether Iterate takes v.
 func IsIterable(v value.Value) bool {
 	switch v.(type) {
-	case string, value.Unsafe, *value.Literal, value.Bytes, *value.List, value.Tuple, *value.Dict, value.Mapping, Range, View, NamedTuple:
+	case string, value.Unsafe, *value.Literal, value.Markup, value.Bytes,
+		*value.List, value.Tuple, *value.Dict, value.Mapping, Range, View, NamedTuple:
 		return true
 	}
 	return v == Blank
@@ -67,7 +67,7 @@ func characters(text string) []string { return strings.Split(text, "") }
 // Len is Python's len(v).
 func Len(v value.Value) (int, error) {
 	if text, ok := value.AsString(v); ok {
-		return utf8.RuneCountInString(text), nil
+		return indexCharacters(text).length, nil
 	}
 	switch v := v.(type) {
 	case *value.List:
@@ -297,8 +297,8 @@ func Slice(v, start, stop, step value.Value) (value.Value, error) {
 		return Range{v.At(r.Start), v.At(r.Stop), v.Step * r.Step}, nil
 	}
 	text := value.Str(v)
-	if size == len(text) && r.Step == 1 {
-		return text[r.Start:max(r.Start, r.Stop)], nil
+	if r.Step == 1 {
+		return MarkupLike(v, indexCharacters(text).between(r.Start, r.Stop)), nil
 	}
-	return strings.Join(pick(characters(text), r), ""), nil
+	return MarkupLike(v, strings.Join(pick(characters(text), r), "")), nil
 }

@@ -34,7 +34,7 @@ func listTextMethods() {
 	change := func(to func(string) string) textFunction {
 		return func(text string, args Args) (value.Value, error) { return to(text), args.Bind() }
 	}
-	textMethods = map[string]Method{}
+	textMethods = map[string]Method{"format": formatMethod, "format_map": formatMap}
 	for name, run := range map[string]textFunction{
 		"upper": change(Upper), "lower": change(Lower), "capitalize": change(Capitalize), "title": change(Title),
 		"swapcase": change(swapCase), "casefold": change(func(text string) string { return cases.Fold().String(text) }),
@@ -43,7 +43,7 @@ func listTextMethods() {
 		"startswith": hasAffix, "endswith": hasAffix,
 		"find": search, "rfind": search, "index": search, "rindex": search, "count": search,
 		"ljust": justify, "rjust": justify, "center": justify, "zfill": zfill, "expandtabs": expandTabs,
-		"join": join, "replace": replace, "format": formatMethod, "format_map": formatMap, "encode": encode,
+		"join": join, "replace": replace, "encode": encode,
 		"maketrans": makeTranslation, "translate": translate,
 	} {
 		textMethods[name] = func(v value.Value, args Args) (value.Value, error) { return run(value.Str(v), args) }
@@ -158,12 +158,12 @@ func window(text string, start, end value.Value) (part string, offset int, err e
 	if start == nil && end == nil {
 		return text, 0, nil
 	}
-	each := characters(text)
-	r, err := sliceBounds(len(each), start, end, nil)
-	if first, _ := AsInt(start); err != nil || first > len(each) || r.Start > r.Stop {
+	index := indexCharacters(text)
+	r, err := sliceBounds(index.length, start, end, nil)
+	if first, _ := AsInt(start); err != nil || first > index.length || r.Start > r.Stop {
 		return "", -1, err
 	}
-	return strings.Join(each[r.Start:r.Stop], ""), r.Start, nil
+	return index.between(r.Start, r.Stop), r.Start, nil
 }
 
 func hasAffix(text string, args Args) (value.Value, error) {

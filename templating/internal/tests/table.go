@@ -47,7 +47,7 @@ var catalog = sync.OnceValue(func() *plugin.Catalog[plugin.Test] {
 		"boolean": ofType("bool"), "integer": ofType("int"), "float": ofType("float"), "number": ofType("int", "float", "bool"),
 		"string": ofKind(value.IsStr), "none": ofType("NoneType"), "true": is(true), "false": is(false),
 		"mapping": ofKind(isMapping), "sequence": ofKind(isSequence), "callable": ofKind(isCallable),
-		"escaped": ofKind(isEscaped), "nan isnan": ofKind(isNaN), "sameas": sameAs,
+		"escaped": ofKind(py.IsMarkup), "nan isnan": ofKind(isNaN), "sameas": sameAs,
 	})
 	add(plugin.Test{}, map[string]test{
 		"== eq equalto": comparison("=="), "!= ne": comparison("!="), "< lt lessthan": comparison("<"), "<= le": comparison("<="),

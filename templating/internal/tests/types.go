@@ -45,16 +45,13 @@ func isMapping(v Value) bool {
 // isSequence holds for whatever has a length and items, dicts and text included.
 func isSequence(v Value) bool {
 	_, named := v.(py.NamedTuple)
-	return named || isMapping(v) || slices.Contains([]string{"str", "bytes", "list", "tuple", "range"}, value.TypeName(v))
+	return named || isMapping(v) || slices.Contains([]string{"str", "Markup", "bytes", "list", "tuple", "range"}, value.TypeName(v))
 }
 
 func isCallable(v Value) bool {
 	_, callable := v.(py.Callable)
 	return callable || py.Defined(v) != nil
 }
-
-// isEscaped asks for Jinja's Markup type. Nothing has it here, since Ansible never escapes by itself.
-func isEscaped(v Value) bool { return value.TypeName(v) == "Markup" }
 
 func isNaN(v Value) bool {
 	f, ok := v.(float64)

@@ -45,10 +45,14 @@ func omitLines(data *value.Dict) *value.Dict {
 
 func yamlText(data *value.Dict, options yamlout.Options, readable bool) string {
 	v := value.Plain(value.MapSecrets(data, sealIfWrapped))
-	if readable {
-		v = fitForBlocks(v)
+	options.AllowUnicode, options.SortKeys = true, true
+	options.AsBlock = func(text string) (string, bool) {
+		isBlock := strings.ContainsFunc(text, isLineBreak)
+		if readable && strings.Contains(text, "\n") {
+			text = fitForBlock(text)
+		}
+		return text, isBlock
 	}
-	options.AllowUnicode, options.SortKeys, options.LiteralBlocks = true, true, true
 	text, err := yamlout.Dump(v, options)
 	if err != nil {
 		return jsonText(data, value.JSONOptions{}) + "\n" // JSON is YAML too
@@ -63,27 +67,13 @@ func sealIfWrapped(secret value.Value) value.Value {
 	return secret
 }
 
-// fitForBlocks removes from text of several lines whatever would force it into quotes.
-func fitForBlocks(v value.Value) value.Value {
-	switch v := v.(type) {
-	case *value.Dict:
-		return v.Map(fitForBlocks)
-	case *value.List:
-		items := make([]value.Value, len(v.Items))
-		for i, item := range v.Items {
-			items[i] = fitForBlocks(item)
-		}
-		return value.NewList(items...)
-	case string:
-		if strings.ContainsFunc(v, isLineBreak) {
-			lines := strings.Split(strings.TrimRightFunc(v, unicode.IsSpace), "\n")
-			for i, line := range lines {
-				lines[i] = strings.TrimRight(printableLine(line), " ")
-			}
-			return strings.Join(lines, "\n")
-		}
+// fitForBlock removes from text of several lines whatever would force it into quotes.
+func fitForBlock(text string) string {
+	lines := strings.Split(strings.TrimRightFunc(text, unicode.IsSpace), "\n")
+	for i, line := range lines {
+		lines[i] = strings.TrimRight(printableLine(line), " ")
 	}
-	return v
+	return strings.Join(lines, "\n")
 }
 
 // printableLine expands tabs and drops control characters.
@@ -101,7 +91,7 @@ func printableLine(line string) string {
 
 func indentLines(text, prefix string, evenBlank bool) string {
 	var out strings.Builder
-	for line := range strings.Lines(text) {
+	for _, line := range value.SplitLines(text, true) {
 		if evenBlank || strings.TrimSpace(line) != "" {
 			out.WriteString(prefix)
 		}
