@@ -192,8 +192,8 @@ func (m *mirror) cloneEntry(from, to string, followLinks bool) error {
 
 // own gives the task's owner and group to everything under root.
 func (m *mirror) own(ctx context.Context, root string) error {
-	owners := &fileattr.Attributes{Owner: m.attributes.Owner, Group: m.attributes.Group}
-	if owners.Owner == "" && owners.Group == "" {
+	owners := m.attributes.Owners()
+	if !owners.HasOwners() {
 		return nil
 	}
 	return hostfs.Walk(m.Host, root, func(folder string, folders, files []string) error {

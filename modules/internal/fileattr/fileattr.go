@@ -39,14 +39,17 @@ type Attributes struct {
 	Label        [4]string // SELinux user, role, type and level
 	Flags        string
 
-	uid, gid *int // looked up once, however many files follow
+	// Owner and Group count even when they are empty, if the task gave them. No account has that name.
+	ownerGiven, groupGiven bool
+	uid, gid               *int // looked up once, however many files follow
 }
 
 // From reads the common parameters.
 func From(args module.Args) *Attributes {
 	return &Attributes{
 		Mode: args.Raw("mode"), Owner: args.String("owner"), Group: args.String("group"), Flags: args.String("attributes"),
-		Label: [4]string{args.String("seuser"), args.String("serole"), args.String("setype"), args.String("selevel")},
+		Label:      [4]string{args.String("seuser"), args.String("serole"), args.String("setype"), args.String("selevel")},
+		ownerGiven: args.Given("owner"), groupGiven: args.Given("group"),
 	}
 }
 
@@ -57,11 +60,22 @@ func (a *Attributes) WithMode(mode value.Value) *Attributes {
 	return &other
 }
 
+// Owners returns a copy that has only the owner and the group.
+func (a *Attributes) Owners() *Attributes {
+	return &Attributes{Owner: a.Owner, Group: a.Group, ownerGiven: a.ownerGiven, groupGiven: a.groupGiven}
+}
+
+// HasOwners reports whether there is an owner or a group to set.
+func (a *Attributes) HasOwners() bool { return a.hasOwner() || a.hasGroup() }
+
+func (a *Attributes) hasOwner() bool { return a.Owner != "" || a.ownerGiven }
+func (a *Attributes) hasGroup() bool { return a.Group != "" || a.groupGiven }
+
 // Apply gives path the attributes, without following a link. In check mode it only reports, and a missing file counts
 // as changed. Differences go under `before` and `after` in diff, which may be nil.
 func (a *Attributes) Apply(ctx context.Context, call *module.Call, path string, diff *value.Dict) (changed bool, err error) {
 	labelled := a.Label != [4]string{} && selinuxEnabled(call.Host)
-	if a.Mode == nil && a.Owner == "" && a.Group == "" && a.Flags == "" && !labelled {
+	if a.Mode == nil && !a.HasOwners() && a.Flags == "" && !labelled {
 		return false, nil
 	}
 	if call.Check && !hostfs.Exists(call.Host, path) {
@@ -121,7 +135,7 @@ func (t *target) lstat() (*host.FileInfo, error) {
 }
 
 func (t *target) setOwners(a *Attributes) error {
-	if a.Owner == "" && a.Group == "" {
+	if !a.HasOwners() {
 		return nil
 	}
 	h := t.call.Host
@@ -129,7 +143,7 @@ func (t *target) setOwners(a *Attributes) error {
 	if err != nil {
 		return err
 	}
-	if a.Owner != "" {
+	if a.hasOwner() {
 		uid, found := a.UID(h)
 		if !found {
 			return t.failf("chown failed: failed to look up user %s", a.Owner)
@@ -141,7 +155,7 @@ func (t *target) setOwners(a *Attributes) error {
 			}
 		}
 	}
-	if a.Group != "" {
+	if a.hasGroup() {
 		gid, found := a.GID(h)
 		if !found {
 			return t.failf("chgrp failed: failed to look up group %s", a.Group)

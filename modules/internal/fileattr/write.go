@@ -92,7 +92,7 @@ func (a *Attributes) validated(ctx context.Context, call *module.Call, dest stri
 		return nil, writeFailure(candidate, err)
 	}
 	// Some validators, such as visudo, look at the owner and mode too.
-	owned := Attributes{Mode: a.Mode, Owner: a.Owner, Group: a.Group}
+	owned := a.Owners().WithMode(a.Mode)
 	if _, err := owned.Apply(ctx, call, candidate, nil); err != nil {
 		return nil, err
 	}
