@@ -159,6 +159,7 @@ func (e *iniEdit) setOption(section []string) []string {
 		case bare && !hasBare && len(iniValues(e.args.Values)) == 0:
 			e.rewrite(section, i, e.option+"\n")
 			hasBare = true
+		case !active && !strings.Contains(strings.Replace(line, e.option, "", 1), "="): // a comment that only names the option
 		default:
 			spare = append(spare, i)
 		}
