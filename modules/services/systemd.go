@@ -188,6 +188,9 @@ func missingService(name, where string) error {
 }
 
 func (u *unit) do(action string) host.Output {
+	if action == "start" || action == "restart" {
+		u.forgetStarts()
+	}
 	return u.systemctl.Do(host.ServiceChange{Name: u.name, Action: action}, action, "--", u.name)
 }
 
@@ -200,7 +203,7 @@ func (u *unit) setMasked(result *value.Dict) error {
 	out := u.do(action)
 	if out.Code == 0 {
 		return nil
-	} else if err := u.mustExist(); err != nil {
+	} else if err := u.mustExist(); err != nil || !u.Dialect.MaskFailureReported {
 		return err
 	}
 	return module.Failf(nil, "Failed to %s the service (%s): %s", action, u.name, strings.TrimSpace(out.Stderr))
@@ -216,7 +219,7 @@ func (u *unit) isEnabled() bool {
 	// With -l the links that enabling makes follow the word, so a bare "indirect" means that there are none.
 	switch enablement, code := u.enablement("-l"); code {
 	case 0:
-		return !slices.Contains([]string{"enabled-runtime", "indirect", "alias"}, enablement)
+		return !slices.Contains(u.Dialect.UnitStatesNotEnabled, enablement)
 	case 1:
 		return u.Args.String("scope") == "system" && u.initScript && !strings.HasSuffix(enablement, "disabled") &&
 			startsInRunlevel(u.Host, u.name, "?")

@@ -12,6 +12,10 @@ type SystemModules struct {
 	NumericSectors bool
 	// HomeModeHonoured gives a home that the user module makes itself the HOME_MODE of login.defs.
 	HomeModeHonoured bool
+	// UnitStatesNotEnabled are the answers of `systemctl is-enabled` that count as disabled, though it exits with 0.
+	UnitStatesNotEnabled []string
+	// MaskFailureReported: systemd_service fails if it can't mask or unmask a unit that exists.
+	MaskFailureReported bool
 	// DnfMatchesNamesOnly: dnf takes only a name or a file to be installed already, and never a range, pattern or capability.
 	DnfMatchesNamesOnly bool
 	// DnfComparesPerArchitecture: only a newer package of the same architecture makes an installation a downgrade.
@@ -29,12 +33,25 @@ func systemModulesOf(v Version) SystemModules {
 		SysctlSetsFirst:  v.since(10),
 		PythonCandidates: pythonCandidatesOf(v), ModuleShebangHonoured: v.since(13), NumericSectors: v.since(18), HomeModeHonoured: v.since(18),
 
+		UnitStatesNotEnabled: unitStatesNotEnabledOf(v),
+		MaskFailureReported:  v.since(18),
+
 		DnfMatchesNamesOnly:        !v.since(16),
 		DnfComparesPerArchitecture: v.since(18),
 		DnfResolvesPatterns:        v.since(19),
 		DnfNotesEveryUnmatched:     v.since(18),
 		DebDependenciesAutomatic:   v.since(20),
 	}
+}
+
+func unitStatesNotEnabledOf(v Version) []string {
+	switch {
+	case v.since(18):
+		return []string{"indirect", "alias", "enabled-runtime"}
+	case v.since(13):
+		return []string{"indirect", "alias"}
+	}
+	return nil
 }
 
 func pythonCandidatesOf(v Version) []string {

@@ -87,7 +87,7 @@ type PackageChange struct {
 	Remove bool
 }
 
-// ServiceChange does Action (start, stop, restart, reload, enable, disable, mask, unmask) to a service.
+// ServiceChange does Action (start, stop, restart, reload, enable, disable, mask, unmask, reset-failed) to a service.
 // Without a Name, Action is daemon-reload or daemon-reexec.
 type ServiceChange struct{ Name, Action string }
 
