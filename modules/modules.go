@@ -79,7 +79,13 @@ func Run(ctx context.Context, request *module.Request) *value.Dict {
 	if request.Plan != "" {
 		return overlay.Execute(ctx, m, request)
 	}
-	machine := host.Local(host.Options{Env: request.Env, Check: request.Check, Observer: request.Observer})
+	machine := host.Local(host.Options{
+		Env: request.Env, Check: request.Check, Observer: request.Observer, ProgramEnded: request.ProgramEnded(),
+	})
 	defer machine.Close()
-	return module.Execute(ctx, m, request, machine)
+	result := module.Execute(ctx, m, request, machine)
+	if machine.StartedDaemon() {
+		result.Set(module.StartedDaemonKey, true)
+	}
+	return result
 }

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+	"time"
 
 	"goplay/internal/base/value"
 	"goplay/internal/py/pypath"
@@ -148,6 +149,7 @@ func (c *crontab) backUp(h host.Host) (string, error) {
 
 func (c *crontab) save(ctx context.Context, call *module.Call) error {
 	h := call.Host
+	c.awaitNewSecond(h)
 	if c.file == "" {
 		output, err := h.Run(ctx, host.Command{Argv: append(c.command, "-"), Stdin: strings.NewReader(c.text())})
 		if err == nil && output.Code != 0 {
@@ -161,4 +163,24 @@ func (c *crontab) save(ctx context.Context, call *module.Call) error {
 		attributes.Mode = 0o644
 	}
 	return attributes.Write(ctx, call, path, strings.NewReader(c.text()))
+}
+
+// awaitNewSecond keeps cron from missing a change for good. It rereads a table only if the table's time, in whole
+// seconds, is new to it, and it looks when it starts and as each minute begins.
+func (c *crontab) awaitNewSecond(h host.Host) {
+	now := time.Now()
+	changedWithin := func(seconds int64, paths ...string) bool {
+		return slices.ContainsFunc(paths, func(path string) bool {
+			info, err := h.Stat(path)
+			return err == nil && info.Modified.Unix() > now.Unix()-seconds && !info.Modified.After(now)
+		})
+	}
+	tables := []string{"/var/spool/cron/crontabs", "/var/spool/cron"}
+	if c.file != "" {
+		tables = []string{pypath.Dir(c.file)}
+	}
+	mayHaveLooked := now.Second() < 2 || changedWithin(2, "/var/run/crond.pid", "/var/run/cron.pid")
+	if mayHaveLooked && changedWithin(1, tables...) {
+		host.AwaitNextSecond(now)
+	}
 }

@@ -139,7 +139,7 @@ func (t *aptTask) refresh(ctx context.Context) (*value.Dict, error) {
 			}
 		}
 		after = aptUpdateTime(t.Host)
-		updated = t.Check || after.Unix() != before.Unix()
+		updated = t.Check || !after.Equal(before)
 	}
 	return value.DictOf("cache_updated", updated, "cache_update_time", after.Unix()), nil
 }

@@ -24,6 +24,7 @@ func (v *invoker) poll(ctx context.Context, started *value.Dict) (*value.Dict, e
 	e := v.e
 	interval := e.NumberOption(e.Task.Options, "poll", float64(e.Settings.PollInterval))
 	if interval <= 0 || e.Err != nil {
+		e.pace.noteDaemon(e.Task)
 		return started, e.Err
 	}
 	id, began := started.Text("ansible_job_id"), time.Now()

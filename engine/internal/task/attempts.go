@@ -60,7 +60,11 @@ func (a attempts) run(ctx context.Context) (*Result, error) {
 		e.Describe(result)
 		result.Data.Put("retries", retries+1)
 		e.Emit(&event.Retry{Outcome: result.Outcome(e.Job), Left: retries + 1 - attempt})
-		if err := e.interceptor().Wait(ctx, Wait{For: seconds(delay), Retry: true}); err != nil {
+		pause := seconds(delay)
+		if !e.isOffline() {
+			pause += retryAllowance(attempt, retries)
+		}
+		if err := e.interceptor().Wait(ctx, Wait{For: pause, Retry: true}); err != nil {
 			return nil, err
 		}
 	}
@@ -116,7 +120,7 @@ func (a attempts) resultOf(data *value.Dict, err error) *Result {
 			result.Error = &diag.Error{Pos: e.Task.Pos, Message: err.Error(), Cause: err}
 		}
 	}
-	if e.Entry.Action == nil || !e.Entry.Action.Offline {
+	if !e.isOffline() {
 		result.Data = value.MarkUnsafe(result.Data).(*value.Dict)
 	}
 	if result.Status() == event.Unreachable {

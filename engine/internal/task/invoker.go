@@ -27,6 +27,14 @@ type invoker struct {
 func (v *invoker) invoke(ctx context.Context) (data *value.Dict, err error) {
 	e := v.e
 	call, native := &e.Call, e.Entry.Action
+	if !e.isOffline() {
+		if err := e.pace.awaitDaemon(ctx, e.Task); err != nil {
+			return nil, err
+		}
+		if !e.Traits().Batchable { // those only read and write files and accounts
+			defer e.pace.noteProgram()
+		}
+	}
 	switch file := e.Catalog.ActionFile(e.Entry); {
 	case call.Async > 0 && call.Check:
 		return value.DictOf("skipped", true, "msg", "check mode and async cannot be used on same task."), nil
@@ -47,6 +55,9 @@ func (v *invoker) invoke(ctx context.Context) (data *value.Dict, err error) {
 	}
 	return data, err
 }
+
+// isOffline reports whether the task's action is sure to reach no host.
+func (e *Execution) isOffline() bool { return e.Entry.Action != nil && e.Entry.Action.Offline }
 
 // Connection implements action.Task.
 func (v *invoker) Connection() (action.Connection, error) {
@@ -123,7 +134,7 @@ func (v *invoker) NewRequest(name string, args *value.Dict) (*module.Request, er
 	call, settings := &e.Call, e.Settings
 	request := &module.Request{
 		Module: name, Args: args, Env: e.env, Check: call.Check, Diff: call.Diff, NoLog: call.NoLog,
-		Verbosity: settings.Verbosity, AnsibleVersion: settings.Dialect.Version.String(),
+		Verbosity: settings.Verbosity, AnsibleVersion: settings.Dialect.Version.String(), ProgramAge: e.pace.programAge(),
 	}
 	if err := v.addSettings(request); err != nil {
 		return nil, err
@@ -188,6 +199,9 @@ func (v *invoker) addInterpreters(request *module.Request, traits *module.Traits
 func (v *invoker) fromHost(data *value.Dict) *value.Dict {
 	if err := module.TakeError(data); err != nil {
 		v.moduleErr.Store(new(err))
+	}
+	if _, started := data.Delete(module.StartedDaemonKey); started {
+		v.e.pace.noteDaemon(v.e.Task)
 	}
 	for _, name := range data.Names() {
 		if strings.HasPrefix(name, "_ansible_") || slices.Contains(inventoryKeys, name) {

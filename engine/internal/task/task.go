@@ -47,6 +47,8 @@ type Runner struct {
 	Prompt      action.Prompter
 	// StreamOutput asks for commands' output as it comes.
 	StreamOutput bool
+
+	pace pace
 }
 
 // Job is one task for one host.

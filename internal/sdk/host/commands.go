@@ -48,21 +48,30 @@ func (m *Machine) Apply(ctx context.Context, change Change, command Command) (Ou
 	if observer := m.options.Observer; observer != nil {
 		observer.RunningCommand(change)
 	}
-	return m.Query(ctx, command)
+	output, id, err := m.run(ctx, command)
+	if err == nil && (startsService(change) || leftDaemon(id)) {
+		m.startedDaemon.Store(true)
+	}
+	return output, err
 }
 
 // Query runs a command that changes nothing. Cancelling ctx kills it, with all that it started but daemons,
 // unless it is running a package manager or an account tool. It is then left to finish by itself.
 func (m *Machine) Query(ctx context.Context, command Command) (Output, error) {
+	output, _, err := m.run(ctx, command)
+	return output, err
+}
+
+func (m *Machine) run(ctx context.Context, command Command) (output Output, processID int, err error) {
 	if len(command.Argv) == 0 {
-		return Output{}, errors.New("no command given")
+		return Output{}, 0, errors.New("no command given")
 	}
 	if ctx.Err() != nil {
-		return Output{}, context.Cause(ctx)
+		return Output{}, 0, context.Cause(ctx)
 	}
 	streams, err := openStreams(command)
 	if err != nil {
-		return Output{}, err
+		return Output{}, 0, err
 	}
 	defer streams.close()
 	process, err := start(command, &os.ProcAttr{
@@ -71,7 +80,7 @@ func (m *Machine) Query(ctx context.Context, command Command) (Output, error) {
 		Sys: &syscall.SysProcAttr{Setsid: true, Setctty: command.Terminal},
 	})
 	if err != nil {
-		return Output{}, err
+		return Output{}, 0, err
 	}
 
 	ctx, abort := context.WithCancelCause(ctx)
@@ -97,14 +106,14 @@ func (m *Machine) Query(ctx context.Context, command Command) (Output, error) {
 		ended <- ending{state, err}
 	}()
 	end := <-ended
-	output := streams.finish()
+	output = streams.finish()
 	if end.state != nil {
 		output.Code = exitCode(end.state)
 	}
 	if !disarm() {
-		return output, context.Cause(ctx)
+		return output, process.Pid, context.Cause(ctx)
 	}
-	return output, end.err
+	return output, process.Pid, end.err
 }
 
 func exitCode(state *os.ProcessState) int {

@@ -26,11 +26,19 @@ func (m *Machine) guarded(change func() error, paths ...string) error {
 			observer.ChangingFile(path)
 		}
 	}
+	m.awaitNextTick()
 	return change()
 }
 
 // WriteFile implements FileChanges.
 func (m *Machine) WriteFile(path string, content io.Reader, options WriteOptions) error {
+	prepare := options.Prepare
+	options.Prepare = func(staged string) error {
+		if err := m.distinguish(staged, path); err != nil || prepare == nil {
+			return err
+		}
+		return prepare(staged)
+	}
 	return m.guarded(func() error { return m.localFiles.WriteFile(path, content, options) }, path)
 }
 

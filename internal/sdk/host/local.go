@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"time"
 )
 
 // Options describe the task that a Machine serves.
@@ -17,6 +19,8 @@ type Options struct {
 	Check bool
 	// Observer, if set, hears of each change before it is made.
 	Observer Observer
+	// ProgramEnded is when another program may last have read or written files. It is zero if that is long ago.
+	ProgramEnded time.Time
 }
 
 // Observer learns how far a task's changes reach. It may be called from several goroutines.
@@ -32,6 +36,8 @@ type Machine struct {
 	localKernel
 	options Options
 	environ func() []string
+
+	startedDaemon atomic.Bool
 }
 
 // Local returns this machine. Close it when the task ends.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"time"
 
 	"goplay/internal/base/dialect"
 	"goplay/internal/base/value"
@@ -124,6 +125,8 @@ type Request struct {
 	// Async is the time limit in seconds of a job that outlives the request; 0 runs the module in the foreground.
 	Async    int
 	AsyncDir string
+	// ProgramAge is the milliseconds since a task ended that may have run another program, or 0 if that is long ago.
+	ProgramAge int
 	// Plan, if set, is an overlay.Request as JSON. The module then runs against that overlay, and changes nothing.
 	Plan string
 	// Payload is content from the controller. A small one travels with the request; a large one only if it is opened.
@@ -136,6 +139,17 @@ type Request struct {
 
 // DryRun reports whether the request is of check mode or of a plan.
 func (r *Request) DryRun() bool { return r.Check || r.Plan != "" }
+
+// ProgramEnded is host.Options' field, by this machine's clock.
+func (r *Request) ProgramEnded() time.Time {
+	if r.ProgramAge == 0 {
+		return time.Time{}
+	}
+	return time.Now().Add(-time.Duration(r.ProgramAge) * time.Millisecond)
+}
+
+// StartedDaemonKey is true in the result of a module that has left something running. The controller takes it out.
+const StartedDaemonKey = "_goplay_started_daemon"
 
 // Payload is a stream of bytes that belongs to a request.
 type Payload struct {
