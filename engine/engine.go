@@ -42,6 +42,8 @@ type Options struct {
 	Subscribers []event.Subscriber
 	// Plan, if set, collects what the playbooks would do, and nothing is changed.
 	Plan *plan.Plan
+	// Guard, if set, holds the run to a plan.
+	Guard *plan.Guard
 }
 
 // Engine runs playbooks one after another. They share facts, variables, connections and the recap.
@@ -108,6 +110,9 @@ func (e *Engine) assemble(options Options, p providers) error {
 	if options.Plan != nil {
 		e.attachPlan(options.Plan, &templateOptions)
 	}
+	if options.Guard != nil {
+		e.run.Hooks = options.Guard
+	}
 	runner.Templates = templating.New(templateOptions)
 	store.Templates = runner.Templates
 	return store.Cache.Prepare()
@@ -121,7 +126,7 @@ func (e *Engine) attachPlan(p *plan.Plan, templateOptions *templating.Options) {
 	run.Store.Cache = p.FactCache(run.Store.Cache)
 	p.Watch(run.Files)
 	templateOptions.Monitor = p.Monitor()
-	e.subscribers = slices.Insert(e.subscribers, 0, p.Masker())
+	e.subscribers = slices.Insert(e.subscribers, 0, p.Subscriber())
 }
 
 func hostSelector(hosts *inventory.Inventory) func(string) ([]string, error) {
@@ -176,6 +181,9 @@ func (e *Engine) Run(ctx context.Context, playbooks ...*Playbook) (exitCode int,
 	}
 	return 0, nil
 }
+
+// ExtraVars returns the variables of -e.
+func (e *Engine) ExtraVars() *value.Dict { return e.run.Store.Extra }
 
 // Close ends the run's connections and its Python workers.
 func (e *Engine) Close() { e.close() }

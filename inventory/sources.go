@@ -53,12 +53,18 @@ func (r *reader) verbose(level int, text string) {
 	}
 }
 
+// defaultSource need not exist.
+const defaultSource = "/etc/ansible/hosts"
+
 func (r *reader) readAll() error {
 	parsed := false
 	for _, name := range r.inv.Sources() {
 		ok, err := r.readSource(name)
 		if err != nil {
 			return err
+		}
+		if !ok && r.inv.options.Settings.InventoryMustLoad && name != defaultSource {
+			return fmt.Errorf("The inventory %s could not be loaded.", name)
 		}
 		parsed = parsed || ok
 		r.varsFiles.sourceDirs = append(r.varsFiles.sourceDirs, varsDirsOf(name)...)
@@ -97,7 +103,7 @@ func (r *reader) readSource(name string) (parsed bool, err error) {
 	} else {
 		parsed, failures, err = r.tryFormats(source{name, info})
 	}
-	if parsed || err != nil || info == nil && name == "/etc/ansible/hosts" {
+	if parsed || err != nil || info == nil && name == defaultSource {
 		return parsed, err
 	}
 	for _, failure := range failures {

@@ -32,6 +32,9 @@ const (
 	// ReachNames lists the variables, and ReachClock reads the time.
 	ReachNames ReachKind = iota
 	ReachClock
+	// ReachRandom is a filter that draws without a seed or takes the time, and ReachSalt makes a salt or a password that nothing keeps.
+	ReachRandom
+	ReachSalt
 	// ReachEnvironment reads the controller's environment or settings.
 	ReachEnvironment
 	// ReachPath looks whether a path exists, or at what a folder holds.
@@ -108,3 +111,7 @@ func (r *render) Permit(lookup string, acts bool) error {
 }
 
 func (r *render) PermitEnvironment() error { return r.reaches(ReachEnvironment, "") }
+
+// A Monitor that objects to one of these has to remember it.
+func (r *render) NoteChance() { _ = r.reaches(ReachRandom, "") }
+func (r *render) NoteSalt()   { _ = r.reaches(ReachSalt, "") }

@@ -30,6 +30,10 @@ const (
 	SecretControl
 	// CheckMode says that ansible_check_mode has had a say, so that --check would have gone another way.
 	CheckMode
+	// Chance covers the time and random draws, which may or may not come out the same again. Salt covers what never
+	// does, or does only on the same controller, and so tells nothing by agreeing.
+	Chance
+	Salt
 )
 
 // For gives what a job gains by reading this for a purpose. A secret counts for content only if that is the purpose.
@@ -81,6 +85,10 @@ func (t *Tracker) OfName(name string) Set {
 		return CheckMode
 	case "ansible_env":
 		return Secret
+	case "ansible_date_time", "ansible_uptime_seconds", "ansible_memfree_mb", "ansible_loadavg", "template_run_date":
+		return Chance
+	case "template_mtime", "template_host", "template_uid", "template_fullpath":
+		return Salt
 	}
 	t.mutex.RLock()
 	defer t.mutex.RUnlock()
@@ -93,12 +101,19 @@ func (t *Tracker) OfVariable(name string, raw value.Value) Set {
 	if t.Files.IsVaultVariable(name) || t.IsEncrypted(raw) || t.project.isPrivate(value.PosOf(raw).File) {
 		origins |= Secret
 	}
+	if filled, ok := raw.(*value.Literal); ok && name == "ansible_managed" && filled.Computed { // with the template's time
+		origins |= Salt
+	}
 	return origins
 }
 
 // OfReach gives the origins of what a template takes from the world. Folders are the task's own.
 func (t *Tracker) OfReach(reach templating.Reach, folders func() []string) Set {
 	switch reach.Kind {
+	case templating.ReachClock, templating.ReachRandom:
+		return Chance
+	case templating.ReachSalt:
+		return Salt
 	case templating.ReachEnvironment, templating.ReachVault, templating.ReachService, templating.ReachEffect:
 		return Secret // the last two are how secrets come from password managers
 	case templating.ReachSource, templating.ReachFile:

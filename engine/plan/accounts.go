@@ -5,10 +5,27 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"goplay/internal/sdk/overlay"
 )
+
+// account is a user or a group.
+type account struct{ kind, name string }
+
+type accountHistory struct {
+	hosts []string
+	// hidden says that its fields must not be shown.
+	hidden bool
+	// effectsAtFirst counts the unknown effects that there were at its first change.
+	effectsAtFirst int
+}
+
+// accountKinds tells what each database's lines are about.
+var accountKinds = map[string]string{overlay.PasswdFile: "user", overlay.ShadowFile: "user", overlay.GroupFile: "group"}
+
+func isAccountFile(name string) bool { return accountKinds[name] != "" }
 
 func rowsByName(database *overlay.Node) map[string][]string {
 	rows := map[string][]string{}
@@ -20,45 +37,105 @@ func rowsByName(database *overlay.Node) map[string][]string {
 	return rows
 }
 
+// recordAccounts notes the accounts whose lines differ between two states of a file, if that is a database.
+func (h *history) recordAccounts(state *overlay.State, file string, prior, next *overlay.Node, by author) (intents []intent) {
+	if !isAccountFile(file) || next.OnDisk {
+		return nil
+	}
+	if prior.OnDisk {
+		prior = h.files[file].before
+	}
+	old, now := rowsByName(prior), rowsByName(next)
+	names := slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(old)), maps.Keys(now))))
+	for _, name := range slices.Compact(names) {
+		if slices.Equal(old[name], now[name]) {
+			continue
+		}
+		key := account{accountKinds[file], name}
+		if h.accounts[key] == nil {
+			h.accounts[key] = &accountHistory{effectsAtFirst: len(state.UnknownEffects)}
+		}
+		changed := h.accounts[key]
+		changed.hosts = withHost(changed.hosts, by.host)
+		changed.hidden = changed.hidden || by.hidden && file != overlay.ShadowFile
+		// Numbers depend on what packages and commands have made, and a password's line holds a salt and today's date.
+		change := intent{label: verb(old[name] != nil, now[name] != nil) + " " + key.kind + " " + name, subject: file + " " + name, after: "present"}
+		if now[name] == nil {
+			change.after = removed
+		}
+		if file != overlay.ShadowFile && !by.varies {
+			change.seen = strings.Join(old[name], ":") + "\n" + strings.Join(now[name], ":")
+		}
+		intents = append(intents, change)
+	}
+	return intents
+}
+
 // entries returns a database's lines by name, as they are and as they would be.
 func (m *machine) entries(file string) (before, after map[string][]string) {
 	if n := m.state.Nodes[file]; n != nil && !n.OnDisk {
-		return rowsByName(m.before[file]), rowsByName(n)
+		return rowsByName(m.files[file].before), rowsByName(n)
 	}
 	return nil, nil
 }
 
-func (m *machine) accountEffects(kind, file string, style diffStyle) (all []Effect) {
+// accountChanges gives the net change of each account of a kind, and those that end as they began.
+func (m *machine) accountChanges(kind, file string, style diffStyle) (changes, undone []Change) {
 	before, after := m.entries(file)
 	var oldSecrets, secrets map[string][]string
 	if kind == "user" {
 		oldSecrets, secrets = m.entries(overlay.ShadowFile)
 	}
-	facts := func(row []string) Facts {
-		if row == nil {
-			return Facts{}
+	for key, history := range m.accounts {
+		if key.kind != kind {
+			continue
 		}
-		return Facts{Entry: strings.Join(slices.Concat(row[:1], []string{"x"}, row[2:]), ":")}
-	}
-	names := slices.Concat(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(after)), slices.Collect(maps.Keys(secrets)))
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
-		e := Effect{Kind: kind, Name: name, Action: verb(before[name] != nil, after[name] != nil), Before: facts(before[name]), After: facts(after[name])}
-		if old, secret := oldSecrets[name], secrets[name]; secret != nil && old != nil && old[1] != secret[1] {
+		name := key.name
+		e := Effect{Kind: kind, Name: name, Action: verb(before[name] != nil, after[name] != nil), Before: entryFacts(before[name]), After: entryFacts(after[name])}
+		switch old, secret := oldSecrets[name], secrets[name]; {
+		case secret != nil && old != nil && old[1] != secret[1]:
 			e.Action, e.Note = "change", "the password or its lock changes"
-		} else if e.Before == e.After {
+		case secret != nil && old != nil && e.Before == e.After && !slices.Equal(old, secret):
+			e.Action, e.Note = "change", "the password's ageing changes"
+		case e.Before == e.After:
+			undone = append(undone, Change{Effect: Effect{Kind: kind, Name: name, Action: "change"}, Hosts: history.hosts})
 			continue
 		}
 		e.Before.Entry, e.After.Entry = style.mask(e.Before.Entry), style.mask(e.After.Entry)
-		if m.hiddenAccounts[[2]string{file, name}] {
+		if history.hidden {
 			e.Before, e.After = Facts{}, Facts{}
 			e.Note = cmp.Or(e.Note, "entry hidden")
 		}
-		earlier := overlay.State{UnknownEffects: m.state.UnknownEffects[:m.effectsBefore[file][1]]}
+		earlier := overlay.State{UnknownEffects: m.state.UnknownEffects[:history.effectsAtFirst]}
 		if task := earlier.BroughtBy(file); task != "" && e.Action == "create" {
 			e.Caveat = fmt.Sprintf("%q may create it first, or take its number", task)
 		}
-		all = append(all, e)
+		changes = append(changes, Change{Effect: e, Hosts: history.hosts})
 	}
-	return all
+	return changes, undone
+}
+
+func entryFacts(row []string) Facts {
+	if row == nil {
+		return Facts{}
+	}
+	return Facts{Entry: strings.Join(slices.Concat(row[:1], []string{"x"}, row[2:]), ":")}
+}
+
+// ownerNames gives what an owner's number is called once every account has changed, given its name so far.
+func (m *machine) ownerNames(file string) func(id int, name string) string {
+	n := m.state.Nodes[file]
+	if n == nil || n.OnDisk {
+		return func(_ int, name string) string { return name }
+	}
+	table := overlay.ParseTable(n.Content)
+	return func(id int, name string) string {
+		if row := table.WithID(id); row != nil {
+			return row[0]
+		}
+		if m.accounts[account{accountKinds[file], name}] != nil { // it has gone, or has another number
+			return strconv.Itoa(id)
+		}
+		return name
+	}
 }

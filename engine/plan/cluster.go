@@ -7,8 +7,8 @@ import (
 	"slices"
 	"sync"
 
-	"goplay/engine/origin"
 	"goplay/internal/base/value"
+	"goplay/internal/sdk/action"
 )
 
 // objectKind is the Kind of an Effect on a Kubernetes object.
@@ -66,9 +66,25 @@ func (p *Plan) whyClusterMayDiffer() string {
 
 // dryRun gathers what one Kubernetes action would change. It implements action.ClusterPlan.
 type dryRun struct {
-	host             string
+	by      author
+	context int
+	// hides is asked late, since the action reads its templates itself.
+	hides            func() bool
 	earlier, changes []Change
+	intents          []intent
 	seen             map[string]bool
+}
+
+func newDryRun(by author, earlier []Change) *dryRun {
+	return &dryRun{by: by, earlier: earlier, seen: map[string]bool{}, hides: func() bool { return false }}
+}
+
+// run has the action ask for dry runs only, and stop at the first failure.
+func (d *dryRun) run(ctx context.Context, call *action.Call, next func(context.Context) (*value.Dict, error)) (*value.Dict, error) {
+	defer func(check bool, args *value.Dict) { call.Check, call.Args, call.Cluster = check, args, nil }(call.Check, call.Args)
+	call.Check, call.Cluster, call.Args = true, d, call.Args.Copy()
+	call.Args.Delete("continue_on_error")
+	return next(ctx)
 }
 
 func (d *dryRun) Creates(object string) bool {
@@ -76,11 +92,23 @@ func (d *dryRun) Creates(object string) bool {
 	return slices.ContainsFunc(d.earlier, creates) || slices.ContainsFunc(d.changes, creates)
 }
 
-func (d *dryRun) Note(object, verb string) {
-	d.seen[object] = true
-	if verb != "" {
-		d.changes = append(d.changes, Change{Effect: Effect{Kind: objectKind, Name: object, Action: verb}, Hosts: []string{d.host}})
+func (d *dryRun) Note(object action.ClusterObject) {
+	d.seen[object.Name] = true
+	if object.Verb == "" {
+		return
 	}
+	effect := Effect{Kind: objectKind, Name: object.Name, Action: object.Verb}
+	if (d.by.hidden || d.hides()) && object.Verb != "remove" {
+		effect.Note = "content hidden"
+	} else {
+		effect.Diff = unifiedDiff(object.Before, object.After, d.context)
+	}
+	d.changes = append(d.changes, Change{Effect: effect, Hosts: []string{d.by.host}})
+	change := intent{label: object.Verb + " " + object.Name, subject: object.Name, after: object.Verb, seen: object.Before}
+	if d.by.varies {
+		change.subject = ""
+	}
+	d.intents = append(d.intents, change)
 }
 
 // dryRun believes the server as far as earlier tasks can't have changed its answer.
@@ -89,9 +117,9 @@ func (j *job) dryRun(ctx context.Context, next func(context.Context) (*value.Dic
 		return nil, j.giveUp(reason)
 	}
 	call := &j.item.Call
-	run := &dryRun{host: j.item.Target.Name(), earlier: j.plan.cluster.planned(), seen: map[string]bool{}}
-	call.Cluster = run
-	data, err := next(ctx)
+	run := newDryRun(j.author(), j.plan.cluster.planned())
+	run.context, run.hides = call.Settings.DiffContext, j.hidesContent
+	data, err := run.run(ctx, call, next)
 	switch {
 	case err != nil:
 		return data, err
@@ -104,7 +132,8 @@ func (j *job) dryRun(ctx context.Context, next func(context.Context) (*value.Dic
 	case !j.plan.cluster.add(j.Event.Name, run):
 		return nil, j.giveUp("an earlier task would change the same object")
 	}
+	j.addIntents(run.intents)
 	j.item.partial = len(run.changes) > 0 // the server makes up addresses, ids and the status afresh
-	j.note(origin.Secret)                 // an object may be a Secret, or hold one's data
+	j.item.returnsSecret = true           // an object may be a Secret, or hold one's data
 	return data, nil
 }

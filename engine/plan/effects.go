@@ -8,7 +8,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -25,39 +24,32 @@ type diffStyle struct {
 	showPrivate bool
 }
 
-// changes compares what the machine holds with what it would.
-func (m *machine) changes(style diffStyle) (all []Change) {
-	for name, after := range m.state.Nodes {
-		if after.ByAccountTool {
+// changes compares what the machine holds with what it would. Undone are those that a later task takes back.
+func (m *machine) changes(style diffStyle) (changes, undone []Change) {
+	userName, groupName := m.ownerNames(overlay.PasswdFile), m.ownerNames(overlay.GroupFile)
+	changes = slices.Clone(m.once)
+	for i := range changes {
+		e := &changes[i].Effect
+		e.Before.Value, e.After.Value = style.mask(e.Before.Value), style.mask(e.After.Value)
+	}
+	for name, planned := range m.state.Nodes {
+		if planned.ByAccountTool {
 			continue
 		}
-		after.Owner, after.Group = m.finalName(overlay.PasswdFile, after.UID, after.Owner), m.finalName(overlay.GroupFile, after.GID, after.Group)
-		if effect, differs := m.fileEffect(name, m.before[name], after, style); differs {
-			all = append(all, Change{effect, m.changedAs[name]})
+		file, after := m.files[name], *planned
+		after.Owner, after.Group = userName(after.UID, after.Owner), groupName(after.GID, after.Group)
+		effect, differs := m.fileEffect(name, file.before, &after, style)
+		if differs {
+			changes = append(changes, Change{Effect: effect, Hosts: file.hosts})
+		} else if file.altered {
+			undone = append(undone, Change{Effect: Effect{Kind: "path", Name: name, Action: "change"}, Hosts: file.hosts})
 		}
 	}
-	for _, effect := range m.accountEffects("user", overlay.PasswdFile, style) {
-		all = append(all, Change{effect, slices.Concat(m.changedAs[overlay.PasswdFile], m.changedAs[overlay.ShadowFile])})
+	for kind, file := range map[string]string{"user": overlay.PasswdFile, "group": overlay.GroupFile} {
+		net, back := m.accountChanges(kind, file, style)
+		changes, undone = append(changes, net...), append(undone, back...)
 	}
-	for _, effect := range m.accountEffects("group", overlay.GroupFile, style) {
-		all = append(all, Change{effect, m.changedAs[overlay.GroupFile]})
-	}
-	for _, action := range m.actions {
-		all = append(all, Change{Effect{Kind: action.Kind, Name: action.Name, Action: action.Verb}, m.changedAs[action.Key()]})
-	}
-	return all
-}
-
-// finalName is what an owner's number is called once every account has changed.
-func (m *machine) finalName(file string, id int, name string) string {
-	if n := m.state.Nodes[file]; n != nil && !n.OnDisk {
-		if row := overlay.ParseTable(n.Content).WithID(id); row != nil {
-			return row[0]
-		} else if m.accounts[[2]string{file, name}] {
-			return strconv.Itoa(id)
-		}
-	}
-	return name
+	return changes, undone
 }
 
 func describe(n *overlay.Node) Facts {
@@ -123,6 +115,7 @@ func (m *machine) fileEffect(name string, before, after *overlay.Node, style dif
 		e.Before.SHA256, e.After.SHA256 = "", ""
 	}
 	e.Caveat = m.caveat(name, before.Gone)
+	e.Backup = m.files[name].backedUp
 	return e, true
 }
 
@@ -140,15 +133,19 @@ func (m *machine) isHidden(name string, style diffStyle) bool {
 	})
 }
 
-// caveat names a task of unknown effect that has a say in the file.
+// caveat says why the run may leave the file otherwise.
 func (m *machine) caveat(name string, isNew bool) string {
-	seen := m.effectsBefore[name]
-	earlier, later := overlay.State{UnknownEffects: m.state.UnknownEffects[:seen[0]]}, overlay.State{UnknownEffects: m.state.UnknownEffects[seen[1]:]}
+	file := m.files[name]
+	earlier := overlay.State{UnknownEffects: m.state.UnknownEffects[:file.effectsAtFirst]}
+	later := overlay.State{UnknownEffects: m.state.UnknownEffects[file.effectsAtLast:]}
 	if task := later.NamedBy(name); task != "" {
 		return fmt.Sprintf("%q may change it further", task)
 	}
 	if task := earlier.BroughtBy(name); task != "" && isNew {
 		return fmt.Sprintf("%q may create it first", task)
+	}
+	if file.varies {
+		return variesCaveat
 	}
 	return ""
 }

@@ -4,20 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strings"
 	"sync"
 	"sync/atomic"
 
-	"goplay/engine/internal/playbook"
 	"goplay/engine/internal/task"
 	"goplay/engine/origin"
 	"goplay/internal/base/diag"
 	"goplay/internal/base/event"
-	"goplay/internal/base/names"
 	"goplay/internal/base/value"
-	"goplay/internal/sdk/action"
-	"goplay/internal/sdk/module"
-	"goplay/internal/sdk/overlay"
+	"goplay/templating"
 )
 
 // job is the task.Interceptor that plans one task on one host. It lets the pipeline evaluate everything as a run
@@ -28,6 +23,9 @@ type job struct {
 	// origins gathers what its templates have read, and lastUnknown keeps the last of those that isn't known.
 	origins     atomic.Uint32
 	lastUnknown atomic.Pointer[value.Unknown]
+	// assumption is what its outcome rests on. readsOthers says that it has read `hostvars`.
+	assumption  atomic.Pointer[string]
+	readsOthers atomic.Bool
 
 	// mutex guards item's fields, since an action may run modules side by side.
 	mutex sync.Mutex
@@ -46,8 +44,17 @@ type item struct {
 	started bool
 	// wouldRun says that it would start a command, and partial that only its status is known.
 	wouldRun, partial bool
-	// ran is the command that was really run.
-	ran string
+	// mayChange says that the run may call it changed, and mayFail that the plan only takes it to succeed.
+	mayChange, mayFail bool
+	// command is the text of the one that it would start, and ran that of the one that was really run.
+	command, ran string
+	// returnsSecret says that its result may hold one, whatever its arguments were made from.
+	returnsSecret bool
+	// sendsAsIs says that its module is really run, and simulated that an overlay has seen its arguments.
+	sendsAsIs, simulated bool
+	// intents are its changes, and mayDoMore says that the run may add to them.
+	intents   []intent
+	mayDoMore bool
 	// unknownFacts holds a stand-in for each fact that it may set.
 	unknownFacts *value.Dict
 }
@@ -106,12 +113,16 @@ func (j *job) Item(ctx context.Context, e *task.Execution, next func(context.Con
 		j.item.ran = ""
 	}
 	j.markOutdatedFacts(result)
-	result.Uncertain = &task.Uncertainty{Facts: j.item.unknownFacts}
+	result.Uncertain = &task.Uncertainty{
+		Facts: j.item.unknownFacts, NotRun: j.item.mayFail, MayChange: j.item.mayChange && !j.Task.NeverChanges(),
+	}
 	if j.item.partial {
 		result.Uncertain.Register = j.unknown()
 	}
 	return result, nil
 }
+
+const commandMayPass = "its command fails now, but what is planned before it may change that"
 
 // whyUndecided says why what the item gave may not be what a run would give, or gives "".
 func (j *job) whyUndecided(result *task.Result, err error) string {
@@ -123,6 +134,9 @@ func (j *job) whyUndecided(result *task.Result, err error) string {
 		if j.item.partial && j.Task.Register != "" && (options.Has("changed_when") || options.Has("failed_when")) {
 			return "its conditions read a result that is only partly known"
 		}
+		if code, _ := result.Data.Value("rc").(int); code != 0 && j.item.ran != "" && j.machine().pending() {
+			return commandMayPass
+		}
 		return ""
 	}
 	if err == nil {
@@ -132,7 +146,7 @@ func (j *job) whyUndecided(result *task.Result, err error) string {
 		return reason
 	}
 	if j.item.ran != "" && j.machine().pending() {
-		return "its command fails now, but what is planned before it may change that"
+		return commandMayPass
 	}
 	return ""
 }
@@ -174,6 +188,11 @@ func (j *job) NoItems(e *task.Execution, err error) *task.Result {
 	} else if err != nil {
 		reason = cmp.Or(j.whyFailureMayPass(err), j.Tentative)
 	}
+	if reason == "" && templating.IsUndefined(err) { // a run skips the task if its condition is false
+		if _, _, err := e.When(); err != nil {
+			reason = j.whyFailureMayPass(err)
+		}
+	}
 	if reason == "" {
 		return nil
 	}
@@ -194,104 +213,4 @@ func (j *job) Wait(_ context.Context, wait task.Wait) error {
 		return j.giveUp("it would wait for its `until`")
 	}
 	return nil
-}
-
-// Action implements task.Interceptor.
-func (j *job) Action(ctx context.Context, e *task.Execution, next func(context.Context) (*value.Dict, error)) (data *value.Dict, err error) {
-	j.item.started = true
-	traits := e.Traits()
-	switch isAction := e.Entry.Action != nil; {
-	case !e.Catalog.IsNative(e.Entry):
-		err = j.giveUp("its module is not one of goplay's own")
-	case e.Call.Async > 0:
-		err = j.giveUp("it would start a background job")
-	case isAction && traits.Preview == module.PreviewNever:
-		err = j.giveUp(notSimulated(e.Entry.Name))
-	case isAction && traits.Preview == module.PreviewCommand:
-		data, err = j.commandAction(ctx, next)
-	case traits.Preview == module.PreviewDryRun:
-		data, err = j.dryRun(ctx, next)
-	default:
-		if traits.GathersFacts {
-			j.assumeInterpreter()
-		}
-		data, err = next(ctx)
-	}
-	// The action may have made a failed result of errWithheld, or ignored it.
-	if j.item.undecided != "" || j.item.wouldRun {
-		return nil, &action.AbortError{Cause: errWithheld}
-	}
-	return data, err
-}
-
-func notSimulated(module string) string {
-	return "the plan doesn't simulate " + names.Plugin(module).Short()
-}
-
-// Module implements task.Interceptor. It runs the module against the overlay.
-func (j *job) Module(ctx context.Context, e *task.Execution, call *task.ModuleCall) (*value.Dict, error) {
-	if call.Native == nil {
-		return nil, j.giveUp("its module is not one of goplay's own")
-	}
-	if call.Native.Preview == module.PreviewNever {
-		return nil, j.giveUp(notSimulated(call.Request.Module))
-	}
-	connection, err := call.Connect()
-	if err != nil {
-		return nil, err
-	}
-	machine := j.plan.machines.at(e.Target.Name(), connection.Endpoint())
-	data, reply, err := j.preview(ctx, machine, call)
-	switch {
-	case err != nil && machine.pending():
-		return nil, j.giveUp("it can't connect as its user now, but what is planned before it may change that")
-	case err != nil:
-		return nil, err
-	case reply.Undecided != "":
-		return nil, j.giveUp(reply.Undecided)
-	case reply.WouldRun:
-		if err := j.admitCommand(); err != nil {
-			return nil, err
-		}
-		call.Request.Plan = ""
-		return call.Send(ctx)
-	}
-	if reply.ReadHidden {
-		j.note(origin.Secret)
-	}
-	j.mutex.Lock()
-	defer j.mutex.Unlock()
-	j.item.partial = j.item.partial || reply.Partial
-	return data, nil
-}
-
-func (j *job) preview(ctx context.Context, m *machine, call *task.ModuleCall) (data *value.Dict, reply *overlay.Reply, err error) {
-	e := j.item.Execution
-	withoutDiff := e.Step.Setting(playbook.Diff) != nil && !e.Call.Diff
-	request := overlay.Request{Hide: e.Call.NoLog || withoutDiff || j.hidesContent(), ShowPrivate: j.plan.ShowSecrets}
-	reply, err = m.preview(e.Target.Name(), j.Event.Name, request, func(encoded string) (string, error) {
-		call.Request.Plan = encoded
-		if data, err = call.Send(ctx); err != nil {
-			return "", err
-		}
-		answer, replied := data.Delete(overlay.ReplyKey)
-		if !replied { // the agent did not start
-			return "", errors.New(strings.TrimSpace(data.Text("msg") + "\n" + data.Text("module_stderr")))
-		}
-		return value.Str(answer), nil
-	})
-	return data, reply, err
-}
-
-// machine returns the overlay of the item's target, or of its own host where the target isn't known.
-func (j *job) machine() *machine {
-	e := j.item.Execution
-	if e.Call.DelegateTo == "" {
-		_ = e.Target.Delegate() // then the host's own stands in
-	}
-	connection, err := e.Target.Connect()
-	if err != nil {
-		return j.plan.machines.at(e.Target.Name(), action.Endpoint{Address: e.Target.Name()})
-	}
-	return j.plan.machines.at(e.Target.Name(), connection.Endpoint())
 }

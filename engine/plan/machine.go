@@ -2,129 +2,138 @@ package plan
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"sync"
 
+	"goplay/engine/internal/task"
+	"goplay/internal/base/value"
 	"goplay/internal/sdk/overlay"
 )
 
 // machine is one machine's overlay. Several names in the inventory may lead to it.
 type machine struct {
-	mutex   sync.Mutex
-	state   overlay.State
-	before  map[string]*overlay.Node
-	actions []overlay.Action
-	// changedAs holds, for each file and each action's key, the names under which tasks would change it.
-	changedAs map[string][]string
-	// changedBy holds the last task that would change each file.
-	changedBy map[string]string
-	// effectsBefore counts, for each file, the unknown effects that there were at its first and at its last change.
-	effectsBefore map[string][2]int
-	// accounts holds each name that /etc/passwd or /etc/group has had in the plan, after the file's own.
-	accounts map[[2]string]bool
-	// hiddenAccounts holds the same kind of key, for the accounts whose fields must not be shown.
-	hiddenAccounts map[[2]string]bool
+	// session names the replicas of state that the machine's agents keep. Without one they see the machine as it is.
+	session string
+	// calls lets one preview run at a time. It guards sent, which counts the deltas that each user's agent has.
+	calls sync.Mutex
+	sent  map[string]int
+
+	// mutex guards the rest. It is never held during a call, whose payload may ask about the controller's own overlay.
+	mutex  sync.Mutex
+	state  overlay.State
+	deltas []*overlay.Delta
+	bootID string
+	history
 	// outdated holds, for each fact that would differ by now, the task that changes it.
 	outdated map[string]string
 }
 
-func newMachine() *machine {
-	return &machine{
-		state:  overlay.State{Nodes: map[string]*overlay.Node{}, Settings: map[string]string{}, Hidden: map[string]bool{}},
-		before: map[string]*overlay.Node{}, changedAs: map[string][]string{}, effectsBefore: map[string][2]int{}, accounts: map[[2]string]bool{},
-		outdated: map[string]string{}, changedBy: map[string]string{}, hiddenAccounts: map[[2]string]bool{},
-	}
+func newMachine(session string) *machine {
+	return &machine{session: session, sent: map[string]int{}, history: newHistory(), outdated: map[string]string{}}
 }
 
-// preview gives call the request's Plan, and applies the reply that it returns. One call runs at a time.
-func (m *machine) preview(host, task string, request overlay.Request, call func(plan string) (reply string, err error)) (*overlay.Reply, error) {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	request.State = m.state
-	sent, err := json.Marshal(request)
+// preview sends a module to the overlay, and returns its result and its reply.
+func (m *machine) preview(ctx context.Context, call *task.ModuleCall, request overlay.Request, by author) (*previewed, error) {
+	connection, err := call.Connect()
 	if err != nil {
 		return nil, err
 	}
-	answer, err := call(string(sent))
-	reply := &overlay.Reply{}
-	if err != nil {
-		return reply, err
+	endpoint := connection.Endpoint()
+	agent := endpoint.User + " as " + endpoint.BecomeAccount
+	m.calls.Lock()
+	defer m.calls.Unlock()
+	answer, err := m.send(ctx, call, request, agent)
+	if err == nil && answer.Behind != nil { // the agent is a new one
+		m.sent[agent] = min(max(*answer.Behind, 0), m.sent[agent])
+		answer, err = m.send(ctx, call, request, agent)
 	}
-	if err := json.Unmarshal([]byte(answer), reply); err != nil {
+	if err == nil && answer.Behind != nil {
+		err = errors.New("the host's agent keeps losing its part of the plan")
+	}
+	if err != nil {
+		return nil, err
+	}
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	m.bootID = cmp.Or(m.bootID, answer.BootID)
+	answer.intents = m.add(&answer.Reply, by)
+	return answer, nil
+}
+
+// previewed is what a module said against the overlay.
+type previewed struct {
+	overlay.Reply
+	data    *value.Dict
+	intents []intent
+}
+
+func (m *machine) send(ctx context.Context, call *task.ModuleCall, request overlay.Request, agent string) (*previewed, error) {
+	m.mutex.Lock()
+	request.Session, request.From = m.session, m.sent[agent]
+	request.Deltas = m.deltas[request.From:]
+	request.WantsBootID = m.bootID == ""
+	m.mutex.Unlock()
+	encoded, err := json.Marshal(request)
+	if err != nil {
+		return nil, err
+	}
+	call.Request.Plan = string(encoded)
+	data, err := call.Send(ctx)
+	call.Request.Plan = ""
+	if err != nil {
+		return nil, err
+	}
+	reply, replied := data.Delete(overlay.ReplyKey)
+	if !replied { // the agent did not start
+		return nil, errors.New(strings.TrimSpace(data.Text("msg") + "\n" + data.Text("module_stderr")))
+	}
+	answer := &previewed{data: data}
+	if err := json.Unmarshal([]byte(value.Str(reply)), &answer.Reply); err != nil {
 		return nil, fmt.Errorf("the host's part of the plan can't be read: %w", err)
 	}
-	if request.Hide {
-		m.hideAccounts(reply)
+	if answer.Behind == nil {
+		m.sent[agent] = request.From + len(request.Deltas)
 	}
-	m.apply(host, task, reply)
-	return reply, nil
+	return answer, nil
 }
 
-// hideAccounts notes the accounts whose entries a reply changes.
-func (m *machine) hideAccounts(reply *overlay.Reply) {
-	for _, file := range []string{overlay.PasswdFile, overlay.GroupFile} {
-		after, before := reply.Nodes[file], cmp.Or(m.state.Nodes[file], reply.Before[file])
-		if after == nil || before == nil {
-			continue
-		}
-		old, now := rowsByName(before), rowsByName(after)
-		for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(old)), maps.Keys(now)) {
-			if !slices.Equal(old[name], now[name]) {
-				m.hiddenAccounts[[2]string{file, name}] = true
-			}
-		}
-	}
-}
-
-func (m *machine) noteHost(key, host string) {
-	if !slices.Contains(m.changedAs[key], host) {
-		m.changedAs[key] = append(m.changedAs[key], host)
-	}
-}
-
-func (m *machine) apply(host, task string, reply *overlay.Reply) {
-	for name, n := range reply.Nodes {
-		if n == nil || m.before[name] == nil && reply.Before[name] == nil {
-			continue
-		}
-		m.noteHost(name, host)
-		m.changedBy[name] = task
-		seen := m.effectsBefore[name]
-		if m.before[name] == nil {
-			m.before[name] = reply.Before[name]
-			seen[0] = len(m.state.UnknownEffects)
-		}
-		m.state.Nodes[name] = n
-		m.effectsBefore[name] = [2]int{seen[0], len(m.state.UnknownEffects)}
-		if name == overlay.PasswdFile || name == overlay.GroupFile {
-			for _, row := range slices.Concat(overlay.ParseTable(m.before[name].Content), overlay.ParseTable(n.Content)) {
-				m.accounts[[2]string{name, row[0]}] = true
-			}
-		}
-	}
-	for _, name := range reply.Hidden {
-		m.state.Hidden[name] = true
-	}
-	for _, planned := range reply.Actions {
-		m.state.Settings[planned.Key()] = planned.Verb
-		m.actions = append(m.actions, planned)
-		m.noteHost(planned.Key(), host)
+// add makes a reply part of the state and of the history. The caller holds the mutex.
+func (m *machine) add(reply *overlay.Reply, by author) []intent {
+	// A host's word isn't trusted to be complete.
+	maps.DeleteFunc(reply.Nodes, func(name string, n *overlay.Node) bool {
+		return n == nil || m.files[name] == nil && reply.Before[name] == nil
+	})
+	maps.DeleteFunc(reply.Removed, func(name string, _ int) bool { return reply.Nodes[name] == nil })
+	if reply.IsEmpty() {
+		return nil
 	}
 	if reply.UnknownEffect != nil {
-		reply.UnknownEffect.Task = task
-		m.state.UnknownEffects = append(m.state.UnknownEffects, *reply.UnknownEffect)
+		reply.UnknownEffect.Task = by.task
 	}
+	intents := m.record(&m.state, reply, by)
+	delta := reply.Delta
+	m.state.Apply(&delta)
+	m.deltas = append(m.deltas, &delta)
+	return intents
+}
+
+// addDelta notes what a task would do that no overlay has told of.
+func (m *machine) addDelta(delta overlay.Delta, by author) []intent {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	return m.add(&overlay.Reply{Delta: delta}, by)
 }
 
 // addUnknownEffect notes a task whose effect on the machine is not known.
 func (m *machine) addUnknownEffect(effect overlay.UnknownEffect) {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	m.state.UnknownEffects = append(m.state.UnknownEffects, effect)
+	m.addDelta(overlay.Delta{UnknownEffect: &effect}, author{task: effect.Task})
 }
 
 // outdateFacts notes that a task would change what these facts report.
@@ -144,23 +153,23 @@ func (m *machine) outdatedFacts() map[string]string {
 }
 
 // changer returns a task that would or may change what a path or a pattern covers, or "".
-func (m *machine) changer(path string) (task string) {
+func (m *machine) changer(name string) string {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	asked, first := overlay.UnknownEffect{Names: []string{path}}, ""
-	for name, by := range m.changedBy {
-		n := m.state.Nodes[name]
-		replacesParent := (n.Gone || n.IsLink()) && strings.HasPrefix(path, name+"/")
-		if (asked.Covers(name) || replacesParent) && (first == "" || name < first) {
-			first, task = name, by
+	for _, effect := range slices.Backward(m.state.UnknownEffects) {
+		if effect.Touches(name) {
+			return effect.Task
 		}
 	}
-	for _, effect := range m.state.UnknownEffects {
-		if effect.Covers(path) || slices.ContainsFunc(effect.Names, asked.Covers) {
-			task = effect.Task
+	if covered := m.state.Covered(name); covered != "" {
+		return m.files[covered].lastTask
+	}
+	for folder := path.Dir(name); folder != name; name, folder = folder, path.Dir(folder) {
+		if n := m.state.Nodes[folder]; n != nil && (n.Gone || n.IsLink() || m.files[folder].emptied) {
+			return m.files[folder].lastTask
 		}
 	}
-	return task
+	return ""
 }
 
 // pending reports whether the machine would differ by now from what is there.
@@ -168,6 +177,13 @@ func (m *machine) pending() bool {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	return m.state.Pending()
+}
+
+// presumes is overlay.State.Presumes.
+func (m *machine) presumes() string {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	return m.state.Presumes()
 }
 
 // affects reports whether a real command with these words would meet something that is not yet as planned.

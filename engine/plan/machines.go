@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"crypto/rand"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"goplay/engine/origin"
 	"goplay/internal/base/value"
 	"goplay/internal/sdk/action"
+	"goplay/internal/sdk/overlay"
 )
 
 const (
@@ -22,6 +24,8 @@ type machines struct {
 	mutex sync.Mutex
 	list  []*machine
 	byKey map[string]*machine
+	// addresses holds, for each name, the key of where its connection first led.
+	addresses map[string]string
 }
 
 func (ms *machines) at(name string, to action.Endpoint) *machine {
@@ -32,11 +36,14 @@ func (ms *machines) at(name string, to action.Endpoint) *machine {
 	ms.mutex.Lock()
 	defer ms.mutex.Unlock()
 	if ms.byKey == nil {
-		ms.byKey = map[string]*machine{}
+		ms.byKey, ms.addresses = map[string]*machine{}, map[string]string{}
+	}
+	if to.Kind != "" {
+		ms.addresses[name] = cmp.Or(ms.addresses[name], keys[len(keys)-1])
 	}
 	m := cmp.Or(ms.byKey[keys[0]], ms.byKey[keys[len(keys)-1]])
 	if m == nil {
-		m = newMachine()
+		m = newMachine(rand.Text())
 		ms.list = append(ms.list, m)
 	}
 	for _, key := range keys {
@@ -49,6 +56,19 @@ func (ms *machines) all() []*machine {
 	ms.mutex.Lock()
 	defer ms.mutex.Unlock()
 	return slices.Clone(ms.list)
+}
+
+func (ms *machines) addressOf(name string) string { return ms.addresses[name] }
+
+// bootIDs gives those that the machines have told, by host. The controller's is under "".
+func (ms *machines) bootIDs() map[string]string {
+	ids := map[string]string{"": overlay.BootID()}
+	for name, address := range ms.addresses {
+		if id := ms.byKey[address].bootID; address != localKind && id != "" {
+			ids[name] = id
+		}
+	}
+	return ids
 }
 
 // controller returns the overlay of the machine that goplay runs on.

@@ -47,14 +47,16 @@ func (p *Plan) MaskError(err error) error {
 	return &diag.Error{Pos: pos, Message: message, Exit: diag.ExitCode(err), Cause: errors.New(message)}
 }
 
-// Masker is the subscriber that goes before the outputs, and masks what they print of an event during a plan.
-func (p *Plan) Masker() event.Subscriber { return eventMasker{p} }
+// Subscriber goes before the outputs, and masks what they print of an event during a plan.
+func (p *Plan) Subscriber() event.Subscriber { return eventMasker{p} }
 
 type eventMasker struct{ plan *Plan }
 
 func (m eventMasker) Handle(e event.Event) {
 	p := m.plan
 	switch e := e.(type) {
+	case *event.PlayStart:
+		p.addHosts(e.Hosts)
 	case *event.Warning:
 		e.Text = p.masker()(e.Text)
 	case *event.Fault:

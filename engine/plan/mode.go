@@ -42,6 +42,7 @@ func (m *Mode) Execute(ctx context.Context, j *task.Job) *task.Result {
 	}
 	result := planned.excuseUnknown(m.next.Execute(ctx, j))
 	planned.passOnOrigins(result)
+	planned.passOnAssumption(result)
 	if planned.hidesMessages() {
 		result.Error = nil // outputs would print it, with the line that it points at
 	}
@@ -50,11 +51,14 @@ func (m *Mode) Execute(ctx context.Context, j *task.Job) *task.Result {
 
 // Finished implements strategy.Hooks.
 func (m *Mode) Finished(j *task.Job, result *task.Result, rescued bool) {
-	outcome := planOf(j).outcome(result)
+	planned := planOf(j)
+	outcome := planned.outcome(result)
 	if outcome.Status == Failed && rescued {
 		outcome.Status = Ignored
 	}
+	planned.noteInputs(outcome)
 	m.plan.record(j, outcome)
+	m.plan.recordStep(planned.step(outcome))
 }
 
 // WithholdsMeta implements strategy.Hooks. A meta task that only may apply is left out, and if it may end a host's
@@ -76,6 +80,7 @@ func (m *Mode) WithholdsMeta(meta strategy.Meta) bool {
 		outcome.Reason = j.Tentative
 	}
 	if outcome.Reason == "" || meta.Harmless {
+		m.noteAssumedMeta(meta)
 		return false
 	}
 	m.plan.record(j, outcome)
@@ -83,6 +88,18 @@ func (m *Mode) WithholdsMeta(meta strategy.Meta) bool {
 		m.plan.Stop(host, j.Event.Name)
 	}
 	return true
+}
+
+// noteAssumedMeta lists a meta task that takes a host's further tasks away, or doesn't, only if an assumption holds.
+func (m *Mode) noteAssumedMeta(meta strategy.Meta) {
+	outcome := Outcome{Status: Skipped, Assumes: planOf(meta.Job).assumes()}
+	if meta.Applies {
+		outcome.Status = OK
+	}
+	if outcome.Assumes != "" && len(meta.Steers) > 0 {
+		outcome.ByChance = planOf(meta.Job).has(origin.Chance)
+		m.plan.record(meta.Job, outcome)
+	}
 }
 
 // ExcusesInclude implements strategy.Hooks. Tasks that can't be read could set any variable, so the plan ends there.
@@ -99,5 +116,6 @@ func (m *Mode) ExcusesInclude(jobs []*task.Job, tentative bool, err error) bool 
 // Answered implements strategy.Hooks.
 func (m *Mode) Answered(name string, answer value.Value) {
 	m.plan.origins.Mark(origin.Secret, name)
+	m.plan.sawSecret.Store(true)
 	m.plan.masks.Add(value.Str(answer))
 }

@@ -30,6 +30,7 @@ func (m jobMonitor) Reads(name string, raw value.Value) value.Value {
 		return raw
 	}
 	m.note(p.origins.OfVariable(name, raw))
+	j.inheritAssumption(name)
 	if name == "ansible_facts" && raw != nil {
 		return watchedFacts{raw, m}
 	}
@@ -40,6 +41,12 @@ func (m jobMonitor) Reads(name string, raw value.Value) value.Value {
 func (m jobMonitor) Permit(reach templating.Reach) error {
 	j := m.job
 	m.note(j.plan.origins.OfReach(reach, j.Scope.SearchPath))
+	switch {
+	case reach.Kind == templating.ReachEffect: // its command may well print the time
+		m.note(origin.Salt)
+	case j.plan.ForSaving && (reach.Kind == templating.ReachSource || reach.Kind == templating.ReachFile):
+		j.plan.inputs.add(reach.Name)
+	}
 	unknown := j.plan.refuse(reach, j.dependsOnCheckMode())
 	if unknown == nil {
 		return nil
@@ -68,6 +75,8 @@ func (w watchedFacts) Keys() []string {
 func (w watchedFacts) Item(name string) (value.Value, bool, error) {
 	origins := &w.monitor.job.plan.origins
 	w.monitor.note(origins.OfName(name) | origins.OfName("ansible_"+name))
+	w.monitor.job.inheritAssumption(name)
+	w.monitor.job.inheritAssumption("ansible_" + name)
 	if view, ok := w.facts.(value.Mapping); ok {
 		return view.Item(name)
 	}

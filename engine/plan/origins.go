@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"slices"
 	"sync"
 
 	"goplay/engine/internal/playbook"
@@ -73,14 +74,16 @@ func (j *job) failedToEvaluate() bool { return j.item == nil || !j.item.started 
 
 // passOnOrigins marks what the job has set, and the steps that it has led to.
 func (j *job) passOnOrigins(result *task.Result) {
-	var passed origin.Set
+	passed := origin.Set(j.origins.Load()) & (origin.Chance | origin.Salt)
 	if j.dependsOnCheckMode() {
 		passed |= origin.CheckMode
 		j.markFollowingSteps(result)
 	}
 	spec := j.Task.Entry.Spec()
-	if j.holdsSecret() || result.NoLog && !spec.GathersFacts {
+	returnsSecret := slices.ContainsFunc(j.items, func(it *item) bool { return it.returnsSecret })
+	if j.holdsSecret() || returnsSecret || result.NoLog && !spec.GathersFacts {
 		passed |= origin.Secret
+		j.plan.sawSecret.Store(true)
 	}
 	if spec.GathersFacts { // its result holds the environment
 		j.plan.origins.Mark(origin.Secret, j.Task.Register)
@@ -93,14 +96,13 @@ func (j *job) passOnOrigins(result *task.Result) {
 // markFollowingSteps notes what else --check might have done differently, given that it would this job.
 func (j *job) markFollowingSteps(result *task.Result) {
 	t, host, steps := j.Task, j.Host.Name, &j.plan.checkMode
-	stopsHosts := t.Entry != nil && t.Entry.Action != nil && t.Entry.Action.StopsHosts
-	mayEndOtherwise := stopsHosts || t.Options.Has("failed_when") || result.Status() == event.Failed
+	mayEndOtherwise := stopsHosts(t) || t.Options.Has("failed_when") || result.Status() == event.Failed
 	switch {
 	case t.Kind != playbook.Module:
 		steps.marked.Store(hostPart{host: host, include: j.Address.String()}, true)
 	case t.Entry.Spec().Stores == module.StoreInventory:
 		steps.markHosts(Everyone)
-	case mayEndOtherwise && (t.Setting(playbook.RunOnce) != nil || t.Setting(playbook.AnyErrorsFatal) != nil):
+	case mayEndOtherwise && failsForAll(t):
 		steps.markHosts(Everyone)
 	case mayEndOtherwise:
 		steps.markHosts(host)

@@ -1,8 +1,14 @@
 package plan
 
 import (
+	"strings"
+
+	"goplay/engine/internal/playbook"
 	"goplay/engine/internal/task"
+	"goplay/engine/origin"
 	"goplay/internal/base/event"
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/module"
 )
 
 // Status is what a task would do on a host.
@@ -27,8 +33,12 @@ type Outcome struct {
 	Reason string `json:"reason,omitempty"`
 	// AfterStop says that it is undecided only because the host's plan has ended.
 	AfterStop bool `json:"-"`
-	// Commands are those that were really run.
+	// Commands are those that were really run, and NotRun those that the run would start.
 	Commands []string `json:"commands_run,omitempty"`
+	NotRun   []string `json:"commands,omitempty"`
+	// Assumes is what a decided outcome rests on. ByChance says that the run may find it otherwise with no change at all.
+	Assumes  string `json:"assumes,omitempty"`
+	ByChance bool   `json:"-"`
 }
 
 // outcome sums up the job's items.
@@ -43,6 +53,9 @@ func (j *job) outcome(result *task.Result) Outcome {
 		wouldRun = wouldRun || item.wouldRun
 		if item.ran != "" {
 			outcome.Commands = append(outcome.Commands, item.ran)
+		}
+		if item.command != "" {
+			outcome.NotRun = append(outcome.NotRun, item.command)
 		}
 	}
 	switch status := result.Status(); {
@@ -63,7 +76,49 @@ func (j *job) outcome(result *task.Result) Outcome {
 	case result.Changed():
 		outcome.Status = Changed
 	}
+	if undecided == nil && !wouldRun {
+		outcome.Assumes = j.assumes()
+		outcome.ByChance = j.has(origin.Chance) && outcome.Status != Changed && !isInert(j.Task)
+	}
 	return outcome
+}
+
+// isInert reports whether a task can neither change anything nor decide what else runs, but through its variables.
+func isInert(t *playbook.Task) bool {
+	if t.Kind != playbook.Module || t.Entry == nil || t.Entry.ModuleFile != "" || t.Setting(playbook.Notify) != nil {
+		return false
+	}
+	spec := t.Entry.Spec()
+	return spec.Reach == module.ReachNothing && spec.Stores != module.StoreInventory && !stopsHosts(t)
+}
+
+func stopsHosts(t *playbook.Task) bool {
+	return t.Entry != nil && t.Entry.Action != nil && t.Entry.Action.StopsHosts
+}
+
+// failsForAll reports whether one host's failure in a task is everyone's.
+func failsForAll(t *playbook.Task) bool {
+	return t.Setting(playbook.RunOnce) != nil || t.Setting(playbook.AnyErrorsFatal) != nil
+}
+
+// step is what apply holds the job to.
+func (j *job) step(outcome Outcome) *step {
+	s := &step{
+		stepKey: stepKey{j.Host.Name, j.Address.String()}, place: place(j.Task.Pos), name: j.Task.RawName(),
+		status: outcome.Status, open: outcome.ByChance,
+	}
+	var arguments []string
+	for _, item := range j.items {
+		s.open = s.open || item.undecided != "" || item.wouldRun || item.ran != ""
+		s.mayDoMore = s.mayDoMore || item.mayDoMore
+		s.intents = append(s.intents, item.intents...)
+		if j.plan.ForSaving && item.Call.Args != nil && !item.simulated && !j.varies() && !isInert(j.Task) {
+			arguments = append(arguments, item.Target.Name()+" "+value.Repr(item.Call.Args))
+		}
+	}
+	s.open = s.open || outcome.Status == Undecided
+	s.arguments = strings.Join(arguments, "\n")
+	return s
 }
 
 // failureReason gives the message of the first item that failed, or "".

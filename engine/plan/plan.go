@@ -4,7 +4,10 @@
 //   - It changes nothing. Modules run against an overlay of their host (machine.go). Commands and lookups that could
 //     act are held back, unless --check would run them and the playbook calls them harmless (commands.go, monitor.go).
 //   - It shows no secret. It follows what each task has read (origins.go), and masks what is left (mask.go).
-//   - It hides no change. What it can't preview is undecided, and so is all that depends on that (withheld.go).
+//   - It hides no change. What it can't preview is undecided, and so is all that depends on that (withheld.go). What it
+//     takes for granted is listed with the outcome (assumptions.go).
+//
+// `goplay apply` makes the plan again, compares its Basis with the saved one, and runs under its Guard.
 package plan
 
 import (
@@ -13,6 +16,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"goplay/engine/internal/task"
 	"goplay/engine/origin"
@@ -23,15 +27,26 @@ import (
 type Plan struct {
 	// RunLookups lets templates run commands and store passwords. ShowSecrets shows content that may hold a secret.
 	RunLookups, ShowSecrets bool
+	// Probes are patterns for the names of tasks that the user vouches only read.
+	Probes []string
+	// ForSaving gathers what Basis needs.
+	ForSaving bool
 
-	files     *datafile.Loader
-	machines  machines
-	cluster   cluster
-	origins   origin.Tracker
-	checkMode checkModeSteps
-	masks     origin.Texts
+	files       *datafile.Loader
+	machines    machines
+	cluster     cluster
+	origins     origin.Tracker
+	checkMode   checkModeSteps
+	masks       origin.Texts
+	assumptions assumptions
+	checkModes  checkModes
+	inputs      inputs
+	sawSecret   atomic.Bool
 
-	mutex   sync.Mutex
+	mutex sync.Mutex
+	// hosts holds those that some play has matched.
+	hosts   map[string]bool
+	steps   map[stepKey]*step
 	tasks   []*Task
 	byKey   map[taskKey]*Task
 	stops   map[string]string
@@ -44,6 +59,7 @@ type taskKey struct{ address, place, name string }
 // Watch lets the plan know the run's vaults, and keeps the run from reading files that the plan has changed.
 func (p *Plan) Watch(files *datafile.Loader) {
 	p.files, p.origins.Files = files, files
+	p.hosts, p.steps = map[string]bool{}, map[stepKey]*step{}
 	files.Unsettled = p.unsettled
 }
 
@@ -79,20 +95,42 @@ func (p *Plan) record(j *task.Job, outcome Outcome) {
 		p.byKey = map[taskKey]*Task{}
 	}
 	if p.byKey[key] == nil {
-		p.byKey[key] = &Task{Address: key.address, Name: key.name, Place: key.place, Handler: j.Task.Handler, Hosts: map[string]Outcome{}}
+		p.byKey[key] = &Task{Address: key.address, Name: key.name, Place: key.place, Handler: j.Task.Handler, Inert: isInert(j.Task), Hosts: map[string]Outcome{}}
 		p.tasks = append(p.tasks, p.byKey[key])
 	}
 	p.byKey[key].Hosts[j.Host.Name] = outcome
 }
 
+func (p *Plan) recordStep(s *step) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.steps[s.stepKey] = s
+}
+
+func (p *Plan) addHosts(hosts []string) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for _, host := range hosts {
+		p.hosts[host] = true
+	}
+}
+
+// HasHosts reports whether any play has matched a host, or might have.
+func (p *Plan) HasHosts() bool { return len(p.hosts)+len(p.stops) > 0 }
+
 // Report sums the plan up, once every task has ended. Context is the number of lines around each change in a diff.
 func (p *Plan) Report(context int) *Report {
 	style := diffStyle{context: context, mask: p.masker(), showPrivate: p.ShowSecrets}
-	changes := p.cluster.planned()
-	for _, m := range p.machines.all() {
-		changes = append(changes, m.changes(style)...)
+	var changes, undone []Change
+	for _, change := range p.cluster.planned() {
+		change.Diff = style.mask(change.Diff)
+		changes = append(changes, change)
 	}
-	r := &Report{Version: 1, Tasks: slices.Concat([]*Task{}, p.tasks), Changes: grouped(changes)}
+	for _, m := range p.machines.all() {
+		net, back := m.changes(style)
+		changes, undone = append(changes, net...), append(undone, back...)
+	}
+	r := &Report{Version: 1, Tasks: slices.Concat([]*Task{}, p.tasks), Changes: grouped(changes), Undone: grouped(undone)}
 	for _, t := range r.Tasks {
 		t.mask(style.mask)
 	}
@@ -111,7 +149,7 @@ func grouped(changes []Change) []*Change {
 	for _, change := range changes {
 		shared := byEffect[change.Effect]
 		if shared == nil {
-			shared = &Change{Effect: change.Effect}
+			shared = &Change{Effect: change.Effect, Files: change.Files, Destructive: change.isDestructive()}
 			byEffect[change.Effect] = shared
 			all = append(all, shared)
 		}

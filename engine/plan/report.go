@@ -3,7 +3,10 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"path/filepath"
+	"slices"
+	"sync"
 
 	"goplay/internal/base/diag"
 )
@@ -12,6 +15,8 @@ import (
 type Report struct {
 	Version int       `json:"version"`
 	Changes []*Change `json:"changes"`
+	// Undone holds the files and accounts that a task would change, and a later one put back as they are.
+	Undone  []*Change `json:"undone,omitempty"`
 	Tasks   []*Task   `json:"tasks"`
 	Summary Summary   `json:"summary"`
 }
@@ -22,6 +27,12 @@ type Effect struct {
 	Kind   string `json:"kind"`
 	Name   string `json:"name"`
 	Action string `json:"action"`
+	// Aspect says which part of a setting changes, such as its running value.
+	Aspect string `json:"aspect,omitempty"`
+	// Entries counts what a removed folder holds, at any depth.
+	Entries int `json:"entries,omitempty"`
+	// Backup says that a dated copy of the old file is kept beside it.
+	Backup bool   `json:"backup,omitempty"`
 	Before Facts  `json:"before,omitzero"`
 	After  Facts  `json:"after,omitzero"`
 	Diff   string `json:"diff,omitempty"`
@@ -30,7 +41,7 @@ type Effect struct {
 	Caveat string `json:"caveat,omitempty"`
 }
 
-// Facts describe a file or an account.
+// Facts describe a file, an account, a package or a setting.
 type Facts struct {
 	Type   string `json:"type,omitempty"`
 	Mode   string `json:"mode,omitempty"`
@@ -39,13 +50,24 @@ type Facts struct {
 	Target string `json:"target,omitempty"`
 	SHA256 string `json:"sha256,omitempty"`
 	// Entry is the line in /etc/passwd or /etc/group, without its password.
-	Entry string `json:"entry,omitempty"`
+	Entry   string `json:"entry,omitempty"`
+	Version string `json:"version,omitempty"`
+	Value   string `json:"value,omitempty"`
 }
 
 // Change is an Effect, with the hosts that share it.
 type Change struct {
 	Effect
-	Hosts []string `json:"hosts"`
+	// Files are where a setting is kept.
+	Files       []string `json:"files,omitempty"`
+	Destructive bool     `json:"destructive,omitempty"`
+	Hosts       []string `json:"hosts"`
+}
+
+// isDestructive reports whether it takes something away: data, a package, a rule or a running service.
+func (e *Effect) isDestructive() bool {
+	replaced := e.Before.Type != "" && e.After.Type != e.Before.Type
+	return replaced || slices.Contains([]string{"remove", "downgrade", "stop", "disable", "mask"}, e.Action)
 }
 
 // IsFile reports whether it is about a path.
@@ -61,11 +83,13 @@ func (e *Effect) section() string {
 // Task is one task, with its outcome on each host.
 type Task struct {
 	// Address finds the task again in another run.
-	Address string             `json:"address"`
-	Name    string             `json:"name"`
-	Place   string             `json:"place"`
-	Handler bool               `json:"handler,omitempty"`
-	Hosts   map[string]Outcome `json:"hosts"`
+	Address string `json:"address"`
+	Name    string `json:"name"`
+	Place   string `json:"place"`
+	Handler bool   `json:"handler,omitempty"`
+	// Inert says that it changes nothing, and matters only by its variables.
+	Inert bool               `json:"-"`
+	Hosts map[string]Outcome `json:"hosts"`
 }
 
 // mask applies to what hosts and commands have said. Names are always shown.
@@ -74,12 +98,20 @@ func (t *Task) mask(mask func(string) string) {
 		if outcome.Status != Undecided { // that reason holds only the names of tasks
 			outcome.Reason = mask(outcome.Reason)
 		}
-		for i, command := range outcome.Commands {
-			outcome.Commands[i] = mask(command)
+		for _, commands := range [][]string{outcome.Commands, outcome.NotRun} {
+			for i, command := range commands {
+				commands[i] = mask(command)
+			}
 		}
 		t.Hosts[host] = outcome
 	}
 }
+
+// workingFolder is "" if there is none.
+var workingFolder = sync.OnceValue(func() string {
+	here, _ := os.Getwd()
+	return here
+})
 
 // place names a file and a line, as seen from the current folder if it is below that.
 func place(pos diag.Pos) string {
@@ -87,21 +119,23 @@ func place(pos diag.Pos) string {
 	if pos.Line > 0 {
 		text = fmt.Sprintf("%s:%d", text, pos.Line)
 	}
-	if here, err := filepath.Abs("."); err == nil {
-		if relative, err := filepath.Rel(here, text); err == nil && filepath.IsLocal(relative) {
-			return relative
-		}
+	if relative, err := filepath.Rel(workingFolder(), text); err == nil && filepath.IsLocal(relative) {
+		return relative
 	}
 	return text
 }
 
 // Summary counts a plan. Each number is a sum over hosts.
 type Summary struct {
-	Hosts int            `json:"hosts"`
-	Files int            `json:"files"`
-	Other int            `json:"other_changes"`
-	Tasks map[Status]int `json:"tasks"`
-	// CommandsRun counts the commands that were really run, because of `check_mode: false` and `changed_when: false`.
+	Hosts int `json:"hosts"`
+	Files int `json:"files"`
+	Other int `json:"other_changes"`
+	// Destructive counts those of both that take something away.
+	Destructive int            `json:"destructive"`
+	Tasks       map[Status]int `json:"tasks"`
+	// ByChance counts the outcomes that rest on the time or a random value.
+	ByChance int `json:"by_chance,omitempty"`
+	// CommandsRun counts the commands and requests that were really run.
 	CommandsRun int      `json:"commands_run"`
 	Stopped     []Stop   `json:"stopped,omitempty"`
 	Lookups     []Lookup `json:"lookups,omitempty"`
@@ -122,12 +156,18 @@ func (r *Report) count() {
 		} else {
 			s.Other += len(change.Hosts)
 		}
+		if change.Destructive {
+			s.Destructive += len(change.Hosts)
+		}
 	}
 	for _, task := range r.Tasks {
 		for host, outcome := range task.Hosts {
 			hosts[host] = true
 			s.Tasks[outcome.Status]++
 			s.CommandsRun += len(outcome.Commands)
+			if outcome.ByChance {
+				s.ByChance++
+			}
 		}
 	}
 	s.Hosts = len(hosts)
@@ -142,9 +182,9 @@ const (
 // ExitCode says whether the hosts differ from the playbook, or may.
 func (r *Report) ExitCode() int {
 	switch s := r.Summary; {
-	case len(r.Changes) > 0:
+	case len(r.Changes)+len(r.Undone) > 0:
 		return ExitChanges
-	case s.Tasks[Undecided]+s.Tasks[WouldRun]+len(s.Stopped) > 0:
+	case s.Tasks[Undecided]+s.Tasks[WouldRun]+s.ByChance+len(s.Stopped) > 0:
 		return ExitUnknown
 	}
 	return 0

@@ -22,6 +22,9 @@ func (j *job) undecided(reason string) *task.Result {
 	e.Err = nil
 	j.item.undecided, j.item.wouldRun = reason, false
 	if j.Task.Kind == playbook.Module {
+		if e.Traits().Preview == module.PreviewCommand {
+			j.item.command = j.commandLine()
+		}
 		return j.withheld()
 	}
 	result, err := e.IncludeResult()
@@ -45,8 +48,9 @@ func (j *job) withheld() *task.Result {
 
 	variables := j.unknownVariables()
 	j.markWithheldFacts(variables)
-	onlyReads := j.Task.NeverChanges() && e.Traits().Preview == module.PreviewCommand // by the author's word
-	if !onlyReads {
+	if j.Task.NeverChanges() && e.Traits().Preview == module.PreviewCommand { // by the author's word, which proves nothing
+		j.machine().addUnknownEffect(overlay.UnknownEffect{Task: j.Event.Name, Extent: overlay.Presumed})
+	} else {
 		j.recordUnknownEffect()
 	}
 	result.Uncertain = &task.Uncertainty{

@@ -1,12 +1,16 @@
 package commands
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
+	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 )
 
@@ -16,7 +20,7 @@ func cronModule() *module.Module {
 			Name: "ansible.builtin.cron", Summary: "Manage a job or a variable in a crontab.", CheckMode: true,
 			Traits: module.Traits{
 				Preview:      module.PreviewSetting,
-				SettingFiles: module.FixedFiles("/etc/cron.d", "/etc/crontab", "/var/spool/cron"),
+				SettingFiles: cronFiles,
 			},
 			Params: []module.Param{
 				{Name: "name", Required: true, Doc: "The job's name, kept in a comment above it, or the variable's name."},
@@ -43,6 +47,13 @@ func cronModule() *module.Module {
 	}
 }
 
+func cronFiles(args module.Args) []string {
+	if file := args.String("cron_file"); file != "" {
+		return []string{pypath.Join("/etc/cron.d", file)}
+	}
+	return []string{"/var/spool/cron"}
+}
+
 func runCron(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	args := call.Args
 	if err := checkCronArguments(call); err != nil {
@@ -52,7 +63,7 @@ func runCron(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	if err != nil {
 		return nil, err
 	}
-	before := slices.Clone(table.lines)
+	before, entry := slices.Clone(table.lines), cronEntry(args, table)
 	if args.Bool("env") {
 		err = editVariable(args, table)
 	} else {
@@ -60,6 +71,9 @@ func runCron(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if call.Check {
+		previewCron(call, table, entry)
 	}
 	edited := !slices.Equal(before, table.lines)
 	if edited && table.file != "" && !args.Bool("env") && strings.TrimSpace(table.text()) == "" {
@@ -88,6 +102,33 @@ func runCron(ctx context.Context, call *module.Call) (*value.Dict, error) {
 		return nil, err
 	}
 	return result, nil
+}
+
+// cronEntry is the line that the task is about, or "".
+func cronEntry(args module.Args, table *crontab) string {
+	for i, line := range table.lines {
+		switch name := args.String("name"); {
+		case args.Bool("env") && strings.HasPrefix(line, name+"="):
+			return line
+		case !args.Bool("env") && line == jobLabel+name && i+1 < len(table.lines):
+			return table.lines[i+1]
+		}
+	}
+	return ""
+}
+
+func previewCron(call *module.Call, table *crontab, before string) {
+	owner := cmp.Or(table.file, table.user)
+	if account, _ := call.Host.User(strconv.Itoa(call.Host.Process().UID)); owner == "" && account != nil {
+		owner = account.Name
+	}
+	setting := host.Setting{Name: call.Args.String("name"), Aspect: "job in " + owner, Before: before, After: cronEntry(call.Args, table)}
+	if call.Args.Bool("env") {
+		setting.Aspect = "variable in " + owner
+	}
+	info, err := call.Host.Stat(table.file)
+	setting.Private = err != nil || info.Perm&0o004 == 0
+	host.Preview(call.Host, setting)
 }
 
 func checkCronArguments(call *module.Call) error {

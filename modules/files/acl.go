@@ -59,6 +59,8 @@ func runACL(ctx context.Context, call *module.Call) (*value.Dict, error) {
 		operation := map[string]string{"present": "-m", "absent": "-x"}[state]
 		effects, err := tool(call.Host.Query, "setfacl", "--test", operation, entry)
 		changed := len(effects) == 0 || slices.ContainsFunc(effects, func(line string) bool { return !strings.HasSuffix(line, "*,*") })
+		wanted := state == "present"
+		host.Preview(call.Host, aclSetting(args.String("path"), entry, isDefault, wanted != changed, wanted))
 		if err == nil && changed && !call.Check {
 			_, err = tool(call.Host.Run, "setfacl", operation, entry)
 		}
@@ -141,4 +143,14 @@ func checkACLArgs(args module.Args) error {
 		return errors.New("'entry' MUST NOT be set when 'state=query'.")
 	}
 	return nil
+}
+
+// aclSetting is an entry for a plan. Another entry for the same user or group replaces it.
+func aclSetting(path, entry string, isDefault, exists, wanted bool) host.Setting {
+	fields := strings.Split(entry, ":")
+	holder := strings.Join(fields[:min(2, len(fields))], ":")
+	if isDefault {
+		holder = "default:" + holder
+	}
+	return host.Switch(path, holder, entry, exists, wanted)
 }

@@ -82,6 +82,9 @@ func runUnarchive(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	if err != nil {
 		return nil, err
 	}
+	if call.Check {
+		u.forecast(ctx, found)
+	}
 	if call.Check && found.handler != "ZipArchive" {
 		return value.DictOf("skipped", true, "msg", "remote module (ansible.legacy.unarchive) does not support check mode when using gtar"), nil
 	}
@@ -107,6 +110,16 @@ func runUnarchive(ctx context.Context, call *module.Call) (*value.Dict, error) {
 		result.Set("files", found.members)
 	}
 	return result, nil
+}
+
+// forecast tells a plan what check mode keeps to itself.
+func (u *unpacking) forecast(ctx context.Context, found *survey) {
+	changes := !found.current
+	if !changes {
+		adjusts, err := u.applyAttributes(ctx, found.members)
+		changes = adjusts || err != nil
+	}
+	host.Preview(u.Host, host.Forecast{Changes: changes})
 }
 
 const parsableLocale = "LC_ALL=C.UTF-8"

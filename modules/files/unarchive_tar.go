@@ -36,9 +36,7 @@ func (u *unpacking) surveyTar(ctx context.Context, gzipped bool) (*survey, error
 	var comparing sync.WaitGroup
 	var compared host.Output
 	var compareErr error
-	if !u.Check {
-		comparing.Go(func() { compared, compareErr = query("--diff") })
-	}
+	comparing.Go(func() { compared, compareErr = query("--diff") })
 	listed, err := query("--list", "--quoting-style=literal")
 	comparing.Wait()
 	if err = errors.Join(err, compareErr); err != nil {

@@ -161,7 +161,9 @@ func (f *firewalldTask) changeZone(wanted bool) (bool, error) {
 	if f.Args.Given("target") {
 		target := map[bool]string{true: f.Args.String("target"), false: "default"}[wanted]
 		current := command.Ask("--zone="+f.zone, "--get-target")
-		if current.Code != 0 || strings.Trim(current.Stdout, "%\n") == strings.Trim(target, "%") {
+		setting := host.Setting{Name: f.zone, Aspect: "target", Before: strings.Trim(current.Stdout, "%\n"), After: strings.Trim(target, "%")}
+		host.Preview(f.Host, setting)
+		if current.Code != 0 || setting.Before == setting.After {
 			return false, f.failure(current)
 		}
 		err := f.failure(command.Do(nil, "--zone="+f.zone, "--set-target="+target))
@@ -169,7 +171,9 @@ func (f *firewalldTask) changeZone(wanted bool) (bool, error) {
 		return true, err
 	}
 	zones := command.Ask("--get-zones")
-	if zones.Code != 0 || slices.Contains(strings.Fields(zones.Stdout), f.zone) == wanted {
+	exists := slices.Contains(strings.Fields(zones.Stdout), f.zone)
+	host.Preview(f.Host, host.RuleSetting(f.zone, "the zone", exists, wanted))
+	if zones.Code != 0 || exists == wanted {
 		return false, f.failure(zones)
 	}
 	words := map[bool][2]string{true: {"--new-zone=", "Added"}, false: {"--delete-zone=", "Removed"}}[wanted]
@@ -209,6 +213,9 @@ func (f *firewalldTask) changeSetting(subject string, wanted bool) (changed bool
 	for _, c := range f.configurations {
 		command := c.command.WithIf(f.zone != "", "--zone="+f.zone)
 		answer := command.Ask("--query-" + setting + operand)
+		rule := host.RuleSetting(f.zone, setting+operand, answer.Code == 0, wanted)
+		rule.Aspect = map[bool]string{true: "running", false: "permanent"}[c.running]
+		host.Preview(f.Host, rule)
 		if answer.Code != 0 && strings.TrimSpace(answer.Stdout) != "no" {
 			return false, f.failure(answer)
 		} else if (answer.Code == 0) == wanted {

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/shlex"
+	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/tool"
 )
@@ -61,7 +63,10 @@ func runIptables(ctx context.Context, call *module.Call) (*value.Dict, error) {
 		if err != nil {
 			return nil, err
 		}
-		t := table{program.With("-t", args.String("table")), args, args.String("chain"), wait}
+		t := table{
+			program: program.With("-t", args.String("table")), args: args, chain: args.String("chain"), wait: wait,
+			host: call.Host, name: strings.TrimSpace(family[0] + " " + args.String("table") + " " + args.String("chain")),
+		}
 		changed, err := t.apply(buildRule(args, family[0], true))
 		if err != nil {
 			return nil, err
@@ -78,6 +83,9 @@ type table struct {
 	args    module.Args
 	chain   string
 	wait    []string
+	host    host.Host
+	// name is the chain's, for a plan.
+	name string
 }
 
 func (t table) command(verb string, operands ...string) tool.Tool {
@@ -90,10 +98,14 @@ func (t table) apply(rule []string) (changed bool, err error) {
 	present, managesChain := t.args.String("state") == "present", t.args.Bool("chain_management")
 	switch policy := t.args.String("policy"); {
 	case t.args.Bool("flush"):
+		host.Preview(t.host, host.RuleSetting(t.name, "every rule", true, false))
 		return true, t.command("-F").Must(nil)
 	case policy != "":
 		listing, err := t.command("-S").Answer()
-		if current, builtIn := strings.CutPrefix(listing, "-P "+t.chain+" "); err != nil || strings.HasPrefix(current, policy+"\n") {
+		rest, builtIn := strings.CutPrefix(listing, "-P "+t.chain+" ")
+		current, _, _ := strings.Cut(rest, "\n")
+		host.Preview(t.host, host.Setting{Name: t.name, Aspect: "policy", Before: current, After: policy})
+		if err != nil || current == policy {
 			return false, err
 		} else if !builtIn {
 			return false, module.Failf(nil, "Can't detect current policy")
@@ -101,11 +113,22 @@ func (t table) apply(rule []string) (changed bool, err error) {
 		return true, t.command("-P", policy).Must(nil)
 	case len(rule) == 0:
 		// Without chain_management Ansible reports the difference and leaves it.
-		if changed = t.hasChain() != present; !changed || !managesChain {
+		exists := t.hasChain()
+		host.Preview(t.host, host.RuleSetting(t.name, "the chain", exists, present))
+		changed = exists != present
+		if !changed || !managesChain {
 			return changed, nil
 		}
 		return true, t.command(map[bool]string{true: "-N", false: "-X"}[present]).Must(nil)
-	case (t.command("-C").Ask(rule...).Code == 0) == present:
+	}
+	return t.applyRule(rule, present)
+}
+
+func (t table) applyRule(rule []string, present bool) (changed bool, err error) {
+	exists := t.command("-C").Ask(rule...).Code == 0
+	host.Preview(t.host, host.RuleSetting(t.name, shlex.Join(rule), exists, present))
+	switch {
+	case exists == present:
 		return false, nil
 	case !present:
 		return true, t.command("-D").Must(nil, rule...)

@@ -125,6 +125,15 @@ func (u *ufwTask) savedRules() []string {
 func (u *ufwTask) setState(state string) (bool, error) {
 	verb := map[string]string{"enabled": "enable", "disabled": "disable", "reloaded": "reload", "reset": "reset"}[state]
 	active := strings.Contains(u.status, " active")
+	switch verb {
+	case "reset":
+		host.Preview(u.Host, host.RuleSetting("", "every rule", true, false))
+		host.Preview(u.Host, host.Switch("", "state", "enabled", active, false))
+	case "reload":
+		host.Preview(u.Host, host.Setting{Aspect: "reload", Before: "the running rules", After: "the saved rules"})
+	default:
+		host.Preview(u.Host, host.Switch("", "state", "enabled", active, verb == "enable"))
+	}
 	return verb == "reload" || verb == "reset" || active != (verb == "enable"), u.do("-f", verb)
 }
 
@@ -137,12 +146,24 @@ func (u *ufwTask) setDefault(policy string) (bool, error) {
 	has := func(policy string) bool {
 		return strings.Contains(policies, policy+" ("+cmp.Or(direction, "incoming")+")")
 	}
+	setting := host.Setting{Aspect: "default " + cmp.Or(direction, "incoming"), After: policy}
+	for _, current := range []string{"allow", "deny", "reject"} {
+		if has(current) {
+			setting.Before = current
+		}
+	}
+	host.Preview(u.Host, setting)
 	return u.Check && !has(policy) && !has("disabled"), u.do(strings.Fields("default " + policy + " " + direction)...)
 }
 
 func (u *ufwTask) setLogging(level string) (bool, error) {
 	current, _ := inspect.After(u.status, "Logging:")
-	return inspect.Field(current, 0) != level && current != "on ("+level+")", u.do("logging", level)
+	differs := inspect.Field(current, 0) != level && current != "on ("+level+")"
+	if !differs {
+		current = level
+	}
+	host.Preview(u.Host, host.Setting{Aspect: "logging", Before: current, After: level})
+	return differs, u.do("logging", level)
 }
 
 func (u *ufwTask) setRule(verdict string) (bool, error) {
@@ -176,7 +197,10 @@ func (u *ufwTask) setRule(verdict string) (bool, error) {
 		return false, u.do(words...)
 	}
 	trial, err := u.ask(append([]string{"--dry-run"}, words...)...)
-	return u.trialDiffers(trial), err
+	differs, wanted := u.trialDiffers(trial), !args.Bool("delete")
+	rule := slices.DeleteFunc(words, func(word string) bool { return word == "delete" })
+	host.Preview(u.Host, host.RuleSetting("", shlex.Join(rule), wanted != differs, wanted))
+	return differs, err
 }
 
 // trialDiffers reads a dry run, which prints the rules of each IP version that it would rewrite, and no others.

@@ -18,6 +18,7 @@ import (
 	"goplay/internal/base/value"
 	"goplay/internal/py/pyhttp"
 	"goplay/internal/py/pypath"
+	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/fileattr"
 	"goplay/modules/internal/hostfs"
@@ -227,7 +228,8 @@ func (d *download) save(ctx context.Context, response *pyhttp.Response) error {
 	}
 	attributes := fileattr.From(d.Args)
 	err := d.checkFolders()
-	if d.Check || err != nil { // the result has the download's checksum even so
+	host.Preview(d.Host, host.Forecast{Changes: true}) // check mode has only asked for the headers
+	if d.Check || err != nil {                         // the result has the download's checksum even so
 		_, failure := io.Copy(sums, response.Body)
 		d.result.Set("checksum_src", hostfs.Hex(sha1sum)).Set("changed", err == nil && hostfs.Hex(sha1sum) != old)
 		return cmp.Or(err, failure)

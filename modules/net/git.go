@@ -8,6 +8,7 @@ import (
 
 	"goplay/internal/base/value"
 	"goplay/internal/py/pypath"
+	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/hostfs"
 )
@@ -88,6 +89,7 @@ func (g *checkout) converge() error {
 		return g.archive()
 	default:
 		if err = g.prepareUpdate(); err == nil && g.Check {
+			g.forecast()
 			return g.predict(g.remote)
 		} else if err == nil {
 			err = g.fetch()
@@ -103,6 +105,16 @@ func (g *checkout) converge() error {
 	}
 	g.conclude(g.head())
 	return g.archive()
+}
+
+// forecast tells a plan of what an update may do although the commit stays.
+func (g *checkout) forecast() {
+	isBranch, _, _ := g.versionKind(g.remote) // predict reports a failure
+	checkedOut := g.text("symbolic-ref", "-q", "HEAD")
+	switches := isBranch && checkedOut != "refs/heads/"+g.version || !isBranch && g.version != "HEAD" && checkedOut != ""
+	if switches || g.Args.Bool("bare") || g.Args.String("archive") != "" || g.submodulesMayMove() {
+		host.Preview(g.Host, host.Forecast{Changes: true})
+	}
 }
 
 // predict reports the commit that a real run would check out.
@@ -162,6 +174,7 @@ func (g *checkout) prepareUpdate() error {
 		if !g.Args.Bool("force") {
 			return errors.New(message + " (force=no).")
 		}
+		host.Preview(g.Host, host.Forecast{Changes: true})
 		if !g.Check {
 			if err := g.must("reset", "--hard", "HEAD"); err != nil {
 				return err

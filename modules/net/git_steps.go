@@ -176,15 +176,20 @@ func (g *checkout) verify() error {
 	return nil
 }
 
-func (g *checkout) updateSubmodules() error {
+func (g *checkout) submodulesMayMove() bool {
 	if !g.Args.Bool("recursive") || !hostfs.Exists(g.Host, pypath.Join(g.dest, ".gitmodules")) {
+		return false
+	}
+	// A line of a submodule that is in place starts with a space.
+	status := g.text("submodule", "status")
+	return g.Args.Bool("track_submodules") || strings.Count("\n"+status, "\n ") != len(slices.Collect(strings.Lines(status)))
+}
+
+func (g *checkout) updateSubmodules() error {
+	if !g.submodulesMayMove() {
 		return nil
 	}
 	before, track := g.text("submodule", "status"), g.Args.Bool("track_submodules")
-	// A line of a submodule that is in place starts with a space.
-	if !track && strings.Count("\n"+before, "\n ") == len(slices.Collect(strings.Lines(before))) {
-		return nil
-	}
 	args := []string{"submodule", "update", "--init", "--recursive"}
 	if track {
 		args = append(args, "--remote")

@@ -31,7 +31,7 @@ func uriModule() *module.Module {
 	return &module.Module{Run: fileattr.Reporting(runURI), Spec: module.Spec{
 		Name: "ansible.builtin.uri", Summary: "Make an HTTP request from the host.",
 		RemovedPrefix: "HEADER_", RemovedHint: "Use `headers`.",
-		Traits: module.Traits{Reach: module.ReachPaths},
+		Traits: module.Traits{Reach: module.ReachPaths, Request: readingRequest},
 		Params: requestParams(
 			module.Param{Name: "method", Default: "GET", Doc: "The HTTP method."},
 			module.Param{Name: "headers", Type: module.Dict, Default: value.NewDict(0), Doc: "Further headers."},
@@ -55,6 +55,15 @@ func uriModule() *module.Module {
 		),
 		Rules: module.Rules{MutuallyExclusive: [][]string{{"body", "src"}}},
 	}}
+}
+
+// readingRequest describes a GET or a HEAD that saves nothing.
+func readingRequest(args *value.Dict) string {
+	method := strings.ToUpper(cmp.Or(args.Text("method"), http.MethodGet))
+	if method != http.MethodGet && method != http.MethodHead || args.True("dest") {
+		return ""
+	}
+	return method + " " + pyurl.Redact(args.Text("url"))
 }
 
 func runURI(ctx context.Context, call *module.Call) (*value.Dict, error) {

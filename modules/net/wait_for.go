@@ -22,7 +22,7 @@ func waitForModule() *module.Module {
 	active := value.NewList("ESTABLISHED", "FIN_WAIT1", "FIN_WAIT2", "SYN_RECV", "SYN_SENT", "TIME_WAIT")
 	return &module.Module{Run: fileattr.Reporting(runWaitFor), Spec: module.Spec{
 		Name: "ansible.builtin.wait_for", Summary: "Wait for a port, a file, some text in either, or just some time.",
-		Traits: module.Traits{Reach: module.ReachNothing},
+		Traits: module.Traits{Preview: module.PreviewWait, Reach: module.ReachNothing},
 		Params: []module.Param{
 			{Name: "host", Default: "127.0.0.1", Doc: "The machine whose port to try."},
 			{Name: "port", Type: module.Int, Doc: "The TCP port."},

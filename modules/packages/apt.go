@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"goplay/internal/base/value"
+	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 )
 
@@ -18,7 +19,7 @@ func aptModule() *module.Module {
 	return &module.Module{
 		Spec: module.Spec{
 			Name: "ansible.builtin.apt", Summary: "Install, upgrade and remove Debian packages.", CheckMode: true,
-			Traits: module.Traits{Preview: module.PreviewPackages, Reach: module.ReachSystem},
+			Traits: packageTraits("/etc/apt", dpkgSelections),
 			Params: append([]module.Param{
 				{Name: "package", Type: module.List, Elements: module.Str, Aliases: []string{"pkg", "name"},
 					Doc: "Packages, as `foo`, `foo=1.0` or `foo>=1.0`. Names and exact versions may hold wildcards."},
@@ -133,6 +134,7 @@ func (t *aptTask) refresh(ctx context.Context) (*value.Dict, error) {
 	before, validFor := aptUpdateTime(t.Host), time.Duration(t.Args.Int("cache_valid_time"))*time.Second
 	after, updated := before, false
 	if (t.Args.Bool("update_cache") || validFor != 0) && time.Since(before) > validFor {
+		host.Preview(t.Host, host.IndexRefresh{})
 		if !t.Check {
 			if err := aptUpdate(ctx, t.Call, t.Args.Int("lock_timeout")); err != nil {
 				return nil, err
@@ -145,7 +147,7 @@ func (t *aptTask) refresh(ctx context.Context) (*value.Dict, error) {
 }
 
 func (t *aptTask) clean(ctx context.Context) (*value.Dict, error) {
-	run, err := t.aptGet(ctx, aptRun{args: arguments(when(t.Check, "--simulate"), always("clean"))})
+	run, err := t.aptGet(ctx, aptRun{cacheOnly: true, args: arguments(when(t.Check, "--simulate"), always("clean"))})
 	if err == nil && run.Code != 0 {
 		err = module.Failf(value.DictOf("stdout", run.Stdout, "rc", run.Code), "apt-get clean failed")
 	}
@@ -154,7 +156,7 @@ func (t *aptTask) clean(ctx context.Context) (*value.Dict, error) {
 
 // tidy runs autoclean or autoremove, which changed something if its output holds the sign.
 func (t *aptTask) tidy(ctx context.Context, operation, sign string) (*value.Dict, error) {
-	run, err := t.aptGet(ctx, aptRun{args: arguments(
+	run, err := t.aptGet(ctx, aptRun{cacheOnly: operation == "autoclean", args: arguments(
 		always("-y"), always(t.dpkgOptions()...), when(t.Args.Bool("purge"), "--purge"), when(t.Args.Bool("force"), "--force-yes"),
 		always(operation), when(t.Check, "--simulate"))})
 	if err != nil {

@@ -22,6 +22,7 @@ func (t *aptTask) installFiles(ctx context.Context) (*value.Dict, error) {
 		}
 	}
 	var files, names, needed []string
+	var steps []host.PackageStep
 	for file := range strings.SplitSeq(list, ",") {
 		deb, err := t.readDeb(ctx, pypath.Abs(file))
 		if err != nil {
@@ -37,6 +38,7 @@ func (t *aptTask) installFiles(ctx context.Context) (*value.Dict, error) {
 		files = append(files, deb.file)
 		names = append(names, deb.key)
 		needed = append(needed, dependencies...)
+		steps = append(steps, t.fileStep(deb))
 	}
 	if len(files) == 0 {
 		return value.DictOf("changed", false, "stdout", "", "stderr", "", "diff", ""), nil
@@ -45,6 +47,7 @@ func (t *aptTask) installFiles(ctx context.Context) (*value.Dict, error) {
 	if err != nil {
 		return prepared, err
 	}
+	host.Preview(t.Host, host.Transaction{Steps: steps})
 	var options []string
 	for name := range strings.FieldsFuncSeq(t.Args.String("dpkg_options"), func(r rune) bool { return r == ',' }) {
 		options = append(options, "--"+name)
@@ -63,6 +66,13 @@ func (t *aptTask) installFiles(ctx context.Context) (*value.Dict, error) {
 		diff.Set("prepared", before.Text("prepared")+"\n\n"+run.Stdout)
 	}
 	return value.DictOf("changed", true, "stdout", stdout, "stderr", stderr, "diff", diff), nil
+}
+
+func (t *aptTask) fileStep(deb *debFile) host.PackageStep {
+	if current := t.status.get(deb.key); current.onDisk() {
+		return debStep(deb.key, current.version, deb.version)
+	}
+	return debStep(deb.key, "", deb.version)
 }
 
 func (t *aptTask) readDeb(ctx context.Context, file string) (*debFile, error) {

@@ -20,6 +20,8 @@ type aptRun struct {
 	args    []string
 	change  host.PackageChange
 	guarded bool // by `policy_rc_d`
+	// cacheOnly says that it concerns downloaded files, and no installed package.
+	cacheOnly bool
 }
 
 type aptOutput struct {
@@ -60,6 +62,10 @@ func dpkgLocked(output host.Output) bool {
 }
 
 func (t *aptTask) aptGet(ctx context.Context, run aptRun) (result aptOutput, err error) {
+	simulates := t.Check && run.program == "" && !run.cacheOnly
+	if simulates {
+		run.args = append(run.args, plannedOperands(t.Host)...)
+	}
 	command, err := aptTool(t.Host, cmp.Or(run.program, "apt-get"), run.args...)
 	if err != nil {
 		return result, err
@@ -75,6 +81,9 @@ func (t *aptTask) aptGet(ctx context.Context, run aptRun) (result aptOutput, err
 	result.Output, err = untilUnlocked(ctx, t.Args.Int("lock_timeout"), dpkgLocked, func() (host.Output, error) {
 		return transact(ctx, t.Call, run.change, command)
 	})
+	if simulates {
+		host.Preview(t.Host, host.Transaction{Steps: simulatedSteps(result.Stdout), Joint: true})
+	}
 	return result, err
 }
 

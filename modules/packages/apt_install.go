@@ -87,7 +87,7 @@ func (t *aptTask) install(ctx context.Context, specs []aptSpec, goal aptGoal) (*
 		}
 	}
 	result, err := t.installTargets(ctx, targets, goal)
-	if state == "build-dep" || t.Check || result == nil {
+	if state == "build-dep" || result == nil {
 		return result, err
 	}
 	// What was asked for by name is marked even if the rest can't be installed.
@@ -216,7 +216,12 @@ func (t *aptTask) markManual(ctx context.Context, names []string) error {
 			automatic = append(automatic, key)
 		}
 	}
-	if len(automatic) == 0 {
+	for _, name := range automatic {
+		if version := t.status.get(name).version; t.status.get(name).installed() {
+			host.Preview(t.Host, host.Transaction{Joint: true, Steps: []host.PackageStep{{Verb: host.Keep, Name: name, From: version, To: version}}})
+		}
+	}
+	if len(automatic) == 0 || t.Check {
 		return nil
 	}
 	return t.mark(ctx, "manual", automatic)

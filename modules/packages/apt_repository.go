@@ -11,6 +11,7 @@ import (
 
 	"goplay/internal/base/value"
 	"goplay/internal/py/pypath"
+	"goplay/internal/py/pyurl"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/fileattr"
@@ -60,6 +61,11 @@ func runAptRepository(ctx context.Context, call *module.Call) (*value.Dict, erro
 		"sources_removed", only(before, after), "state", call.Args.Raw("state"), "diff", value.NewList())
 	if changed && call.Diff {
 		result.Set("diff", sourcesDiff(sources, before, after))
+	}
+	wanted := call.Args.String("state") == "present"
+	host.Preview(call.Host, host.RuleSetting("", pyurl.Redact(call.Args.String("repo")), wanted != changed, wanted))
+	if call.Args.Bool("update_cache") {
+		host.Preview(call.Host, host.IndexRefresh{})
 	}
 	if !changed || call.Check {
 		return result, nil

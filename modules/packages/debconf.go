@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 )
 
@@ -13,7 +14,7 @@ func debconfModule() *module.Module {
 	return &module.Module{
 		Spec: module.Spec{
 			Name: "ansible.builtin.debconf", Summary: "Answer a Debian package's configuration question, or read its answers.", CheckMode: true,
-			Traits: module.Traits{Preview: module.PreviewSetting},
+			Traits: module.Traits{Preview: module.PreviewSetting, SettingFiles: module.FixedFiles("/var/cache/debconf")},
 			Params: []module.Param{
 				{Name: "name", Required: true, Aliases: []string{"pkg"}, Doc: "The package."},
 				{Name: "question", Aliases: []string{"selection", "setting"}, Doc: "The question to answer."},
@@ -46,6 +47,7 @@ func runDebconf(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	if err != nil {
 		return nil, err
 	}
+	previewAnswer(call, previous.Text(question), answer, same)
 	if same {
 		return unchanged, nil
 	}
@@ -73,6 +75,17 @@ func runDebconf(ctx context.Context, call *module.Call) (*value.Dict, error) {
 		diff.Set("before", previous).Set("after", previous.Copy().Update(current))
 	}
 	return value.DictOf("changed", true, "msg", "", "current", current, "previous", previous, "diff", diff), nil
+}
+
+func previewAnswer(call *module.Call, previous, answer string, same bool) {
+	setting := host.Setting{Name: call.Args.String("question"), Before: previous, After: answer}
+	if call.Args.String("vtype") == "password" {
+		setting.Before, setting.After = "", "a password"
+	}
+	if same {
+		setting.Before = setting.After
+	}
+	host.Preview(call.Host, setting)
 }
 
 func debconfAnswers(ctx context.Context, call *module.Call, name string) (*value.Dict, error) {

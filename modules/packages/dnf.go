@@ -33,7 +33,7 @@ func dnfLike(name, summary string) *module.Module {
 	return &module.Module{
 		Spec: module.Spec{
 			Name: "ansible.builtin." + name, Summary: summary, CheckMode: true,
-			Traits: module.Traits{Preview: module.PreviewPackages, Reach: module.ReachSystem},
+			Traits: packageTraits("/etc/yum.repos.d", "/etc/dnf", "/etc/yum.conf"),
 			Params: []module.Param{
 				packages,
 				{Name: "state", Choices: []any{"absent", "installed", "latest", "present", "removed"},

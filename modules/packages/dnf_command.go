@@ -79,6 +79,7 @@ func (t *dnfTask) command(rest ...string) host.Command {
 }
 
 func (t *dnfTask) refresh(ctx context.Context) error {
+	host.Preview(t.Host, host.IndexRefresh{})
 	command := t.command("--assumeyes", "makecache", "--refresh")
 	if t.generation == yum3 {
 		command = t.command("clean", "expire-cache")
@@ -166,6 +167,9 @@ func (t *dnfTask) perform(ctx context.Context, steps []dnfStep) (*value.Dict, er
 			return nil, err
 		}
 		table.settle(t.installed, after)
+	}
+	if len(steps) > 0 && !t.Args.Bool("download_only") {
+		host.Preview(t.Host, host.Transaction{Steps: table.steps(t.installed)})
 	}
 	results, changed := table.describe(t.installed, t.Args.Bool("download_only"))
 	message := ""

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"goplay/internal/sdk/host"
 )
 
 // dnfTable collects the tables in which the package manager announces its transactions.
@@ -89,3 +91,23 @@ func (d *dnfTable) describe(installed []rpmPackage, downloadOnly bool) (results 
 	}
 	return results, len(results) > 0 || d.switchesModules
 }
+
+// steps is what was announced, for a plan.
+func (d *dnfTable) steps(installed []rpmPackage) (steps []host.PackageStep) {
+	for _, p := range d.added {
+		step := installStep(p.name, "", p.edition(), false)
+		i := slices.IndexFunc(installed, func(old rpmPackage) bool { return old.name == p.name && old.architecture == p.architecture })
+		if i >= 0 && slices.Contains(d.replacing, p) {
+			step = installStep(p.name, installed[i].edition(), p.edition(), p.compare(installed[i]) < 0)
+		}
+		steps = append(steps, step)
+	}
+	for _, p := range d.removed {
+		if !slices.ContainsFunc(d.replacing, func(newer rpmPackage) bool { return newer.name == p.name }) {
+			steps = append(steps, host.PackageStep{Verb: host.Remove, Name: p.name, From: p.edition()})
+		}
+	}
+	return steps
+}
+
+func (p rpmPackage) edition() string { return p.version + "-" + p.release }

@@ -5,14 +5,18 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 )
+
+// dpkgSelections is the file that says which packages are on hold.
+const dpkgSelections = "/var/lib/dpkg/status"
 
 func dpkgSelectionsModule() *module.Module {
 	return &module.Module{
 		Spec: module.Spec{
 			Name: "ansible.builtin.dpkg_selections", Summary: "Hold a Debian package, or change its selection otherwise.", CheckMode: true,
-			Traits: module.Traits{Preview: module.PreviewSetting},
+			Traits: module.Traits{Preview: module.PreviewSetting, SettingFiles: module.FixedFiles(dpkgSelections)},
 			Params: []module.Param{
 				{Name: "name", Required: true, Doc: "The package."},
 				{Name: "selection", Required: true, Choices: []any{"install", "hold", "deinstall", "purge"}, Doc: "What dpkg should do with it."},
@@ -36,6 +40,7 @@ func runDpkgSelections(ctx context.Context, call *module.Call) (*value.Dict, err
 		return nil, module.Failf(nil, "Failed to find package '%s' to perform selection '%s'.", name, wanted)
 	}
 	result := value.DictOf("changed", current != wanted, "before", current, "after", wanted)
+	host.Preview(call.Host, host.Setting{Name: name, Before: current, After: wanted})
 	if current == wanted || call.Check {
 		return result, nil
 	}

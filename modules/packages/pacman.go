@@ -16,7 +16,7 @@ func pacmanModule() *module.Module {
 	return &module.Module{
 		Spec: module.Spec{
 			Name: "community.general.pacman", Summary: "Install, upgrade and remove packages with pacman.", CheckMode: true,
-			Traits: module.Traits{Preview: module.PreviewPackages, Reach: module.ReachSystem},
+			Traits: packageTraits("/etc/pacman.conf", "/etc/pacman.d"),
 			Params: []module.Param{
 				{Name: "name", Type: module.List, Elements: module.Str, Aliases: []string{"pkg", "package"},
 					Doc: "Packages, groups, or the paths or URLs of package files."},
@@ -89,6 +89,7 @@ func (t *pacmanTask) query(ctx context.Context, args ...string) ([]string, error
 func (t *pacmanTask) run(ctx context.Context, change host.PackageChange, problem, extra string, args ...string) error {
 	command, err := t.command(extra, args...)
 	if err != nil || t.Check {
+		host.Preview(t.Host, change)
 		return err
 	}
 	output, err := transact(ctx, t.Call, change, command)
@@ -117,6 +118,7 @@ func (t *pacmanTask) report(done, predicted string, packages, before, after []st
 
 func (t *pacmanTask) refresh(ctx context.Context) error {
 	if t.Check {
+		host.Preview(t.Host, host.IndexRefresh{})
 		t.messages = append(t.messages, "Would have updated the package db")
 		t.result.Set("changed", true).Set("cache_updated", true)
 		return nil
@@ -159,10 +161,15 @@ func (t *pacmanTask) upgrade(ctx context.Context) error {
 	var names, before, after []string
 	for name, versions := range upgrades {
 		names, before, after = append(names, name), append(before, name+"-"+versions[0]), append(after, name+"-"+versions[1])
+		t.previewStep(installStep(name, versions[0], versions[1], false))
 	}
 	if err := t.run(ctx, host.PackageChange{Names: names}, "Could not upgrade", "upgrade_extra_args", "--sync", "--sysupgrade", "--quiet", "--noconfirm"); err != nil {
 		return err
 	}
 	t.report("System upgraded", "N packages would have been upgraded", names, before, after)
 	return nil
+}
+
+func (t *pacmanTask) previewStep(step host.PackageStep) {
+	host.Preview(t.Host, host.Transaction{Steps: []host.PackageStep{step}})
 }

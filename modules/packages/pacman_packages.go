@@ -99,12 +99,14 @@ func (t *pacmanTask) install(ctx context.Context, latest bool) error {
 			return err
 		}
 		for name, version := range added {
-			reason := ""
+			reason, from := "", ""
 			if old := installed[name]; old != nil {
+				from = old[0]
 				reason = map[bool]string{true: "-dependency", false: "-explicit"}[explicit[name] == nil]
 				before = append(before, name+"-"+old[0]+reason)
 			}
 			names, after = append(names, name), append(after, name+"-"+version+reason)
+			t.previewStep(installStep(name, from, version, false))
 		}
 	}
 	marked, err := t.recordReason(ctx, targets, installed)
@@ -196,6 +198,7 @@ func (t *pacmanTask) remove(ctx context.Context) error {
 	var removed []string
 	for name, version := range versions {
 		removed = append(removed, name+"-"+version)
+		t.previewStep(host.PackageStep{Verb: host.Remove, Name: name, From: version})
 	}
 	args = arguments(always(args...), when(t.Args.Bool("remove_nosave"), "--nosave"))
 	if err := t.run(ctx, host.PackageChange{Names: names, Remove: true}, "failed to remove package(s)", "extra_args", args...); err != nil {

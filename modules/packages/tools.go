@@ -13,6 +13,11 @@ import (
 	"goplay/modules/internal/hostfs"
 )
 
+// packageTraits are those of a package manager that finds its repositories, pins and holds in these places.
+func packageTraits(sources ...string) module.Traits {
+	return module.Traits{Preview: module.PreviewPackages, Reach: module.ReachSystem, SettingFiles: module.FixedFiles(sources...)}
+}
+
 // englishLocale makes a tool's output parsable. It prefers UTF-8, as Ansible does, because packages' install scripts
 // inherit it: PostgreSQL picks its first cluster's encoding that way.
 func englishLocale(h host.Host) []string {
@@ -68,6 +73,18 @@ func transact(ctx context.Context, call *module.Call, change host.PackageChange,
 		return call.Host.Run(ctx, command)
 	}
 	return call.Host.Apply(ctx, change, command)
+}
+
+// installStep is the step that puts a version in place of another, or of none.
+func installStep(name, from, to string, isOlder bool) host.PackageStep {
+	step := host.PackageStep{Verb: host.Upgrade, Name: name, From: from, To: to}
+	switch {
+	case from == "":
+		step.Verb = host.Install
+	case isOlder:
+		step.Verb = host.Downgrade
+	}
+	return step
 }
 
 // option pairs a condition with the arguments that it adds to a command.

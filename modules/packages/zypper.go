@@ -27,7 +27,7 @@ func zypperModule() *module.Module {
 	return &module.Module{
 		Spec: module.Spec{
 			Name: "community.general.zypper", Summary: "Install, upgrade and remove packages with zypper.", CheckMode: true,
-			Traits: module.Traits{Preview: module.PreviewPackages, Reach: module.ReachSystem},
+			Traits: packageTraits("/etc/zypp"),
 			Params: []module.Param{
 				{Name: "name", Type: module.List, Elements: module.Str, Required: true, Aliases: []string{"pkg"},
 					Doc: "Names, `foo>=1.0`, .rpm paths and URLs, or `*` for everything. A leading `-` removes, and `+` installs."},
@@ -60,6 +60,9 @@ func zypperModule() *module.Module {
 func runZypper(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	args, state := call.Args, call.Args.String("state")
 	names := slices.DeleteFunc(args.Strings("name"), func(name string) bool { return name == "" })
+	if args.Bool("update_cache") {
+		host.Preview(call.Host, host.IndexRefresh{})
+	}
 	if args.Bool("update_cache") && !call.Check {
 		if result, _, err := zypperTransaction(ctx, call, "refresh", nil); err != nil {
 			return result, err
@@ -75,6 +78,7 @@ func runZypper(ctx context.Context, call *module.Call) (*value.Dict, error) {
 			return result, err
 		}
 	}
+	host.Preview(call.Host, host.Transaction{Steps: changes.steps()})
 	if len(changes.order) == 0 {
 		result.Delete("stdout")
 		result.Delete("stderr")

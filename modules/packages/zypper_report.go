@@ -3,6 +3,8 @@ package packages
 import (
 	"encoding/xml"
 	"strings"
+
+	"goplay/internal/sdk/host"
 )
 
 // zypperReport is zypper's XML output.
@@ -53,6 +55,17 @@ func (c *zypperChanges) add(report zypperReport) {
 			c.groups[s.Name] = group.XMLName.Local
 		}
 	}
+}
+
+func (c *zypperChanges) steps() (steps []host.PackageStep) {
+	for _, s := range c.order {
+		if group := c.groups[s.Name]; group == "to-remove" {
+			steps = append(steps, host.PackageStep{Verb: host.Remove, Name: s.Name, From: s.Edition})
+		} else {
+			steps = append(steps, installStep(s.Name, s.OldEdition, s.Edition, strings.HasPrefix(group, "to-downgrade")))
+		}
+	}
+	return steps
 }
 
 func (c *zypperChanges) diff() string {

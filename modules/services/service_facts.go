@@ -16,7 +16,7 @@ import (
 func serviceFactsModule() *module.Module {
 	return &module.Module{Run: runServiceFacts, Spec: module.Spec{
 		Name: "ansible.builtin.service_facts", Summary: "List the host's services as the fact `services`", CheckMode: true,
-		Traits: module.Traits{Preview: module.PreviewInstalled, Reach: module.ReachNothing, Facts: module.FixedFacts("services")},
+		Traits: module.Traits{Preview: module.PreviewInstalled, ListsServices: true, Reach: module.ReachNothing, Facts: module.FixedFacts("services")},
 	}}
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/hostfs"
 	"goplay/modules/internal/inspect"
@@ -107,6 +108,7 @@ func runAlternatives(ctx context.Context, call *module.Call) (*value.Dict, error
 	if err := a.apply(); err != nil {
 		return nil, err
 	}
+	host.Preview(call.Host, host.Setting{Name: a.name, Before: a.group.selected, After: strings.Join(a.done, " ")})
 	if !call.Diff {
 		before, a.after = value.NewDict(0), value.NewDict(0)
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/inspect"
 	"goplay/modules/internal/osinfo"
@@ -17,7 +18,7 @@ func hostnameModule() *module.Module {
 	return &module.Module{Run: runHostname, Spec: module.Spec{
 		Name: "ansible.builtin.hostname", Summary: "Set the host's name", CheckMode: true,
 		Traits: module.Traits{
-			Preview: module.PreviewSetting, SingleSetting: true,
+			Preview:          module.PreviewSetting,
 			SettingFiles:     module.FixedFiles("/etc/hostname"),
 			Facts:            module.FixedFacts(hostnameFacts...),
 			ChangesFacts:     hostnameFacts,
@@ -46,15 +47,18 @@ func runHostname(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	name := call.Args.String("name")
 	result := value.DictOf("changed", false, "name", name)
 	var outdated []nameStore
+	setting := host.Setting{Before: name, After: name}
 	for _, store := range stores {
 		old, err := store.get()
 		if err != nil {
 			return nil, err
 		} else if old != name {
 			outdated = append(outdated, store)
+			setting.Before = old
 			result.Set("changed", true).Set("diff", value.DictOf("after", "hostname = "+name+"\n", "before", "hostname = "+old+"\n"))
 		}
 	}
+	host.Preview(call.Host, setting)
 	for _, store := range outdated {
 		if call.Check {
 			break

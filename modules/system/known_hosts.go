@@ -1,6 +1,7 @@
 package system
 
 import (
+	"cmp"
 	"context"
 	"crypto/hmac"
 	"crypto/rand"
@@ -11,6 +12,7 @@ import (
 
 	"goplay/internal/base/value"
 	"goplay/internal/py/fnmatch"
+	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/fileattr"
 	"goplay/modules/internal/hostfs"
@@ -84,6 +86,8 @@ func runKnownHosts(_ context.Context, call *module.Call) (*value.Dict, error) {
 		return nil, module.Failf(nil, "Failed to read %s: %s", file, err)
 	}
 	after := editKnownHosts(before, name, line, present)
+	rule := cmp.Or(strings.TrimSpace(line), "every key of "+name)
+	host.Preview(call.Host, host.RuleSetting(file, rule, present == (after == before), present))
 	result := args.Values.Copy().Set("changed", after != before)
 	diff := value.DictOf("before_header", file, "after_header", file, "before", before, "after", after)
 	if !hostfs.Exists(call.Host, file) {

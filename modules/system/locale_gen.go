@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/inspect"
 	"goplay/modules/internal/tool"
@@ -14,7 +15,7 @@ import (
 func localeGenModule() *module.Module {
 	return &module.Module{Run: runLocaleGen, Spec: module.Spec{
 		Name: "community.general.locale_gen", Summary: "Generate or remove locales", CheckMode: true,
-		Traits: module.Traits{Preview: module.PreviewSetting, SettingFiles: module.FixedFiles("/etc/locale.gen")},
+		Traits: module.Traits{Preview: module.PreviewSetting, SettingFiles: module.FixedFiles(localeList, "/usr/lib/locale")},
 		Params: []module.Param{
 			{Name: "name", Type: module.List, Elements: module.Str, Required: true, Doc: "The locales, such as en_GB.UTF-8."},
 			{Name: "state", Default: "present", Choices: []any{"absent", "present"}, Doc: "Whether they should exist."},
@@ -43,6 +44,7 @@ func runLocaleGen(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	var unknown []string
 	for _, name := range names {
 		exists := slices.ContainsFunc(generated, func(other string) bool { return normalLocale(other) == normalLocale(name) })
+		host.Preview(call.Host, host.Switch(name, "", "generated", exists, present))
 		if _, known := inspect.After(supported, name+" "); !known && !exists {
 			unknown = append(unknown, name)
 		} else if exists != present {

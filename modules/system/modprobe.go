@@ -9,6 +9,7 @@ import (
 	"goplay/internal/py/oserror"
 	"goplay/internal/py/pypath"
 	"goplay/internal/py/shlex"
+	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/inspect"
 	"goplay/modules/internal/tool"
@@ -67,7 +68,9 @@ func (k *kernelModule) loaded() (bool, error) {
 
 func (k *kernelModule) setLoaded(modprobe tool.Tool) error {
 	present := k.Args.String("state") == "present"
-	if loaded, err := k.loaded(); err != nil || loaded == present {
+	loaded, err := k.loaded()
+	host.Preview(k.Host, host.Switch(k.name, "running", "loaded", loaded, present))
+	if err != nil || loaded == present {
 		return err
 	}
 	params, err := shlex.Split(k.Args.String("params"))
@@ -86,7 +89,7 @@ func (k *kernelModule) setLoaded(modprobe tool.Tool) error {
 		return module.Failf(value.DictOf("rc", out.Code, "stdout", out.Stdout, "stderr", out.Stderr), "%s", out.Stderr)
 	}
 	// The name may be an alias of a module that was there all along.
-	loaded, err := k.loaded()
+	loaded, err = k.loaded()
 	if k.changed = k.Check || loaded == present; !k.changed {
 		if out := modprobe.With("-n", "--first-time").Ask(args...); out.Code != 0 {
 			k.Warnf("%s", out.Stderr)
@@ -100,7 +103,9 @@ func (k *kernelModule) setPersistent(present bool) error {
 		line, _, _ = strings.Cut(strings.ReplaceAll(line, ";", "#"), "#")
 		return strings.TrimSpace(line) == k.name
 	}
-	if listed := len(k.bootLines("/etc/modules-load.d", loads)) > 0; listed != present {
+	listed := len(k.bootLines("/etc/modules-load.d", loads)) > 0
+	host.Preview(k.Host, host.Switch(k.name, "at boot", "loaded", listed, present))
+	if listed != present {
 		if err := k.rewrite("/etc/modules-load.d", loads, present, k.name+"\n"); err != nil {
 			return err
 		}
@@ -120,6 +125,7 @@ func (k *kernelModule) setPersistent(present bool) error {
 			content += "options " + k.name + " " + param + "\n"
 		}
 	}
+	host.Preview(k.Host, host.Setting{Name: k.name, Aspect: "options", Before: strings.Join(current, " "), After: strings.Join(wanted, " ")})
 	if len(without(current, wanted))+len(without(wanted, current)) == 0 {
 		return nil
 	}

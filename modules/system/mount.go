@@ -76,6 +76,9 @@ func runMount(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	if args.Bool("opts_no_log") {
 		call.Hide(args.String("opts"))
 	}
+	if call.Check {
+		m.previewMounted()
+	}
 	err := map[string]func() error{
 		"present":           func() error { return m.editFstab(true) },
 		"absent_from_fstab": func() error { return m.editFstab(false) },
@@ -89,6 +92,16 @@ func runMount(ctx context.Context, call *module.Call) (*value.Dict, error) {
 		return nil, err
 	}
 	return m.entry.Set("changed", m.changed), nil
+}
+
+func (m *mountTask) previewMounted() {
+	mounted := m.current() != nil
+	switch m.Args.String("state") {
+	case "mounted", "ephemeral", "remounted":
+		host.Preview(m.Host, host.Switch(m.point, "running", "mounted", mounted, true))
+	case "unmounted":
+		host.Preview(m.Host, host.Switch(m.point, "running", "mounted", mounted, false))
+	}
 }
 
 func (m *mountTask) options() []string { return strings.Split(m.entry.Text("opts"), ",") }
@@ -167,8 +180,12 @@ func (m *mountTask) ensureUnmounted() error {
 }
 
 func (m *mountTask) ensureAbsent() error {
-	if err := m.editFstab(false); err != nil || !m.changed || m.Check {
+	if err := m.editFstab(false); err != nil || !m.changed {
 		return err
+	}
+	if m.Check {
+		host.Preview(m.Host, host.Switch(m.point, "running", "mounted", m.current() != nil, false))
+		return nil
 	}
 	if err := m.ensureUnmounted(); err != nil || !hostfs.IsDir(m.Host, m.point) {
 		return err

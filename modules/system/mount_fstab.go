@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"goplay/internal/sdk/host"
 	"goplay/modules/internal/fileattr"
 	"goplay/modules/internal/hostfs"
 )
@@ -24,6 +25,10 @@ func (m *mountTask) editFstab(present bool) error {
 		wanted = append(wanted, escape.Replace(m.entry.Text(field)))
 	}
 	after, found := "", false
+	setting := host.Setting{Name: m.point, Aspect: "in " + file}
+	if present {
+		setting.After = strings.Join(wanted, " ")
+	}
 	for line := range strings.Lines(endLine(before)) {
 		fields := fstabFields(line)
 		// Swap areas all have the mount point "none", so only their source tells them apart.
@@ -31,7 +36,11 @@ func (m *mountTask) editFstab(present bool) error {
 			(fields[1] != "none" || fields[2] != "swap" || !m.entry.Has("src") || fields[0] == wanted[0])
 		// Ansible updates a line that lacks the last fields or has a comment, but never removes one.
 		same = same && (present || len(strings.Fields(line)) == len(wanted))
-		switch found = found || same; {
+		if same {
+			found = true
+			setting.Before = strings.Join(fields, " ")
+		}
+		switch {
 		case !same || present && slices.Equal(fields, wanted):
 			after += line
 		case present:
@@ -41,7 +50,10 @@ func (m *mountTask) editFstab(present bool) error {
 	if present && !found {
 		after += strings.Join(wanted, " ") + "\n"
 	}
-	if m.changed = after != endLine(before); !m.changed || m.Check {
+	setting.Private = strings.Contains(setting.Before, "pass") // a share's options may hold its password
+	host.Preview(m.Host, setting)
+	m.changed = after != endLine(before)
+	if !m.changed || m.Check {
 		return nil
 	}
 	if m.Args.Bool("backup") {

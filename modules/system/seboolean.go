@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/inspect"
 	"goplay/modules/internal/osinfo"
@@ -42,8 +43,13 @@ func runSEBoolean(ctx context.Context, call *module.Call) (*value.Dict, error) {
 		return nil, module.Failf(nil, "SELinux boolean %s does not exist.", name)
 	}
 	outdated := running && current != digit
-	if persistent {
-		outdated = outdated || storedBoolean(ctx, call, policy, name) != digit
+	if running {
+		host.Preview(call.Host, host.Setting{Name: name, Aspect: "running", Before: current, After: digit})
+	}
+	if persistent && (!outdated || call.Check) {
+		stored := storedBoolean(ctx, call, policy, name)
+		host.Preview(call.Host, host.Setting{Name: name, Aspect: "at boot", Before: stored, After: digit})
+		outdated = outdated || stored != digit
 	}
 	if !outdated {
 		return result, nil

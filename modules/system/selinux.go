@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/hostfs"
 	"goplay/modules/internal/inspect"
@@ -89,6 +90,8 @@ func (s *selinuxTask) setRunningMode() error {
 	}
 	enforcing := inspect.Files{Host: s.Host}.Text("/sys/fs/selinux/enforce") == "1"
 	s.rebootRequired = s.state == "disabled"
+	modes := map[bool]string{true: "enforcing", false: "permissive"}
+	host.Preview(s.Host, host.Setting{Name: "SELINUX", Aspect: "running", Before: modes[enforcing], After: modes[s.state == "enforcing"]})
 	switch {
 	case s.rebootRequired && !enforcing:
 		s.Warnf("SELinux state change will take effect next reboot")
@@ -99,7 +102,7 @@ func (s *selinuxTask) setRunningMode() error {
 		s.Warnf("SELinux state temporarily changed from 'enforcing' to 'permissive'. State change will take effect next reboot.")
 		s.note("SELinux state changed from 'enforcing' to 'permissive'")
 	default:
-		s.note("SELinux state changed from '%s' to '%s'", map[bool]string{true: "enforcing", false: "permissive"}[enforcing], s.state)
+		s.note("SELinux state changed from '%s' to '%s'", modes[enforcing], s.state)
 	}
 	setenforce, err := tool.Require(s.ctx, s.Call, "setenforce")
 	if err != nil {
@@ -114,6 +117,7 @@ func (s *selinuxTask) configure(file string, config map[string]string) error {
 		{"SELINUX", s.state, "Config SELinux state changed from '%[2]s' to '%[3]s'"},
 	} {
 		old, found := config[setting.key]
+		host.Preview(s.Host, host.Setting{Name: setting.key, Aspect: "in " + file, Before: old, After: setting.wanted})
 		if old == setting.wanted {
 			continue
 		} else if !found {

@@ -2,7 +2,6 @@ package system
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"goplay/internal/base/value"
@@ -58,8 +57,16 @@ func runSysctl(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	rewrite := present && (!listed || written != wanted) || !present && listed
 	sysctl = sysctl.Untranslated()
 	running := sysctl.Ask("-e", "-n", name)
-	stale := present && (running.Code != 0 || !slices.Equal(strings.Fields(running.Stdout), strings.Fields(wanted)))
+	stale := present && (running.Code != 0 || oneSpaced(running.Stdout) != oneSpaced(wanted))
 	changed := rewrite || stale && (args.Bool("reload") || args.Bool("sysctl_set"))
+	saved := host.Setting{Name: name, Aspect: "in " + file, Before: written}
+	if present {
+		saved.After = wanted
+	}
+	host.Preview(call.Host, saved)
+	if present && (args.Bool("reload") || args.Bool("sysctl_set")) {
+		host.Preview(call.Host, host.Setting{Name: name, Aspect: "running", Before: oneSpaced(running.Stdout), After: oneSpaced(wanted)})
+	}
 
 	sysctl = sysctl.WithIf(args.Bool("ignoreerrors"), "-e")
 	set := func(now bool) error {
@@ -85,6 +92,8 @@ func runSysctl(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	}
 	return value.DictOf("changed", changed), set(!call.Dialect.SysctlSetsFirst)
 }
+
+func oneSpaced(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // editSysctlFile also tidies the other settings as Ansible does: no spaces around `=`, and only the first of a name.
 func editSysctlFile(text, name, wanted string, present bool) (edited, written string, listed bool) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/hostfs"
 	"goplay/modules/internal/inspect"
@@ -17,7 +18,7 @@ func timezoneModule() *module.Module {
 	return &module.Module{Run: runTimezone, Spec: module.Spec{
 		Name: "community.general.timezone", Summary: "Set the time zone, and the hardware clock's", CheckMode: true,
 		Traits: module.Traits{
-			Preview: module.PreviewSetting, SingleSetting: true,
+			Preview:      module.PreviewSetting,
 			ChangesFacts: []string{"ansible_date_time"},
 			SettingFiles: module.FixedFiles("/etc/localtime", "/etc/timezone"),
 		},
@@ -55,7 +56,9 @@ func runTimezone(ctx context.Context, call *module.Call) (*value.Dict, error) {
 		}
 		wanted := call.Args.String(setting)
 		before.Set(setting, c.get(setting, wanted))
-		if after.Set(setting, wanted); before.Text(setting) != wanted && !call.Check {
+		after.Set(setting, wanted)
+		host.Preview(call.Host, host.Setting{Aspect: setting, Before: before.Text(setting), After: wanted})
+		if before.Text(setting) != wanted && !call.Check {
 			message, err := c.set(setting, wanted)
 			if err != nil {
 				return nil, err

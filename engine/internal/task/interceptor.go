@@ -49,8 +49,9 @@ type Wait struct {
 type ModuleCall struct {
 	Request *module.Request
 	// Native is nil for a module of a project or a collection.
-	Native  *module.Module
-	file    string
+	Native *module.Module
+	// File holds that module.
+	File    string
 	invoker *invoker
 }
 
@@ -60,7 +61,7 @@ func (c *ModuleCall) Connect() (action.Connection, error) { return c.invoker.Con
 // Send makes the call, and returns the host's answer as it is.
 func (c *ModuleCall) Send(ctx context.Context) (*value.Dict, error) {
 	if c.Native == nil {
-		if err := c.invoker.preparePythonModule(c.Request, c.file); err != nil {
+		if err := c.invoker.preparePythonModule(c.Request, c.File); err != nil {
 			return nil, err
 		}
 	}

@@ -95,11 +95,11 @@ func (v *invoker) resolve(name string, collections []string) (*catalog.Entry, er
 
 func (v *invoker) runModule(ctx context.Context, entry *catalog.Entry, name string, args *value.Dict, payload *module.Payload) (*value.Dict, error) {
 	e := v.e
-	call := &ModuleCall{file: v.moduleFile(entry, name), invoker: v}
-	if call.file == "" && entry.Module == nil || entry.ForWindows() {
+	call := &ModuleCall{File: v.moduleFile(entry, name), invoker: v}
+	if call.File == "" && entry.Module == nil || entry.ForWindows() {
 		return nil, v.unsupported(entry)
 	}
-	if call.file == "" {
+	if call.File == "" {
 		call.Native = entry.Module
 		if !slices.Contains(entry.Module.Names(), name) {
 			name = entry.Module.Name

@@ -92,7 +92,7 @@ func (item *seriesItem) Reads(name string, raw value.Value) value.Value {
 // Permit implements templating.Monitor.
 func (item *seriesItem) Permit(reach templating.Reach) error {
 	switch reach.Kind {
-	case templating.ReachVault, templating.ReachEnvironment:
+	case templating.ReachVault, templating.ReachEnvironment, templating.ReachRandom, templating.ReachSalt:
 		return nil
 	case templating.ReachSource:
 		if !item.series.writes(reach.Name) {

@@ -1,7 +1,8 @@
-// Package render writes a plan for people: as text, and as Markdown.
+// Package render writes a plan as text, Markdown and JSON.
 package render
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -40,9 +41,21 @@ func Markdown(r *plan.Report) string {
 	return text
 }
 
+// JSON is the plan for programs.
+func JSON(r *plan.Report) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(r) // it holds only text and numbers
+	return text.String()
+}
+
 func sections(r *plan.Report) []section {
 	all := []section{
-		{"Changes", changeLines(r.Changes)},
+		{"Destructive changes", changeLines(changesThat(r.Changes, true))},
+		{"Changes", changeLines(changesThat(r.Changes, false))},
+		{"Changes that a later task undoes", undoneLines(r.Undone)},
 		{"Handlers that would run", taskLines(r, func(t *plan.Task, o plan.Outcome) bool {
 			return t.Handler && (o.Status == plan.OK || o.Status == plan.Changed)
 		})},
@@ -54,6 +67,7 @@ func sections(r *plan.Report) []section {
 		{"Lookups that were not run; --run-lookups runs them", lookupLines(r, false)},
 		{"Lookups that were really run", lookupLines(r, true)},
 		{"Tasks that would fail", taskLines(r, having(plan.Failed, plan.Unreachable))},
+		{"Tasks that do nothing, if an assumption holds", assumptionLines(r)},
 		{"Where the plan stops", nil},
 	}
 	for _, stop := range r.Summary.Stopped {
@@ -61,6 +75,36 @@ func sections(r *plan.Report) []section {
 		last.lines = append(last.lines, oneLine("? "+stop.Host+": "+plan.AfterStop(stop.Task)))
 	}
 	return slices.DeleteFunc(all, func(s section) bool { return len(s.lines) == 0 })
+}
+
+// assumptionLines lists, under each assumption, the tasks that would otherwise not show at all.
+func assumptionLines(r *plan.Report) (lines []string) {
+	var assumptions []string
+	tasks := map[string][]string{}
+	for _, task := range r.Tasks {
+		hosts := map[string][]string{}
+		for _, host := range slices.Sorted(maps.Keys(task.Hosts)) {
+			o := task.Hosts[host]
+			if o.Assumes != "" && !task.Inert && (o.Status == plan.OK || o.Status == plan.Skipped || o.Status == plan.Ignored) {
+				hosts[o.Assumes] = append(hosts[o.Assumes], host)
+			}
+		}
+		for _, assumption := range slices.Sorted(maps.Keys(hosts)) {
+			if tasks[assumption] == nil {
+				assumptions = append(assumptions, assumption)
+			}
+			tasks[assumption] = append(tasks[assumption], "    "+oneLine(taskLine(task, hosts[assumption])))
+		}
+	}
+	for _, assumption := range assumptions {
+		lines = append(lines, oneLine("? if "+assumption))
+		lines = append(lines, tasks[assumption]...)
+	}
+	return lines
+}
+
+func taskLine(task *plan.Task, hosts []string) string {
+	return fmt.Sprintf("%s (%s)  %s", task.Name, task.Place, hostList(hosts))
 }
 
 func lookupLines(r *plan.Report, run bool) (lines []string) {
@@ -97,59 +141,18 @@ func hostList(hosts []string) string {
 	return "[" + strings.Join(hosts, ", ") + "]"
 }
 
-func changeLines(changes []*plan.Change) (lines []string) {
-	for _, c := range changes {
-		mark := "~"
-		switch c.Action {
-		case "create", "install":
-			mark = "+"
-		case "remove":
-			mark = "-"
-		}
-		lines = append(lines, oneLine(fmt.Sprintf("%s %s %s  %s", mark, c.Action, strings.TrimSpace(c.Kind+" "+c.Name), hostList(c.Hosts))))
-		for _, detail := range []string{attributes(c), c.Note, c.Caveat} {
-			if detail != "" {
-				lines = append(lines, "    "+oneLine(detail))
-			}
-		}
-		for line := range strings.Lines(c.Diff) {
-			lines = append(lines, "      "+oneLine(strings.TrimSuffix(line, "\n")))
-		}
-	}
-	return lines
-}
-
-// attributes gives those of a new thing, and those that change of an old one.
-func attributes(c *plan.Change) string {
-	var parts []string
-	old, now := c.Before, c.After
-	for _, field := range [][3]string{
-		{"type", old.Type, now.Type}, {"mode", old.Mode, now.Mode}, {"owner", old.Owner, now.Owner},
-		{"group", old.Group, now.Group}, {"target", old.Target, now.Target}, {"entry", old.Entry, now.Entry},
-	} {
-		switch name, before, after := field[0], field[1], field[2]; {
-		case after == "" || after == before || name == "type" && before == "":
-		case before == "":
-			parts = append(parts, name+" "+after)
-		default:
-			parts = append(parts, name+" "+before+" -> "+after)
-		}
-	}
-	return strings.Join(parts, ", ")
-}
-
 // taskLines lists the selected outcomes, with hosts that have the same one together.
 func taskLines(r *plan.Report, selected func(*plan.Task, plan.Outcome) bool) (lines []string) {
 	for _, task := range r.Tasks {
 		byDetail := map[string][]string{}
 		for _, host := range slices.Sorted(maps.Keys(task.Hosts)) {
 			if outcome := task.Hosts[host]; selected(task, outcome) {
-				detail := strings.Join(append(slices.Clone(outcome.Commands), outcome.Reason), "\x00")
+				detail := strings.Join(detailsOf(outcome), "\x00")
 				byDetail[detail] = append(byDetail[detail], host)
 			}
 		}
 		for _, details := range slices.Sorted(maps.Keys(byDetail)) {
-			lines = append(lines, oneLine(fmt.Sprintf("* %s (%s)  %s", task.Name, task.Place, hostList(byDetail[details]))))
+			lines = append(lines, oneLine("* "+taskLine(task, byDetail[details])))
 			for detail := range strings.SplitSeq(details, "\x00") {
 				if detail != "" {
 					lines = append(lines, "    "+oneLine(detail))
@@ -158,6 +161,14 @@ func taskLines(r *plan.Report, selected func(*plan.Task, plan.Outcome) bool) (li
 		}
 	}
 	return lines
+}
+
+// detailsOf gives an outcome's commands a line at a time, and then its reason.
+func detailsOf(outcome plan.Outcome) (lines []string) {
+	for _, command := range slices.Concat(outcome.Commands, outcome.NotRun) {
+		lines = append(lines, strings.Split(strings.TrimRight(command, "\n"), "\n")...)
+	}
+	return append(lines, outcome.Reason)
 }
 
 func counted(n int, noun string) string {
@@ -179,6 +190,9 @@ func summary(r *plan.Report) []string {
 		}
 	}
 	lines := []string{fmt.Sprintf("Plan: %s to change and %s, on %s.", counted(s.Files, "file"), counted(s.Other, "other change"), counted(s.Hosts, "host"))}
+	if s.Destructive > 0 {
+		lines = append(lines, fmt.Sprintf("Destructive: %d of those.", s.Destructive))
+	}
 	if tasks != nil {
 		lines = append(lines, "Tasks: "+strings.Join(tasks, ", ")+".")
 	}
@@ -191,5 +205,5 @@ func summary(r *plan.Report) []string {
 	if s.CommandsRun == 0 {
 		return append(lines, "No task's command was run.")
 	}
-	return append(lines, fmt.Sprintf("Really run, because of check_mode: false and changed_when: false: %s.", counted(s.CommandsRun, "command")))
+	return append(lines, fmt.Sprintf("Really run, as probes or for check_mode: false and changed_when: false: %s.", counted(s.CommandsRun, "command")))
 }

@@ -27,7 +27,7 @@ type Loader struct {
 	mu     sync.Mutex
 	parsed map[string]*parse // by file
 
-	vaults, vaultVariables sync.Map
+	read, vaults, vaultVariables sync.Map
 }
 
 // parse remembers a file's last content, since a play may rewrite a file and then read it again.
@@ -65,6 +65,7 @@ func (l *Loader) Read(path string) (content []byte, wasVault bool, err error) {
 	if err != nil {
 		return nil, false, diag.Syntaxf(diag.Pos{}, "an error occurred while trying to read the file '%s': %w", path, err)
 	}
+	l.read.LoadOrStore(path, true)
 	if !vault.IsEncrypted(content) {
 		return content, false, nil
 	}
@@ -77,6 +78,14 @@ func (l *Loader) Read(path string) (content []byte, wasVault bool, err error) {
 	}
 	l.vaults.Store(path, true)
 	return []byte(plaintext), true, nil
+}
+
+// PathsRead lists the files that Read has read.
+func (l *Loader) PathsRead() (paths []string) {
+	for path := range l.read.Range {
+		paths = append(paths, path.(string))
+	}
+	return paths
 }
 
 // Load reads and parses a JSON or YAML file.

@@ -73,10 +73,12 @@ type Settings struct {
 	HostPatternMismatch string
 	TransformGroupChars string
 
-	InventoryPlugins, VarsPlugins                       []string
-	InventoryIgnoreExtensions, InventoryIgnorePatterns  []string
-	InventoryYAMLExtensions                             []string
-	InventoryUnparsedFails, InventoryAnyUnparsedFails   bool
+	InventoryPlugins, VarsPlugins                      []string
+	InventoryIgnoreExtensions, InventoryIgnorePatterns []string
+	InventoryYAMLExtensions                            []string
+	InventoryUnparsedFails, InventoryAnyUnparsedFails  bool
+	// InventoryMustLoad makes an error of a source that was named, and gives nothing. A plan sets it.
+	InventoryMustLoad                                   bool
 	InventoryUnparsedWarning, InventoryScriptShowStderr bool
 	InventoryExport, InventoryUseExtraVars              bool
 	// RunVarsPlugins and VarsFilesStage say whether variables are read with the inventory, or when a task needs them.

@@ -55,7 +55,7 @@ type Call struct {
 	AlwaysShow, NeverShow bool
 	// Blame is for the action to set: the fault in the user's input behind a failed result that has no `msg`.
 	Blame error
-	// Cluster is set in a plan. A Kubernetes action must then ask only for dry runs.
+	// Cluster is set in a plan, along with Check.
 	Cluster ClusterPlan
 }
 
@@ -63,8 +63,17 @@ type Call struct {
 type ClusterPlan interface {
 	// Creates reports whether the object's creation is planned.
 	Creates(object string) bool
-	// Note tells of an object that the action looked at, or with "" of a search. The verb is create, change, remove or "".
-	Note(object, verb string)
+	// Note tells of an object that the action looked at.
+	Note(ClusterObject)
+}
+
+// ClusterObject is what an action would do to an object. Without a Name it stands for a search.
+type ClusterObject struct {
+	Name string
+	// Verb is create, change, remove or "".
+	Verb string
+	// Before and After are YAML, without a Secret's data and what the server keeps for itself.
+	Before, After string
 }
 
 // Task is what the engine does for an action.

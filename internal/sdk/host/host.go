@@ -40,16 +40,6 @@ type Commands interface {
 	Apply(ctx context.Context, change Change, command Command) (Output, error)
 }
 
-// Previewer is a Host that wants to hear of the changes that check mode leaves out.
-type Previewer interface{ Preview(Change) }
-
-// Preview tells h of such a change, if it is a Previewer.
-func Preview(h Host, change Change) {
-	if previewer, ok := h.(Previewer); ok {
-		previewer.Preview(change)
-	}
-}
-
 // Command is a program to run. Nothing in it passes through a shell. A bare Argv[0] is searched in PATH alone, so
 // find system tools with LookPath first.
 type Command struct {
@@ -78,7 +68,7 @@ type Output struct {
 	Stdout, Stderr string
 }
 
-// Change is the effect of a command: one of the types below, or a change of an account.
+// Change is the effect of a command: one of the types below or in preview.go, or a change of an account.
 type Change interface{ change() }
 
 // PackageChange installs, upgrades or removes packages.

@@ -182,6 +182,9 @@ type Call struct {
 // Hide masks text in the result, as if it were the value of a Secret parameter.
 func (c *Call) Hide(text string) { c.secrets = appendLeaves(c.secrets, text) }
 
+// Mask returns text with the values of Secret parameters masked.
+func (c *Call) Mask(text string) string { return newMasker(c.secrets).text(text) }
+
 // Warnf adds a warning to the result.
 func (c *Call) Warnf(format string, args ...any) {
 	c.Warnings = append(c.Warnings, fmt.Sprintf(format, args...))

@@ -34,10 +34,14 @@ type Traits struct {
 	PathParams []string
 	// KeepsContent reports whether a PreviewWrite module would, with these arguments, leave an existing file's content.
 	KeepsContent func(Args) bool
-	// SettingFiles lists where a PreviewSetting module stores its setting.
+	// SettingFiles lists where a PreviewSetting module stores its setting, or where a package manager finds its
+	// repositories, pins and holds.
 	SettingFiles func(Args) []string
-	// SingleSetting says that a host has one such setting, and that the parameter `name` is its value.
-	SingleSetting bool
+	// ListsServices says that what a PreviewInstalled module lists are services, not packages.
+	ListsServices bool
+	// Request describes a PreviewNever module's call, if a user may vouch that such a call only reads, or else gives "".
+	// It gets the arguments as the task gave them.
+	Request func(args *value.Dict) string
 }
 
 // Preview is how a plan learns what a module would do.
@@ -47,6 +51,8 @@ type Preview uint8
 const (
 	// PreviewNever leaves it undecided, without starting it.
 	PreviewNever Preview = iota
+	// PreviewWait is for one that only waits. A plan takes it to succeed.
+	PreviewWait
 	// PreviewAction is for an action that only steers the play, or leaves its work to modules, which are previewed.
 	PreviewAction
 	// PreviewDryRun is for an action that asks a Kubernetes server for dry runs when it is given a ClusterPlan.
@@ -68,7 +74,7 @@ const (
 	// PreviewPackages and PreviewService are for those that tell a host.Previewer of each change.
 	PreviewPackages Preview = iota + PreviewCommand + 1
 	PreviewService
-	// PreviewSetting is for one that can say only whether it would change something.
+	// PreviewSetting is for one that tells it of each host.Setting, or can say only whether it would change something.
 	PreviewSetting
 	// PreviewInstalled is for one that lists packages or services, which the overlay doesn't hold in full.
 	PreviewInstalled

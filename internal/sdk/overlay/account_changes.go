@@ -94,7 +94,7 @@ func (e *accountEdit) record(file, content string) error {
 		return err
 	}
 	// A database that a task has also edited as a file is still shown as a file.
-	n.ByAccountTool = n.ByAccountTool || e.state.Nodes[file] == nil
+	n.ByAccountTool = n.ByAccountTool || e.plannedNode(file) == nil
 	n.Xattrs = e.attributesOf(file)
 	return errors.Join(n.fill(strings.NewReader(content)), e.put(file, n))
 }

@@ -64,7 +64,7 @@ func members(row []string) []string {
 
 // planned returns a database whose content the plan has changed, and what is on the disk.
 func (h *Host) planned(file string) (now, onDisk Table, changed bool) {
-	n := h.state.Nodes[file]
+	n := h.plannedNode(file)
 	if n == nil || n.OnDisk {
 		return nil, nil, false
 	}
@@ -140,7 +140,7 @@ func (h *Host) getent(argv []string) (out host.Output, answered bool) {
 		return out, false
 	}
 	args := slices.DeleteFunc(slices.Clone(argv[1:]), func(word string) bool { return word == "--" })
-	if len(args) == 0 || h.state.Nodes["/etc/"+args[0]] == nil {
+	if len(args) == 0 || h.plannedNode("/etc/"+args[0]) == nil {
 		return out, false
 	}
 	if file := "/etc/" + args[0]; len(args) == 2 && (file == PasswdFile || file == GroupFile) {

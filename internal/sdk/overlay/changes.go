@@ -1,8 +1,6 @@
 package overlay
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"io"
 	"io/fs"
 	"path"
@@ -14,23 +12,10 @@ import (
 
 const (
 	setUID, setGID, sticky = 0o4000, 0o2000, 0o1000
-	// maxChanges bounds the files that one task may change, since all of them travel with every later request.
-	maxChanges = 5000
+	// maxChanges and maxReply bound the files that one module may change, since all of them travel in one reply.
+	maxChanges = 50_000
+	maxReply   = 100 << 20
 )
-
-// fill gives the node its content, or the digest of too much.
-func (n *Node) fill(content io.Reader) (err error) {
-	hash := sha256.New()
-	content = io.TeeReader(content, hash)
-	if n.Content, err = io.ReadAll(io.LimitReader(content, maxContent+1)); err != nil {
-		return err
-	}
-	rest, err := io.Copy(io.Discard, content)
-	if n.OnDisk, n.Digest, n.Size = false, "", int64(len(n.Content))+rest; n.Size > maxContent {
-		n.Content, n.Digest = nil, hex.EncodeToString(hash.Sum(nil))
-	}
-	return err
-}
 
 // load takes a file's content off the disk.
 func (h *Host) load(name string, n *Node) error {
@@ -53,17 +38,32 @@ func (h *Host) put(name string, n *Node) error {
 	if isPseudo(name) {
 		return h.giveUp("it writes to the kernel")
 	}
-	if h.state.Nodes[name] == nil {
-		old, err := h.node(name)
-		if err != nil {
-			old = &Node{Gone: true}
-		} else if old.Xattrs = h.attributesOf(name); h.load(name, old) != nil {
-			old.OnDisk, old.Digest = false, "unreadable"
-		}
-		h.before[name] = old
+	if h.plannedNode(name) == nil {
+		h.before[name] = h.original(name)
 	}
-	h.state.Nodes[name], h.changed[name] = n, n
+	if h.changed[name] == nil {
+		h.changedIn[path.Dir(name)] = append(h.changedIn[path.Dir(name)], name)
+	}
+	h.changed[name] = n
+	h.contentSize += len(n.Content)
+	if h.contentSize > maxReply {
+		return h.giveUp("it changes over %d MiB of small files", maxReply>>20)
+	}
 	return nil
+}
+
+// original is what is on the disk at a path that nothing has changed yet.
+func (h *Host) original(name string) *Node {
+	old, err := h.node(name)
+	if err != nil {
+		return &Node{Gone: true}
+	}
+	old.Xattrs = h.attributesOf(name)
+	if h.load(name, old) != nil {
+		old.OnDisk, old.Digest = false, "unreadable"
+	}
+	h.contentSize += len(old.Content)
+	return old
 }
 
 func (h *Host) attributesOf(name string) map[string][]byte {
@@ -91,13 +91,14 @@ func (h *Host) newNode(name string, kind fs.FileMode, perm uint32) (*Node, error
 	now, me := time.Now(), h.Process()
 	n := &Node{Xattrs: map[string][]byte{}, FileInfo: host.FileInfo{
 		Type: kind, Perm: perm, UID: me.EffectiveUID, GID: me.EffectiveGID, Links: 1, BlockSize: parent.BlockSize,
-		Device: parent.Device, Inode: 1<<48 + uint64(len(h.state.Nodes)), Accessed: now, Modified: now, Changed: now,
+		Device: parent.Device, Inode: 1<<48 + uint64(len(h.state.Nodes)+len(h.changed)), Accessed: now, Modified: now, Changed: now,
 	}}
 	if label := inherited["security.selinux"]; label != nil {
 		n.Xattrs["security.selinux"] = label
 	}
 	if parent.Perm&setGID != 0 {
-		if n.GID = parent.GID; n.IsDir() {
+		n.GID = parent.GID
+		if n.IsDir() {
 			n.Perm |= setGID
 		}
 	}
@@ -157,7 +158,8 @@ func (h *Host) WriteFile(name string, content io.Reader, options host.WriteOptio
 		return pathError("rename", name, syscall.EISDIR)
 	}
 	if followed, old, err := h.find("stat", name, true); err == nil {
-		if n.Perm, n.Xattrs = old.Perm, h.attributesOf(followed); h.mayChown(n, old.UID, old.GID) {
+		n.Perm, n.Xattrs = old.Perm, h.attributesOf(followed)
+		if h.mayChown(n, old.UID, old.GID) {
 			n.UID, n.GID = old.UID, old.GID
 		}
 	}
@@ -171,47 +173,6 @@ func (h *Host) WriteFile(name string, content io.Reader, options host.WriteOptio
 		return h.giveUp("a step of writing the file failed in the simulation")
 	}
 	return nil
-}
-
-// Remove implements host.FileChanges.
-func (h *Host) Remove(name string) error {
-	if h.inScratch(name) {
-		return h.disk.Remove(name)
-	}
-	resolved, n, err := h.find("remove", name, false)
-	if err != nil {
-		return err
-	}
-	if !h.Access(path.Dir(resolved), writable|searchable) {
-		return pathError("remove", name, syscall.EACCES)
-	}
-	if parent, err := h.node(path.Dir(resolved)); err == nil && parent.Perm&sticky != 0 && !h.owns(n) && !h.owns(parent) {
-		return pathError("remove", name, syscall.EPERM)
-	}
-	if n.IsDir() {
-		if names, _ := h.ReadDir(resolved); len(names) > 0 {
-			return pathError("remove", name, syscall.ENOTEMPTY)
-		}
-	}
-	return h.put(resolved, &Node{Gone: true})
-}
-
-// RemoveAll implements host.FileChanges.
-func (h *Host) RemoveAll(name string) error {
-	resolved, n, _ := h.find("remove", name, false)
-	if n == nil {
-		return nil
-	}
-	if n.IsDir() {
-		names, err := h.ReadDir(resolved)
-		for i := 0; i < len(names) && err == nil; i++ {
-			err = h.RemoveAll(path.Join(resolved, names[i]))
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return h.Remove(resolved)
 }
 
 // Rename implements host.FileChanges.
@@ -255,7 +216,8 @@ func (h *Host) adjust(operation, name string, follow bool, change func(*Node) (a
 	if n.IsRegular() && n.Links > 1 || h.inScratch(resolved) {
 		return h.giveUp("hard links and scratch files are not simulated")
 	}
-	if n.Xattrs, n.ByAccountTool = h.attributesOf(resolved), false; !change(n) {
+	n.Xattrs, n.ByAccountTool = h.attributesOf(resolved), false
+	if !change(n) {
 		return pathError(operation, name, syscall.EPERM)
 	}
 	return h.put(resolved, n)
@@ -264,7 +226,8 @@ func (h *Host) adjust(operation, name string, follow bool, change func(*Node) (a
 // Chmod implements host.FileChanges.
 func (h *Host) Chmod(name string, perm uint32) error {
 	return h.adjust("chmod", name, true, func(n *Node) bool {
-		if n.Perm = perm & 0o7777; !h.isRoot() && !h.inGroup(n.GID) {
+		n.Perm = perm & 0o7777
+		if !h.isRoot() && !h.inGroup(n.GID) {
 			n.Perm &^= setGID
 		}
 		return h.owns(n)
@@ -281,8 +244,10 @@ func (h *Host) Lchown(name string, uid, gid int) error {
 			gid = n.GID
 		}
 		allowed := h.mayChown(n, uid, gid)
-		if n.UID, n.GID = uid, gid; n.IsRegular() { // the kernel drops a program's privileges
-			if n.Perm &^= setUID; n.Perm&0o010 != 0 {
+		n.UID, n.GID = uid, gid
+		if n.IsRegular() { // the kernel drops a program's privileges
+			n.Perm &^= setUID
+			if n.Perm&0o010 != 0 {
 				n.Perm &^= setGID
 			}
 		}

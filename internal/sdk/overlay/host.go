@@ -24,11 +24,16 @@ type Host struct {
 	// showPrivate makes every file count as one that everybody may read.
 	showPrivate bool
 
-	// mutex guards unknown, since a module may run queries side by side.
+	// mutex guards unknown and listed, since a module may run queries side by side.
 	mutex   sync.Mutex
 	unknown string
+	listed  bool
 
+	// changed holds what this module has made of files, over the State, and changedIn their paths by folder.
 	changed, before map[string]*Node
+	changedIn       map[string][]string
+	removed         map[string]int
+	contentSize     int
 	previewed       []host.Change
 	scratch         string
 	// wouldRun says that a command was withheld, and sawHidden that hidden content was read.
@@ -40,12 +45,17 @@ var (
 	_ host.Previewer = (*Host)(nil)
 )
 
-func newHost(disk host.Host, request *Request) *Host {
-	state := &request.State
-	if state.Nodes == nil {
-		state.Nodes = map[string]*Node{}
+func newHost(disk host.Host, state *State, showPrivate bool) *Host {
+	return &Host{
+		Kernel: disk, disk: disk, state: state, showPrivate: showPrivate,
+		changed: map[string]*Node{}, before: map[string]*Node{}, changedIn: map[string][]string{}, removed: map[string]int{},
 	}
-	return &Host{Kernel: disk, disk: disk, state: state, showPrivate: request.ShowPrivate, changed: map[string]*Node{}, before: map[string]*Node{}}
+}
+
+func (h *Host) noteListing() {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	h.listed = true
 }
 
 // giveUp makes the task undecided, whatever the module does with the error.
@@ -81,7 +91,7 @@ func (h *Host) Query(ctx context.Context, command host.Command) (host.Output, er
 			continue
 		}
 		name, _ := h.resolve(word, true)
-		switch n := h.state.Nodes[name]; {
+		switch n := h.plannedNode(name); {
 		case n == nil:
 		case program != "file" && program != "lsattr":
 			return host.Output{}, h.giveUp("%s would have to read a file that is only planned", program)

@@ -26,15 +26,36 @@ func pathError(operation, name string, err error) error {
 	return &fs.PathError{Op: operation, Path: name, Err: err}
 }
 
+// plannedNode returns what this module or an earlier one has put at a resolved path, or nil.
+func (h *Host) plannedNode(name string) *Node {
+	if n := h.changed[name]; n != nil {
+		return n
+	}
+	for folder := range h.removed {
+		if strings.HasPrefix(name, folder+"/") {
+			return nil
+		}
+	}
+	return h.state.Nodes[name]
+}
+
+// plannedIn lists the paths in a folder for which plannedNode may answer.
+func (h *Host) plannedIn(folder string) []string {
+	paths := slices.Collect(maps.Keys(h.state.children[folder]))
+	paths = append(paths, h.changedIn[folder]...)
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
 // node returns a copy of what is at a resolved path.
 func (h *Host) node(name string) (*Node, error) {
-	if n := h.state.Nodes[name]; n != nil {
+	if n := h.plannedNode(name); n != nil {
 		if n.Gone {
 			return nil, syscall.ENOENT
 		}
 		return new(*n), nil
 	}
-	if parent := h.state.Nodes[path.Dir(name)]; parent != nil && !parent.OnDisk {
+	if parent := h.plannedNode(path.Dir(name)); parent != nil && !parent.OnDisk {
 		return nil, syscall.ENOENT
 	}
 	info, err := h.disk.Lstat(name)
@@ -64,11 +85,12 @@ func (h *Host) resolve(name string, follow bool) (string, error) {
 	for links := 0; name != ""; {
 		part, rest, slash := strings.Cut(name, "/")
 		next, last := path.Join(resolved, part), strings.Trim(rest, "/") == ""
-		if name = rest; part == "" || part == "." || part == ".." {
+		name = rest
+		if part == "" || part == "." || part == ".." {
 			resolved = next
 			continue
 		}
-		if parent := h.state.Nodes[resolved]; parent != nil && !h.permits(parent, searchable) {
+		if parent := h.plannedNode(resolved); parent != nil && !h.permits(parent, searchable) {
 			return path.Join(next, rest), syscall.EACCES
 		}
 		n, err := h.node(next)
@@ -78,10 +100,12 @@ func (h *Host) resolve(name string, follow bool) (string, error) {
 		case err != nil:
 			return path.Join(next, rest), err
 		case n.IsLink() && (slash || follow):
-			if links++; links > maxLinks {
+			links++
+			if links > maxLinks {
 				return next, syscall.ELOOP
 			}
-			if name = n.Target; slash {
+			name = n.Target
+			if slash {
 				name += "/" + rest
 			}
 			if path.IsAbs(name) {
@@ -146,7 +170,7 @@ func (h *Host) Open(name string) (host.File, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case h.state.Nodes[resolved] != nil && !h.permits(n, readable):
+	case h.plannedNode(resolved) != nil && !h.permits(n, readable):
 		return nil, pathError("open", name, syscall.EACCES)
 	case n.OnDisk:
 		return h.disk.Open(resolved)
@@ -181,11 +205,11 @@ func (h *Host) ReadDir(name string) (names []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, planned := range slices.Sorted(maps.Keys(h.state.Nodes)) {
-		if base := path.Base(planned); path.Dir(planned) == folder && planned != folder {
-			if names = slices.DeleteFunc(names, func(other string) bool { return other == base }); !h.state.Nodes[planned].Gone {
-				names = append(names, base)
-			}
+	h.noteListing()
+	names = slices.DeleteFunc(names, func(base string) bool { return h.plannedNode(path.Join(folder, base)) != nil })
+	for _, planned := range h.plannedIn(folder) {
+		if n := h.plannedNode(planned); n != nil && !n.Gone {
+			names = append(names, path.Base(planned))
 		}
 	}
 	return names, nil
@@ -206,7 +230,7 @@ func (h *Host) Readlink(name string) (string, error) {
 // Access implements host.FileQueries.
 func (h *Host) Access(name string, mode uint32) bool {
 	resolved, n, err := h.find("access", name, true)
-	if err == nil && h.state.Nodes[resolved] == nil {
+	if err == nil && h.plannedNode(resolved) == nil {
 		return h.disk.Access(resolved, mode)
 	}
 	return err == nil && h.permits(n, mode)
@@ -237,7 +261,7 @@ func (h *Host) Xattrs(name string) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	if h.state.Nodes[resolved] == nil {
+	if h.plannedNode(resolved) == nil {
 		return h.disk.Xattrs(resolved)
 	}
 	attributes := map[string]string{}

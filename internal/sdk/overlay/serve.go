@@ -4,8 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"os"
 	"path"
 	"slices"
+	"strings"
 
 	"goplay/internal/base/value"
 	"goplay/internal/sdk/host"
@@ -21,6 +23,8 @@ type preview struct {
 	args   module.Args
 	// heldBack says that `creates` or `removes` kept the module from doing anything.
 	heldBack bool
+	// mask hides the values of secret parameters.
+	mask func(string) string
 	// subjects are the resolved paths that the task is about, and missing those of them that don't exist.
 	subjects, missing []string
 }
@@ -31,23 +35,17 @@ func Execute(ctx context.Context, m *module.Module, request *module.Request) *va
 	if err := json.Unmarshal([]byte(request.Plan), &sent); err != nil || m.Preview == module.PreviewNever {
 		return value.DictOf("failed", true, "msg", "goplay can't plan this request for "+m.Name)
 	}
+	replica := replicaOf(sent.Session)
+	replica.mutex.Lock()
+	defer replica.mutex.Unlock()
+	if !replica.catchUp(&sent) {
+		return withReply(&value.Dict{}, &Reply{Behind: &replica.applied})
+	}
 	// Under the overlay the machine is in check mode too, so that a fault here can't change it either.
 	machine := host.Local(host.Options{Env: request.Env, Check: true})
 	defer machine.Close()
-	p := &preview{Host: newHost(machine, &sent), name: m.ShortName(), traits: &m.Traits}
-	watched, adjusted := *m, *request
-	adjusted.Check = request.Check || m.Preview.UsesCheckMode()
-	watched.Run = func(ctx context.Context, call *module.Call) (*value.Dict, error) {
-		p.look(call.Args)
-		if p.Undecided != "" {
-			return nil, errUnknown
-		}
-		result, err := m.Run(ctx, call)
-		p.heldBack = call.HeldBack
-		p.sawHidden = p.sawHidden || call.Private && !sent.ShowPrivate
-		return result, err
-	}
-	result := module.Execute(ctx, &watched, &adjusted, p.Host)
+	p := &preview{Host: newHost(machine, &replica.state, sent.ShowPrivate), name: m.ShortName(), traits: &m.Traits}
+	result := p.run(ctx, m, request)
 	if p.args.Values != nil && p.Undecided == "" {
 		p.judge(result)
 	}
@@ -56,13 +54,42 @@ func Execute(ctx context.Context, m *module.Module, request *module.Request) *va
 	if p.Undecided == "" && !request.Check {
 		p.collect(sent.Hide)
 	} else {
-		p.Actions, p.UnknownEffect = nil, nil
+		p.Delta = Delta{}
 	}
-	reply, err := json.Marshal(p.Reply)
+	if sent.WantsBootID {
+		p.BootID = BootID()
+	}
+	return withReply(result, &p.Reply)
+}
+
+func withReply(result *value.Dict, reply *Reply) *value.Dict {
+	encoded, err := json.Marshal(reply)
 	if err != nil {
 		return value.DictOf("failed", true, "msg", err.Error())
 	}
-	return result.Set(ReplyKey, string(reply))
+	return result.Set(ReplyKey, string(encoded))
+}
+
+// BootID gives Reply.BootID for this machine, or "" if it isn't Linux.
+func BootID() string {
+	id, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
+	return strings.TrimSpace(string(id))
+}
+
+func (p *preview) run(ctx context.Context, m *module.Module, request *module.Request) *value.Dict {
+	watched, adjusted := *m, *request
+	adjusted.Check = request.Check || m.Preview.UsesCheckMode()
+	watched.Run = func(ctx context.Context, call *module.Call) (*value.Dict, error) {
+		p.look(call.Args)
+		if p.Undecided != "" {
+			return nil, errUnknown
+		}
+		result, err := m.Run(ctx, call)
+		p.heldBack, p.mask = call.HeldBack, call.Mask
+		p.sawHidden = p.sawHidden || call.Private && !p.showPrivate
+		return result, err
+	}
+	return module.Execute(ctx, &watched, &adjusted, p.Host)
 }
 
 // look finds what the task is about, before the module runs.
@@ -95,7 +122,7 @@ func (p *preview) look(args module.Args) {
 		p.undecideIfNamed(args.Strings("package")...)
 	}
 	// A validator is somebody's own program, and a backup's name holds the time of the run.
-	p.Partial = args.Bool("backup")
+	p.Backup = args.Bool("backup")
 	for _, param := range []string{"validate", "backup"} {
 		if args.Given(param) {
 			args.Values.Set(param, nil)
@@ -114,10 +141,12 @@ func (p *preview) undecideIfNamed(names ...string) {
 // judge decides whether the result is a fact.
 func (p *preview) judge(result *value.Dict) {
 	failed, changed := result.True("failed"), result.True("changed")
-	kind, effects := p.traits.Preview, p.state.UnknownEffects
+	kind := p.traits.Preview
+	unknownEffectOf := p.state.lastTask(func(d UnknownEffect) bool { return d.Extent != Presumed })
 	isCommand, isAccount := kind == module.PreviewCommand, kind == module.PreviewAccount
 	broad := p.state.broadEffect()
-	p.Partial = p.Partial && changed
+	p.Partial = p.Backup && changed
+	p.MayDoMore = p.listed && changed && broad != "" && !isAccount
 	bringer := p.bringerOfMissing()
 	switch {
 	case bringer != "" && p.dependsOnMissing(changed):
@@ -126,8 +155,8 @@ func (p *preview) judge(result *value.Dict) {
 		p.WouldRun = true
 	case p.unknown != "":
 		p.Undecided = p.unknown
-	case failed && len(effects) > 0 && (broad != "" || !isCommand):
-		p.Undecided = fmt.Sprintf("it would fail now, but %q may change that", effects[len(effects)-1].Task)
+	case failed && unknownEffectOf != "" && (broad != "" || !isCommand):
+		p.Undecided = fmt.Sprintf("it would fail now, but %q may change that", unknownEffectOf)
 	case broad != "" && (kind == module.PreviewList || kind == module.PreviewInstalled):
 		p.Undecided = fmt.Sprintf("%q may change what it lists", broad)
 	case broad != "" && isAccount && !changed && p.args.String("state") == "absent":
@@ -162,7 +191,7 @@ func (p *preview) dependsOnMissing(changed bool) bool {
 
 // collect puts the changed files in the reply, and says which of them to hide.
 func (p *preview) collect(hide bool) {
-	p.Nodes, p.Before = p.changed, p.before
+	p.Nodes, p.Before, p.Removed = p.changed, p.before, p.removed
 	for _, n := range p.Before {
 		nameOwners(n, p.disk)
 	}
@@ -170,6 +199,9 @@ func (p *preview) collect(hide bool) {
 	hide = hide || p.ReadHidden && !onlyReads
 	if hide {
 		p.Hidden = slices.Clone(p.subjects)
+	}
+	for i := range p.Actions {
+		p.Actions[i].Private = p.Actions[i].Private && !p.showPrivate
 	}
 	for name, n := range p.Nodes {
 		nameOwners(n, p.Host)

@@ -1,172 +1,158 @@
-// Package overlay runs a module against a host as earlier tasks would have left it, and changes nothing. The
-// controller keeps each machine's State and sends it with every request; the host answers with a Reply.
+// Package overlay runs a module against a host as earlier tasks would have left it, and changes nothing.
+//
+// The controller keeps each machine's State, as the sum of the Deltas that its modules have replied with. A machine has
+// an agent for each become user, so each agent keeps a replica, and a request brings the deltas that it lacks.
 package overlay
 
 import (
-	"io/fs"
+	"iter"
 	"path"
 	"slices"
 	"strings"
 
 	"goplay/internal/py/fnmatch"
-	"goplay/internal/sdk/host"
 )
 
-// ReplyKey is the key of a module's result that holds the Reply, as JSON.
-const ReplyKey = "_goplay_plan"
-
-// maxContent is the largest file whose content is kept. Of a larger one only the digest is.
-const maxContent = 256 << 10
-
-// State is what earlier tasks would have done to one machine.
+// State is what earlier tasks would have done to one machine. Its zero value is the machine as it is.
 type State struct {
 	// Nodes holds files by their path, in which no folder is a link.
 	Nodes map[string]*Node
-	// Settings holds the last planned Action.Verb by Action.Key.
-	Settings       map[string]string
+	// Actions holds the last planned one by its Key.
+	Actions        map[string]Action
 	UnknownEffects []UnknownEffect
 	// Hidden holds the paths whose content must not be shown.
 	Hidden map[string]bool
+	// IndexRefreshed says that the lists of available packages would be newer than those on the disk.
+	IndexRefreshed bool
+
+	// children holds, for each folder, the paths in it that are among Nodes or lead to one.
+	children map[string]map[string]bool
 }
 
-// Request is what travels in module.Request.Plan, as JSON.
-type Request struct {
-	State
-	// Hide says that the task has read a secret, or has no_log or `diff: false`.
-	// ShowPrivate lets the content of a file show although not everybody may read it.
-	Hide, ShowPrivate bool
-}
-
-// Reply is what one module would do.
-type Reply struct {
-	// Nodes holds the files that it changed, and Before what is on disk for those that no earlier task changed.
-	Nodes, Before map[string]*Node
-	Hidden        []string
-	Actions       []Action
-	// ReadHidden says that its result may hold content that is hidden, or that not everybody may read.
-	ReadHidden bool
-	// Undecided says why the outcome can't be known. Nothing else counts then.
-	Undecided string
-	// WouldRun says that it would start a command. Partial says that it would change something, and that the rest of its
-	// result is not known.
-	WouldRun, Partial bool
+// Delta is what one module adds to a State.
+type Delta struct {
+	// Removed holds the folders that go with all that they hold on the disk, and how many entries that is.
+	Removed map[string]int `json:",omitempty"`
+	// Nodes are as the module leaves them, after those removals.
+	Nodes   map[string]*Node `json:",omitempty"`
+	Hidden  []string         `json:",omitempty"`
+	Actions []Action         `json:",omitempty"`
 	// UnknownEffect is what it would do besides, that the overlay can't show.
-	UnknownEffect *UnknownEffect
+	UnknownEffect  *UnknownEffect `json:",omitempty"`
+	RefreshesIndex bool           `json:",omitempty"`
 }
 
-// Node is a file, a folder or a link.
-type Node struct {
-	host.FileInfo
-	Gone bool `json:",omitempty"`
-	// OnDisk says that its content, or a folder's entries, are still those on the disk.
-	OnDisk  bool   `json:",omitempty"`
-	Content []byte `json:",omitempty"`
-	// Digest stands for content that is too large to keep, or can't be read.
-	Digest       string            `json:",omitempty"`
-	Target       string            `json:",omitempty"`
-	Xattrs       map[string][]byte `json:",omitempty"`
-	Owner, Group string
-	// Touched says that its times were set. ByAccountTool says that only useradd and the like would write it.
-	Touched, ByAccountTool bool `json:",omitempty"`
+// IsEmpty reports whether applying it makes no difference.
+func (d *Delta) IsEmpty() bool {
+	return len(d.Nodes)+len(d.Hidden)+len(d.Actions) == 0 && d.UnknownEffect == nil && !d.RefreshesIndex
 }
 
-func (n *Node) isSpecial() bool { return n.Type&^(fs.ModeDir|fs.ModeSymlink) != 0 }
-
-// Action is a change to something that is not a file.
-type Action struct {
-	Kind, Name, Verb string
-	// Aspect tells apart what can be set independently, such as whether a service runs and whether it is enabled.
-	Aspect string
-}
-
-// Key identifies what the action sets.
-func (a Action) Key() string { return a.Kind + "\x00" + a.Name + "\x00" + a.Aspect }
-
-// Extent is how much an UnknownEffect may have changed besides what it names.
-type Extent uint8
-
-// The extents.
-const (
-	OnlyNamed Extent = iota
-	SystemFolders
-	Anywhere
-)
-
-// UnknownEffect is what an earlier task may have done that the overlay doesn't hold.
-type UnknownEffect struct {
-	Task   string
-	Names  []string
-	Extent Extent
-}
-
-// Words splits a command line into what may be paths and names.
-func Words(line string) []string {
-	return strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\r\n\"'`;|&<>()=,:", r) })
-}
-
-// Covers reports whether the task named the thing, or a folder above it.
-func (d UnknownEffect) Covers(name string) bool {
-	return slices.ContainsFunc(d.Names, func(word string) bool {
-		if !path.IsAbs(word) || !path.IsAbs(name) {
-			return word == name
-		}
-		word = path.Clean(word)
-		return word == name || strings.HasPrefix(name, word+"/") || strings.ContainsAny(word, "*?") && fnmatch.Match(word, name)
-	})
-}
-
-// mayBring reports whether the task might create a path that is missing now.
-func (d UnknownEffect) mayBring(name string) bool {
-	if d.Extent != SystemFolders {
-		return d.Extent == Anywhere
+// Apply adds a delta, whose nodes the State then shares.
+func (s *State) Apply(d *Delta) {
+	if s.Nodes == nil {
+		s.Nodes, s.Actions, s.Hidden = map[string]*Node{}, map[string]Action{}, map[string]bool{}
+		s.children = map[string]map[string]bool{}
 	}
-	top, _, _ := strings.Cut(strings.TrimPrefix(name, "/"), "/")
-	return !slices.Contains([]string{"home", "root", "tmp", "mnt", "media"}, top)
+	for folder := range d.Removed {
+		for _, name := range slices.Collect(s.Below(folder)) {
+			delete(s.Nodes, name)
+		}
+	}
+	for name, n := range d.Nodes {
+		s.Nodes[name] = n
+		s.index(name)
+	}
+	for _, name := range d.Hidden {
+		s.Hidden[name] = true
+	}
+	for _, action := range d.Actions {
+		s.Actions[action.Key()] = action
+	}
+	if d.UnknownEffect != nil {
+		s.UnknownEffects = append(s.UnknownEffects, *d.UnknownEffect)
+	}
+	s.IndexRefreshed = s.IndexRefreshed || d.RefreshesIndex
 }
 
-// lastTask names the last task whose unknown effect matches, or gives "".
-func (s *State) lastTask(matches func(UnknownEffect) bool) string {
-	for _, d := range slices.Backward(s.UnknownEffects) {
-		if matches(d) {
-			return d.Task
+func (s *State) index(name string) {
+	for folder := path.Dir(name); folder != name && !s.children[folder][name]; name, folder = folder, path.Dir(folder) {
+		if s.children[folder] == nil {
+			s.children[folder] = map[string]bool{}
+		}
+		s.children[folder][name] = true
+	}
+}
+
+// Below yields the paths of Nodes at any depth under a folder.
+func (s *State) Below(folder string) iter.Seq[string] {
+	return func(yield func(string) bool) { s.walk(folder, yield) }
+}
+
+func (s *State) walk(folder string, yield func(string) bool) bool {
+	for name := range s.children[folder] {
+		if s.Nodes[name] != nil && !yield(name) || !s.walk(name, yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// Covered returns one of the Nodes that a path or a pattern covers, or "".
+func (s *State) Covered(word string) string {
+	if !path.IsAbs(word) {
+		return ""
+	}
+	word = path.Clean(word)
+	if s.Nodes[word] != nil {
+		return word
+	}
+	for name := range s.Below(word) {
+		return name
+	}
+	if at := strings.IndexAny(word, "*?"); at >= 0 {
+		for name := range s.Below(path.Dir(word[:at+1])) {
+			if fnmatch.Match(word, name) {
+				return name
+			}
 		}
 	}
 	return ""
 }
 
-// NamedBy returns the last task of unknown effect that named the thing, or "".
-func (s *State) NamedBy(name string) string {
-	return s.lastTask(func(d UnknownEffect) bool { return d.Covers(name) })
-}
-
-// BroughtBy returns the last task that might create a missing path, or "".
-func (s *State) BroughtBy(name string) string {
-	return s.lastTask(func(d UnknownEffect) bool { return d.mayBring(name) })
-}
-
-// broadEffect returns the last task that may have changed what it doesn't name, or "".
-func (s *State) broadEffect() string {
-	return s.lastTask(func(d UnknownEffect) bool { return d.Extent != OnlyNamed })
-}
-
 // Pending reports whether the machine would differ from what is there now.
-func (s *State) Pending() bool { return len(s.Nodes)+len(s.Settings)+len(s.UnknownEffects) > 0 }
+func (s *State) Pending() bool {
+	return len(s.Nodes)+len(s.Actions) > 0 || s.lastTask(func(d UnknownEffect) bool { return d.Extent != Presumed }) != ""
+}
 
 // Affects reports whether a real command with these words would meet something that is not yet as planned.
 func (s *State) Affects(words []string) bool {
 	named := UnknownEffect{Names: words}
-	for name := range s.Nodes {
-		if named.Covers(name) {
+	for _, action := range s.Actions {
+		if named.Covers(action.Name) {
 			return true
 		}
 	}
-	for key := range s.Settings {
-		if named.Covers(strings.Split(key, "\x00")[1]) {
-			return true
-		}
-	}
-	return slices.ContainsFunc(words, func(word string) bool { return path.IsAbs(word) && !isStream(word) && s.NamedBy(word) != "" })
+	return slices.ContainsFunc(words, func(word string) bool {
+		return s.Covered(word) != "" || path.IsAbs(word) && !isStream(word) && s.NamedBy(word) != ""
+	})
 }
 
-// isStream reports whether a command that names the path has no lasting effect on it.
-func isStream(name string) bool { return strings.HasPrefix(name, "/dev/") }
+// Action is a change to something that is not a file.
+type Action struct {
+	Kind, Name, Verb string
+	// Aspect tells apart what can be set independently, such as whether a service runs and whether it is enabled.
+	Aspect string `json:",omitempty"`
+	// Rule is that of a host.Setting.
+	Rule string `json:",omitempty"`
+	// Before and After are a package's versions, or a setting's values.
+	Before, After string `json:",omitempty"`
+	// Private says that Before must not be shown.
+	Private bool `json:",omitempty"`
+	// Files are where a setting is kept.
+	Files []string `json:",omitempty"`
+	// Caveat says what it takes for granted.
+	Caveat string `json:",omitempty"`
+}
+
+// Key identifies what the action sets.
+func (a Action) Key() string { return strings.Join([]string{a.Kind, a.Name, a.Aspect, a.Rule}, "\x00") }

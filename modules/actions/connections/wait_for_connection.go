@@ -18,7 +18,7 @@ func waitForConnection() *action.Action {
 	spec := module.Spec{
 		Name:    "ansible.builtin.wait_for_connection",
 		Summary: "Wait until a host can be reached and can run modules.",
-		Traits:  module.Traits{Reach: module.ReachNothing},
+		Traits:  module.Traits{Preview: module.PreviewWait, Reach: module.ReachNothing},
 		Params: []module.Param{
 			{Name: "connect_timeout", Type: module.Float, Default: 5, Doc: "Accepted for compatibility. As in Ansible, the connection's own timeout bounds each try."},
 			{Name: "delay", Type: module.Float, Default: 0, Doc: "Seconds to wait before the first try."},

@@ -18,7 +18,7 @@ import (
 func pause() *action.Action {
 	a := &action.Action{Offline: true, Once: true, Spec: module.Spec{
 		Name: "ansible.builtin.pause", Summary: "Waits for a time, or for an answer.", CheckMode: true,
-		Traits: module.Traits{Reach: module.ReachNothing},
+		Traits: module.Traits{Preview: module.PreviewWait, Reach: module.ReachNothing},
 		Params: []module.Param{
 			{Name: "minutes", Type: module.Float, Doc: "How many whole minutes to wait."},
 			{Name: "seconds", Type: module.Float, Doc: "How many whole seconds to wait; at least one."},

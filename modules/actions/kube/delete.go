@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"goplay/internal/base/value"
+	"goplay/internal/sdk/action"
 	"goplay/internal/sdk/module"
 	"goplay/modules/actions/kube/internal/cluster"
 	"goplay/modules/actions/kube/internal/object"
@@ -30,7 +31,7 @@ func (t *task) everyOfKind(ctx context.Context) ([]*value.Dict, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.notePlanned(at, "", false)
+	t.noteSeen(at)
 	return t.selected(ctx, at)
 }
 
@@ -55,7 +56,7 @@ func (t *task) remove(ctx context.Context, at place) (*value.Dict, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.notePlanned(at, "", false)
+	t.noteSeen(at)
 	answers := value.NewList()
 	for _, o := range found {
 		answer, err := t.delete(ctx, at.of(o), t.Args.Dict("delete_options"))
@@ -64,7 +65,7 @@ func (t *task) remove(ctx context.Context, at place) (*value.Dict, error) {
 		} else if err != nil {
 			return nil, failed("delete object", at, err)
 		}
-		t.notePlanned(at.of(o), "remove", true)
+		t.plan().Note(action.ClusterObject{Name: at.of(o).label(), Verb: "remove"})
 		answer = object.Hide(answer, t.Args.Strings("hidden_fields"))
 		if result.Set("changed", true).Set("result", answer); at.name == "" {
 			answers.Append(answer)

@@ -46,7 +46,7 @@ func runK8s(ctx context.Context, t *task) (*value.Dict, error) {
 	for _, o := range wanted {
 		result, err := t.converge(ctx, o)
 		if err != nil {
-			if _, lost := errors.AsType[*action.UnreachableError](err); lost || !t.Args.Bool("continue_on_error") || t.plan() != nil {
+			if _, lost := errors.AsType[*action.UnreachableError](err); lost || !t.Args.Bool("continue_on_error") {
 				return result, err
 			}
 			result = recordError(result, err)
@@ -102,7 +102,7 @@ func (t *task) converge(ctx context.Context, wanted *value.Dict) (*value.Dict, e
 		return nil, err
 	}
 	if w.method == "" {
-		t.notePlanned(at, "", false)
+		t.noteSeen(at)
 		t.Warnf("resource 'kind=%s,name=%s' was not found but will not be created as 'state' parameter has been set to 'patched'", at.Kind, at.name)
 		return unchanged(), nil
 	}
@@ -112,11 +112,11 @@ func (t *task) converge(ctx context.Context, wanted *value.Dict) (*value.Dict, e
 	named := at
 	named.name = cmp.Or(at.name, object.Name(w.after))
 	result, err := t.report(ctx, named, w)
-	verb := "change"
-	if w.before == nil {
-		verb = "create"
+	if result.True("changed") {
+		t.noteWrite(at, w.before, w.after)
+	} else {
+		t.noteSeen(at)
 	}
-	t.notePlanned(at, verb, result.True("changed"))
 	return result, err
 }
 

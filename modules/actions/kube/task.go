@@ -38,7 +38,6 @@ func define(spec module.Spec, run runner) *action.Action {
 		if err != nil {
 			return nil, err
 		}
-		request.Check = request.Check || call.Cluster != nil
 		target, err := targetOf(ctx, call, request)
 		if err != nil {
 			return nil, err

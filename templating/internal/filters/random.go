@@ -15,12 +15,12 @@ import (
 	"goplay/templating/internal/py"
 )
 
-func random(_ Context, input Value, args Args) (Value, error) {
+func random(c Context, input Value, args Args) (Value, error) {
 	var start, step, seed Value
 	if err := args.Bind("start?", &start, "step?", &step, "seed?", &seed); err != nil {
 		return nil, err
 	}
-	source, err := pyrandom.New(seed)
+	source, err := randomSource(c, seed)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +58,7 @@ func randomInRange(source *pyrandom.Random, from Value, end *big.Int, by Value) 
 	return py.FromBig(pick.Add(start, pick.Mul(pick, step))), nil
 }
 
-func shuffle(_ Context, input Value, args Args) (Value, error) {
+func shuffle(c Context, input Value, args Args) (Value, error) {
 	var seed Value
 	if err := args.Bind("seed?", &seed); err != nil || !py.IsIterable(input) {
 		return input, err
@@ -69,13 +69,13 @@ func shuffle(_ Context, input Value, args Args) (Value, error) {
 		seed = nil
 	}
 	// As in Ansible, a seed of an unusable type leaves the order alone.
-	if source, unusable := pyrandom.New(seed); unusable == nil {
+	if source, unusable := randomSource(c, seed); unusable == nil {
 		source.Shuffle(items)
 	}
 	return value.NewList(items...), err
 }
 
-func randomMAC(_ Context, input Value, args Args) (Value, error) {
+func randomMAC(c Context, input Value, args Args) (Value, error) {
 	var seed Value
 	prefix, err := bindText(input, args, "seed?", &seed)
 	if err != nil {
@@ -91,7 +91,7 @@ func randomMAC(_ Context, input Value, args Args) (Value, error) {
 			return nil, fmt.Errorf("Invalid value (%s) for random_mac: %s not hexa byte", prefix, octet)
 		}
 	}
-	source, err := pyrandom.New(seed)
+	source, err := randomSource(c, seed)
 	if err != nil {
 		return nil, err
 	}
@@ -100,4 +100,11 @@ func randomMAC(_ Context, input Value, args Args) (Value, error) {
 		octets = append(octets, digits[:2])
 	}
 	return strings.Join(octets, ":"), nil
+}
+
+func randomSource(c Context, seed Value) (*pyrandom.Random, error) {
+	if seed == nil {
+		c.NoteChance()
+	}
+	return pyrandom.New(seed)
 }

@@ -22,6 +22,8 @@ func passwordHash(c Context, input Value, args Args) (Value, error) {
 	}
 	if value.Truthy(salt) {
 		options.Salt = value.Str(salt)
+	} else {
+		c.NoteSalt()
 	}
 	if value.Truthy(ident) {
 		options.Ident = value.Str(ident)
@@ -45,7 +47,7 @@ func passwordHash(c Context, input Value, args Args) (Value, error) {
 
 const filterVaultID = "filter_default"
 
-func encrypt(_ Context, input Value, args Args) (Value, error) {
+func encrypt(c Context, input Value, args Args) (Value, error) {
 	secret, wrap := vault.Secret{ID: filterVaultID}, false
 	var salt Value
 	text, ok := value.AsString(input)
@@ -56,6 +58,7 @@ func encrypt(_ Context, input Value, args Args) (Value, error) {
 	}
 	if salt == nil {
 		salt = ""
+		c.NoteSalt()
 	}
 	envelope, err := vault.Encrypt([]byte(text), secret, value.Str(salt))
 	if err != nil {

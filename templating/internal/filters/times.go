@@ -10,7 +10,7 @@ import (
 	"goplay/templating/internal/py"
 )
 
-func strftime(_ Context, input Value, args Args) (Value, error) {
+func strftime(c Context, input Value, args Args) (Value, error) {
 	var second Value
 	utc := false
 	layout, err := bindText(input, args, "second?", &second, "utc?", &utc)
@@ -24,6 +24,8 @@ func strftime(_ Context, input Value, args Args) (Value, error) {
 			return nil, fmt.Errorf("Invalid value for epoch value (%s)", value.Str(second))
 		}
 		moment = time.Unix(int64(math.Floor(seconds)), 0)
+	} else {
+		c.NoteChance()
 	}
 	if utc {
 		return pytime.GMTStrftime(moment, layout), nil

@@ -51,7 +51,8 @@ func flattened(c Context, terms []Value, options *value.Dict) (flat []Value, _ e
 	return flat, nil
 }
 
-func randomChoice(_ Context, terms []Value, _ *value.Dict) ([]Value, error) {
+func randomChoice(c Context, terms []Value, _ *value.Dict) ([]Value, error) {
+	c.NoteChance()
 	if len(terms) == 0 {
 		return nil, nil
 	}

@@ -55,6 +55,7 @@ func password(c Context, term string, options *value.Dict) ([]Value, error) {
 	path = pypath.Join(playbookDir(c), pypath.Expand(pypath.Local, path))
 	var p storedPassword
 	if path == os.DevNull {
+		c.NoteSalt()
 		if err = c.Permit("password", false); err == nil {
 			p, err = completePassword(nil, options)
 		}

@@ -64,6 +64,10 @@ type Context interface {
 	Permit(lookup string, acts bool) error
 	// PermitEnvironment comes before a plugin reads the controller's environment, or the settings made from it.
 	PermitEnvironment() error
+	// NoteChance says that a plugin has read the clock or drawn without a seed, and NoteSalt that it has made up a salt or
+	// a password that nothing keeps.
+	NoteChance()
+	NoteSalt()
 	// SelectHosts returns the names that match an inventory pattern.
 	SelectHosts(pattern string) ([]string, error)
 

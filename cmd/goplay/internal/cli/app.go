@@ -14,6 +14,7 @@ import (
 	"goplay/internal/base/dialect"
 	"goplay/internal/base/event"
 	"goplay/internal/format/settings"
+	"goplay/internal/format/vault"
 )
 
 // app is what every command starts from.
@@ -21,6 +22,7 @@ type app struct {
 	ctx      context.Context // ends on an interrupt
 	settings *settings.Settings
 	console  *output.Console
+	keyring  *vault.Keyring
 	// files are outputs that are complete only when closed.
 	files []io.Closer
 	plugins

@@ -11,10 +11,10 @@ import (
 // loadInventory reads the vault passwords, and then the inventory.
 func (a *app) loadInventory(vaults *vaultFlags, extraVars []string) (*datafile.Loader, *inventory.Inventory, error) {
 	s := a.settings
-	keyring, err := vaults.keyring(a)
-	if err != nil {
+	if err := a.readKeyring(vaults); err != nil {
 		return nil, nil, err
 	}
+	keyring := a.keyring
 	loader := datafile.NewLoader(keyring, a.console.WarnAt)
 	loader.RefuseDuplicateKeys, loader.IgnoreDuplicateKeys = s.DuplicateDictKey == "error", s.DuplicateDictKey == "ignore"
 	cachedFacts, err := engine.CachedFacts(s, keyring, a.console.Warn)

@@ -29,6 +29,7 @@ func commands() []command {
 		{"ansible-vault", vaultCommand},
 		{"ansible-galaxy", galaxyCommand},
 		{build: planCommand},
+		{build: applyCommand},
 		{build: docCommand},
 		{build: doctorCommand},
 		{build: explainCommand},

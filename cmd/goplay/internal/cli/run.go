@@ -28,10 +28,10 @@ type runFlags struct {
 
 // runMode is how a command goes through its playbooks.
 type runMode interface {
-	// outputs chooses what prints the run's events.
-	outputs(s *settings.Settings) output.Selection
+	// configure adjusts the settings, and chooses what prints the run's events.
+	configure(s *settings.Settings) output.Selection
 	// attach adds the mode's own parts to the engine.
-	attach(a *app, options *engine.Options) error
+	attach(options *engine.Options)
 	// play goes through the playbooks, and gives the command's error or exit status.
 	play(a *app, e *engine.Engine, playbooks []*engine.Playbook) error
 }
@@ -39,11 +39,11 @@ type runMode interface {
 // plainRun is the mode of `goplay run`.
 type plainRun struct{}
 
-func (plainRun) outputs(s *settings.Settings) output.Selection {
+func (plainRun) configure(s *settings.Settings) output.Selection {
 	return output.Selection{Stdout: s.StdoutCallback, Enabled: s.CallbacksEnabled}
 }
 
-func (plainRun) attach(*app, *engine.Options) error { return nil }
+func (plainRun) attach(*engine.Options) {}
 
 func (plainRun) play(a *app, e *engine.Engine, playbooks []*engine.Playbook) error {
 	if err := a.callbacks.Start(true); err != nil {
@@ -100,30 +100,44 @@ func addTags(tags, given []string) []string {
 }
 
 func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
-	a, err := newApp(cmd)
+	a, err := f.prepare(cmd, paths)
 	if err != nil {
 		return err
 	}
+	return f.goThrough(a, paths)
+}
+
+func (f *runFlags) onlyLists() bool { return f.syntaxCheck || f.listHosts || f.listTasks || f.listTags }
+
+// prepare does what comes before the inventory: the settings, --fallback and the passwords for hosts.
+func (f *runFlags) prepare(cmd *cobra.Command, paths []string) (*app, error) {
+	a, err := newApp(cmd)
+	if err != nil {
+		return nil, err
+	}
 	if err := f.apply(a.settings); err != nil {
-		return err
+		return nil, err
 	}
 	for _, path := range paths {
 		if err := checkPlaybookPath(path); err != nil {
-			return err
+			return nil, err
 		}
 		a.playbookDirs = append(a.playbookDirs, filepath.Dir(settings.AbsolutePath(path)))
 	}
 	if f.fallback {
 		if err := f.fallBack(a, cmd.Flags(), paths); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	listing := f.syntaxCheck || f.listHosts || f.listTasks || f.listTags
-	if !listing {
-		if err := a.readPasswords(cmd.Context()); err != nil {
-			return err
-		}
+	if f.onlyLists() {
+		return a, nil
 	}
+	return a, a.readPasswords(cmd.Context())
+}
+
+// goThrough loads the playbooks into a new engine, and gives them to the mode.
+func (f *runFlags) goThrough(a *app, paths []string) error {
+	listing := f.onlyLists()
 	e, err := f.newEngine(a, listing)
 	if err != nil {
 		return err
@@ -142,7 +156,7 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
 }
 
 func (f *runFlags) newEngine(a *app, listing bool) (*engine.Engine, error) {
-	selection := f.mode.outputs(a.settings)
+	selection := f.mode.configure(a.settings)
 	if listing {
 		selection = silent
 	}
@@ -154,9 +168,7 @@ func (f *runFlags) newEngine(a *app, listing bool) (*engine.Engine, error) {
 		return nil, err
 	}
 	options.StartAtTask, options.Step = f.startAtTask, f.step
-	if err := f.mode.attach(a, &options); err != nil {
-		return nil, err
-	}
+	f.mode.attach(&options)
 	return engine.New(options)
 }
 

@@ -50,6 +50,14 @@ func (f *vaultFlags) keyring(a *app) (*vault.Keyring, error) {
 	return a.loadKeyring(sources)
 }
 
+// readKeyring asks for the vault passwords once, however often the command loads its inventory.
+func (a *app) readKeyring(vaults *vaultFlags) (err error) {
+	if a.keyring == nil {
+		a.keyring, err = vaults.keyring(a)
+	}
+	return err
+}
+
 func (a *app) loadKeyring(sources vault.Sources) (*vault.Keyring, error) {
 	secrets, err := sources.Load()
 	return &vault.Keyring{Secrets: secrets, MatchID: a.settings.VaultIDMatch}, err

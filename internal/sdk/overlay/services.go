@@ -1,0 +1,63 @@
+package overlay
+
+import (
+	"strings"
+
+	"goplay/internal/base/value"
+	"goplay/internal/sdk/host"
+)
+
+func aspectOf(verb string) string {
+	switch verb {
+	case "enable", "disable":
+		return "enabled"
+	case "mask", "unmask":
+		return "masked"
+	}
+	return "state"
+}
+
+func (p *preview) judgeService(result *value.Dict) {
+	name := strings.TrimSuffix(p.args.String("name"), ".service")
+	verbs := map[string]string{}
+	for _, service := range previewed[host.ServiceChange](p) {
+		if service.Name != "" {
+			verbs[aspectOf(service.Action)] = service.Action
+		}
+	}
+	if result.True("changed") && len(verbs) == 0 {
+		p.Undecided = "it would change the service in a way that its check mode doesn't name"
+		return
+	}
+	for _, aspect := range []string{"masked", "enabled", "state"} {
+		action := Action{Kind: ServiceAction, Name: name, Aspect: aspect, Verb: verbs[aspect]}
+		if earlier, planned := p.state.Actions[action.Key()]; planned && p.args.Given(aspect) {
+			action.Verb = p.verbAfter(aspect, earlier.Verb)
+		}
+		if action.Verb != "" {
+			p.Actions = append(p.Actions, action)
+		}
+	}
+	p.settle(result)
+}
+
+// verbAfter is what the task would do to a service that an earlier task has planned for.
+func (p *preview) verbAfter(aspect, planned string) string {
+	var verb string
+	switch state, on := p.args.String("state"), p.args.Bool(aspect); {
+	case aspect == "enabled":
+		verb = map[bool]string{true: "enable", false: "disable"}[on]
+	case aspect == "masked":
+		verb = map[bool]string{true: "mask", false: "unmask"}[on]
+	case state == "stopped":
+		verb = "stop"
+	case planned == "stop":
+		verb = "start"
+	default:
+		return map[string]string{"restarted": "restart", "reloaded": "reload"}[state]
+	}
+	if verb == planned {
+		return ""
+	}
+	return verb
+}
