@@ -24,6 +24,9 @@ type Output struct {
 	OriginErrors bool
 	// CensorsEachItem: no_log leaves a loop's `results` in place, and says of each label that it is censored.
 	CensorsEachItem bool
+	// DumpNamesFile: `ansible-config dump` lists CONFIG_FILE. DumpListsServers: it ends with the Galaxy servers.
+	// DumpHasType: its records have the key `type`.
+	DumpNamesFile, DumpListsServers, DumpHasType bool
 }
 
 func outputOf(v Version) Output {
@@ -37,6 +40,9 @@ func outputOf(v Version) Output {
 		IgnoringUnreachable:  v.since(14),
 		IncludedHasColor:     v.since(18),
 		LogsLevel:            v.since(18),
+		DumpNamesFile:        v.since(14),
+		DumpListsServers:     v.since(18),
+		DumpHasType:          !v.since(19),
 		CensorsEachItem:      v.since(19),
 		OriginErrors:         v.since(19),
 	}

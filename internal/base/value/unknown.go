@@ -2,10 +2,18 @@ package value
 
 import "strconv"
 
-// Unknown is what a variable holds in a plan, when the task that sets it could not be decided. Reading it is an error
-// that neither `default` nor `is defined` absorbs, since either would be a guess.
-type Unknown struct{ Task string }
+// Unknown is what a variable holds in a plan, when the task that sets it could not be decided, and in a resumed run
+// when the journal has not kept it. Reading it is an error that neither `default` nor `is defined` absorbs, since
+// either would be a guess.
+type Unknown struct {
+	Task string
+	// Message, if set, is the whole of the error's text.
+	Message string
+}
 
 func (u *Unknown) Error() string {
+	if u.Message != "" {
+		return u.Message
+	}
 	return "it depends on the unknown result of " + strconv.Quote(u.Task)
 }

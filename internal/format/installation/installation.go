@@ -68,12 +68,12 @@ func commands(calledAs string) []string {
 	for _, folder := range folders {
 		folder, _ = filepath.Abs(folder) // without a working folder it is empty, and holds nothing
 		playbook := filepath.Join(folder, "ansible-playbook")
-		// goplay has no ansible-config, so that one is left where its links have replaced the rest.
-		config := filepath.Join(folder, "ansible-config")
+		// goplay has no ansible-console, so that one is left where its links have replaced the rest.
+		siblings := []string{filepath.Join(folder, "ansible-config"), filepath.Join(folder, "ansible-console")}
 		if isProgram(playbook) {
-			likely = append(likely, playbook, config)
+			likely = append(append(likely, playbook), siblings...)
 		} else {
-			others = append(others, config)
+			others = append(others, siblings...)
 		}
 	}
 	return slices.Concat(likely, others)

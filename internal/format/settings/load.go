@@ -35,7 +35,12 @@ type source struct {
 
 // Load reads the environment and ansible.cfg. The caller then applies flags by setting fields, but for
 // --ansible-version, whose text it passes.
-func Load(releaseFlag string) (*Settings, error) {
+func Load(releaseFlag string) (*Settings, error) { return load(releaseFlag, false) }
+
+// LoadToShow is Load for a command that runs nothing, and so need not refuse what goplay doesn't support.
+func LoadToShow(releaseFlag string) (*Settings, error) { return load(releaseFlag, true) }
+
+func load(releaseFlag string, toShow bool) (*Settings, error) {
 	inForce, err := findRelease(releaseFlag)
 	if err != nil {
 		return nil, err
@@ -45,7 +50,7 @@ func Load(releaseFlag string) (*Settings, error) {
 		return nil, err
 	}
 	s, err := resolveAll(inForce.dialect, file, os.LookupEnv)
-	if err != nil {
+	if s == nil || err != nil && !toShow {
 		return nil, err
 	}
 	s.ReleaseReason = inForce.reason
@@ -63,16 +68,20 @@ func Defaults() *Settings {
 	return s
 }
 
+// resolveAll gives the settings even with an error, if that is only about one that goplay doesn't support.
 func resolveAll(d *dialect.Dialect, file *configFile, getenv func(string) (string, bool)) (*Settings, error) {
 	s := &Settings{
 		Dialect: d, ConfigFile: file.path, PluginPaths: map[string][]string{},
 		file: file, getenv: getenv, resolved: make(map[string]resolved, 400), flags: map[string]any{},
 	}
+	var refusal error
 	for _, group := range s.table() {
 		for i := range group.rows {
-			if err := s.load(&group.rows[i]); err != nil {
+			err := s.load(&group.rows[i])
+			if err != nil && group.rows[i].unsupported == "" {
 				return nil, err
 			}
+			refusal = cmp.Or(refusal, err)
 		}
 	}
 	s.resolved["CONFIG_FILE"] = resolved{origin: defaultOrigin}
@@ -82,7 +91,7 @@ func resolveAll(d *dialect.Dialect, file *configFile, getenv func(string) (strin
 	if bare := s.resolved["CONDITIONAL_BARE_VARS"]; d.BareConditionsAreOptional && bare.origin != defaultOrigin {
 		d.EvaluateBareConditions = bare.value == true
 	}
-	return s, nil
+	return s, refusal
 }
 
 func (s *Settings) find(r *row) source {

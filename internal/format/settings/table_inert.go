@@ -31,7 +31,7 @@ func inertRows() []row {
 			setting(boolean, "task.deprecation_warnings", "", "", "true").orVariables("ansible_deprecation_warnings"),
 			setting(integer, "default.result_indentation", "CALLBACK_RESULT_INDENTATION", "callback_result_indentation", "4"),
 		),
-		inert("is for a command that goplay lacks",
+		inert("is read by the installed Ansible, in a command that goplay hands to it",
 			setting(text, "COLOR_HIGHLIGHT", "COLOR_HIGHLIGHT", "colors.highlight", "white"),
 			setting(text, "COLOR_CONSOLE_PROMPT", "COLOR_CONSOLE_PROMPT", "colors.console_prompt", "white"),
 			setting(text, "COLOR_DOC_CONSTANT", "COLOR_DOC_CONSTANT", "colors.doc_constant", "dark gray"),

@@ -57,7 +57,9 @@ func chooseSubject(scratch string) (*subject, error) {
 	if err := os.Chmod(scratch, 0o755); err != nil {
 		return nil, err
 	}
-	for _, name := range []string{"goplay", "ansible", "ansible-playbook", "ansible-inventory", "ansible-vault", "ansible-galaxy"} {
+	for _, name := range []string{
+		"goplay", "ansible", "ansible-playbook", "ansible-inventory", "ansible-vault", "ansible-galaxy", "ansible-config", "ansible-doc", "ansible-pull",
+	} {
 		if err := os.Symlink(binary, filepath.Join(scratch, name)); err != nil {
 			return nil, err
 		}

@@ -27,12 +27,17 @@ type app struct {
 	files []io.Closer
 	plugins
 
+	signals *signalWatch
+	// args are those after calledAs, with every flag spelt out.
+	args           []string
 	calledAs       string
 	verbosity      int
 	ansibleVersion string
 	showVersion    bool
 	// documentOnStdout keeps messages out of a standard output that a program will read.
 	documentOnStdout bool
+	// showsSettings lets a setting pass that a run would refuse.
+	showsSettings bool
 }
 
 type appKey struct{}
@@ -78,7 +83,11 @@ func newApp(cmd *cobra.Command) (*app, error) {
 }
 
 func (a *app) loadSettings() error {
-	s, err := settings.Load(a.ansibleVersion)
+	load := settings.Load
+	if a.showsSettings {
+		load = settings.LoadToShow
+	}
+	s, err := load(a.ansibleVersion)
 	if err != nil {
 		return err
 	}
@@ -102,6 +111,13 @@ func (a *app) promptForLogin(ctx context.Context, prompt string, echo bool) (str
 	defer tty.Close()
 	defer a.console.Yield()()
 	return ask(ctx, tty, tty, prompt, echo)
+}
+
+// printDocument writes text that a program may read, and so keeps it out of the log and free of colour.
+func (a *app) printDocument(text string) error {
+	defer a.console.Yield()()
+	_, err := fmt.Println(text)
+	return err
 }
 
 func (a *app) printError(err error) {

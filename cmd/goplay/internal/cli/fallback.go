@@ -13,7 +13,7 @@ import (
 	"goplay/internal/format/installation"
 )
 
-// handedOver is set for the real ansible-playbook, in case that is a wrapper around goplay after all.
+// handedOver names the real command that has been started, in case that is a wrapper around goplay after all.
 const handedOver = "GOPLAY_HANDED_OVER"
 
 // fallBack replaces this process with the real ansible-playbook if the playbooks use anything unsupported.
@@ -33,12 +33,22 @@ func (f *runFlags) fallBack(a *app, flags *pflag.FlagSet, paths []string) error 
 		a.console.Warn("goplay does not support " + finding.Subject + " (" + nearby(finding.Places[0]).String() + ")")
 	}
 	program := installation.RealPlaybookCommand()
-	if program == "" || os.Getenv(handedOver) != "" {
+	if program == "" || os.Getenv(handedOver) == "ansible-playbook" {
 		return errors.New("--fallback found no real ansible-playbook on PATH to hand the run to")
 	}
 	a.console.Warn("Handing the whole run to " + program)
 	a.close()
-	return syscall.Exec(program, append([]string{program}, ansibleArguments(os.Args[1:], flags, a.calledAs)...), append(os.Environ(), handedOver+"=1"))
+	verb := "run"
+	if a.calledAs == "ansible-playbook" {
+		verb = ""
+	}
+	args := append([]string{program}, ansibleArguments(a.args, flags, verb)...)
+	return syscall.Exec(program, args, withHandOver(os.Environ(), "ansible-playbook"))
+}
+
+func withHandOver(environment []string, command string) []string {
+	environment = slices.DeleteFunc(environment, func(entry string) bool { return strings.HasPrefix(entry, handedOver+"=") })
+	return append(environment, handedOver+"="+command)
 }
 
 // ownFlag is the annotation of the flags that ansible-playbook lacks.
@@ -50,15 +60,14 @@ func markOwn(flags *pflag.FlagSet, names ...string) {
 	}
 }
 
-// ansibleArguments removes the verb, and the flags that only goplay has.
-func ansibleArguments(args []string, flags *pflag.FlagSet, calledAs string) (kept []string) {
-	verb := calledAs != "ansible-playbook"
+// ansibleArguments removes the verb unless that is "", and the flags that only goplay has.
+func ansibleArguments(args []string, flags *pflag.FlagSet, verb string) (kept []string) {
 	for i := 0; i < len(args); i++ {
 		name, _, joined := strings.Cut(args[i], "=")
 		name, long := strings.CutPrefix(name, "--")
 		switch flag := flags.Lookup(name); {
-		case verb && args[i] == "run":
-			verb = false
+		case verb != "" && args[i] == verb:
+			verb = ""
 		case !long || flag == nil || flag.Annotations[ownFlag] == nil:
 			kept = append(kept, args[i])
 		case !joined && flag.NoOptDefVal == "":

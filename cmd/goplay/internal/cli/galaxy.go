@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -16,6 +17,8 @@ import (
 // galaxyTool is the state of one of the galaxy commands.
 type galaxyTool struct {
 	*app
+	cmd                         *cobra.Command
+	author                      authorFlags
 	installer                   galaxy.Installer
 	server, token, requirements string
 	paths                       []string
@@ -28,7 +31,7 @@ type galaxyTool struct {
 
 func galaxyCommand() *cobra.Command {
 	t := &galaxyTool{}
-	root := &cobra.Command{Use: "galaxy", Short: "Install roles and collections, as ansible-galaxy does"}
+	root := &cobra.Command{Use: "galaxy", Short: "Install and make roles and collections, as ansible-galaxy does"}
 	role := &cobra.Command{Use: "role", Short: "Install, list and remove roles"}
 	collection := &cobra.Command{Use: "collection", Short: "Install and list collections"}
 	root.AddCommand(role, collection)
@@ -39,8 +42,9 @@ func galaxyCommand() *cobra.Command {
 			t.command("install [ROLE[,VERSION]...]", "Install roles", install, t.rolesPathFlag, t.installFlags, t.roleFlags),
 			t.command("list [ROLE]", "List the installed roles", t.listRoles, t.rolesPathFlag),
 			t.command("remove ROLE...", "Delete installed roles", t.removeRoles, t.rolesPathFlag),
+			t.command("init ROLE", "Make an empty role", t.initRole, t.initFlags, t.roleInitFlags),
+			lacking("search"), lacking("info"), lacking("import"), lacking("setup"), lacking("delete"),
 		)
-		parent.AddCommand(unsupportedCommands("init", "search", "info", "import", "setup", "delete")...)
 	}
 	collection.AddCommand(
 		t.command("install [COLLECTION[:VERSIONS]...]", "Install collections", t.installCollections,
@@ -48,26 +52,24 @@ func galaxyCommand() *cobra.Command {
 		t.command("list [COLLECTION]", "List the installed collections", t.listCollections, t.collectionsPathFlag, func(flags *pflag.FlagSet) {
 			flags.StringVar(&t.format, "format", "human", "human, json or yaml")
 		}),
+		t.command("init NAMESPACE.NAME", "Make an empty collection", t.initCollection, t.initFlags),
+		t.command("build [FOLDER...]", "Pack collections into archives", t.buildCollections, t.buildFlags),
+		lacking("publish"), lacking("download"), lacking("verify"),
 	)
-	collection.AddCommand(unsupportedCommands("init", "build", "publish", "download", "verify")...)
 	return root
-}
-
-func unsupportedCommands(names ...string) (commands []*cobra.Command) {
-	for _, name := range names {
-		commands = append(commands, &cobra.Command{Use: name, Hidden: true, DisableFlagParsing: true, RunE: func(cmd *cobra.Command, _ []string) error {
-			return fmt.Errorf("%s is not supported: goplay installs and lists content, but doesn't author or publish it", cmd.CommandPath())
-		}})
-	}
-	return commands
 }
 
 func (t *galaxyTool) command(use, short string, run func([]string) error, options ...func(*pflag.FlagSet)) *cobra.Command {
 	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.ArbitraryArgs, RunE: func(cmd *cobra.Command, args []string) (err error) {
+		t.cmd = cmd
 		if t.app, err = newApp(cmd); err != nil {
 			return err
 		}
-		return run(args)
+		err = run(args)
+		if errors.Is(err, galaxy.ErrSignatures) {
+			return handOverOr(cmd, err)
+		}
+		return err
 	}}
 	flags := cmd.Flags()
 	flags.StringVarP(&t.server, "server", "s", "", "the Galaxy server's `address`, or its name in server_list")

@@ -19,18 +19,30 @@ import (
 type command struct {
 	alias string
 	build func() *cobra.Command
+	// handsOver says that a verb or a flag that it lacks goes to the installed Ansible's command of that alias.
+	handsOver bool
+}
+
+func (c command) new() *cobra.Command {
+	cmd := c.build()
+	if c.handsOver {
+		cmd.Annotations = map[string]string{ansibleTool: c.alias}
+	}
+	return cmd
 }
 
 func commands() []command {
 	return []command{
-		{"ansible-playbook", runCommand},
-		{"ansible", adhocCommand},
-		{"ansible-inventory", inventoryCommand},
-		{"ansible-vault", vaultCommand},
-		{"ansible-galaxy", galaxyCommand},
+		{alias: "ansible-playbook", build: runCommand},
+		{alias: "ansible", build: adhocCommand},
+		{alias: "ansible-inventory", build: inventoryCommand},
+		{alias: "ansible-vault", build: vaultCommand},
+		{alias: "ansible-galaxy", build: galaxyCommand, handsOver: true},
+		{alias: "ansible-config", build: configCommand, handsOver: true},
+		{alias: "ansible-doc", build: docCommand, handsOver: true},
+		{alias: "ansible-pull", build: pullCommand, handsOver: true},
 		{build: planCommand},
 		{build: applyCommand},
-		{build: docCommand},
 		{build: doctorCommand},
 		{build: explainCommand},
 		{build: linkCommand},
@@ -54,6 +66,7 @@ func usageErrorf(format string, args ...any) error { return usageError{fmt.Error
 func Main(args []string) (code int) {
 	a := &app{calledAs: filepath.Base(args[0])}
 	ctx, signals := watchSignals(context.WithValue(context.Background(), appKey{}, a))
+	a.signals = signals
 	defer func() {
 		if fault := recover(); fault != nil {
 			a.printError(fmt.Errorf("Unexpected Exception, this is probably a bug: %v\n\n%s", fault, debug.Stack()))
@@ -86,18 +99,19 @@ func execute(ctx context.Context, a *app, args []string) (*cobra.Command, error)
 	root := rootCommand(a.calledAs)
 	a.registerCommonFlags(root.PersistentFlags())
 	root.SilenceErrors, root.SilenceUsage = true, true
-	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
+	root.SetFlagErrorFunc(flagError)
 	root.SetArgs(args)
 	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
 		return root.ExecuteContextC(ctx)
 	}
 	cmd, _, err := root.Find(args)
+	a.args = expandAbbreviations(cmd, args)
 	if err != nil {
-		return root, usageError{err}
+		root.SetContext(ctx)
+		return root, handOverOr(root, usageError{err})
 	}
-	args = expandAbbreviations(cmd, args)
 	a.guardArguments(cmd)
-	root.SetArgs(args)
+	root.SetArgs(a.args)
 	return root.ExecuteContextC(ctx)
 }
 
@@ -114,7 +128,7 @@ func (a *app) guardArguments(cmd *cobra.Command) {
 		}
 		if check != nil {
 			if err := check(cmd, args); err != nil {
-				return usageError{err}
+				return handOverOr(cmd, usageError{err})
 			}
 		}
 		return nil
@@ -124,14 +138,14 @@ func (a *app) guardArguments(cmd *cobra.Command) {
 func rootCommand(calledAs string) *cobra.Command {
 	for _, c := range commands() {
 		if c.alias == calledAs {
-			cmd := c.build()
+			cmd := c.new()
 			cmd.Use = calledAs + cmd.Use[len(cmd.Name()):]
 			return cmd
 		}
 	}
 	root := &cobra.Command{Use: "goplay", Short: "Run Ansible playbooks, fast, from one binary"}
 	for _, c := range commands() {
-		root.AddCommand(c.build())
+		root.AddCommand(c.new())
 	}
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()

@@ -1,4 +1,5 @@
-// Package galaxy installs roles and collections, from Galaxy servers, git and archives, into Ansible's layout.
+// Package galaxy installs roles and collections, from Galaxy servers, git and archives, into Ansible's layout. It
+// also starts new ones, and packs collections.
 package galaxy
 
 import (

@@ -6,14 +6,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 
 	"goplay/internal/base/value"
-	"goplay/internal/py/fnmatch"
 )
 
 // A built collection describes itself in MANIFEST.json and FILES.json, and its source in galaxy.yml.
@@ -123,69 +121,51 @@ func build(source, into string) error {
 	info, err := readInfo(source)
 	if err != nil {
 		return err
-	} else if info.Has("manifest") {
-		return errors.New("the manifest key of galaxy.yml is not supported; use build_ignore")
 	}
-	ignored := append(value.Strings(info.Value("build_ignore")), manifestFile, filesFile, sourceFile, "galaxy.yaml", ".git",
-		"*.pyc", "*.retry", "tests/output", text(info, "namespace")+"-"+text(info, "name")+"-*.tar.gz")
-	toolFolders := []string{"CVS", ".bzr", ".hg", ".git", ".svn", "__pycache__", ".tox"}
 	stage, err := os.Stat(filepath.Dir(filepath.Dir(into))) // it is inside the source when a project installs itself
 	if err != nil {
 		return err
 	}
-	var records []fileRecord
-	err = fs.WalkDir(os.DirFS(source), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil {
+	members, err := membersOf(source, info, stage)
+	if err != nil {
+		return err
+	}
+	records := make([]fileRecord, len(members))
+	for i, m := range members {
+		if records[i], err = copyMember(source, into, m); err != nil {
 			return err
 		}
-		skip := name != "." && slices.ContainsFunc(ignored, func(pattern string) bool { return fnmatch.Match(pattern, name) })
-		if own, _ := entry.Info(); entry.IsDir() && (skip || slices.Contains(toolFolders, entry.Name()) || os.SameFile(own, stage)) {
-			return fs.SkipDir
-		} else if skip {
-			return nil
-		}
-		record, err := copyEntry(source, into, name, entry)
-		records = append(records, record)
-		return err
-	})
+	}
+	manifest, files, err := describe(info, records)
 	if err != nil {
 		return err
 	}
-	return writeManifest(into, info, records)
+	return errors.Join(os.WriteFile(filepath.Join(into, filesFile), files, 0o644), os.WriteFile(filepath.Join(into, manifestFile), manifest, 0o644))
 }
 
-func copyEntry(source, into, name string, entry fs.DirEntry) (fileRecord, error) {
-	from, to := filepath.Join(source, name), filepath.Join(into, name)
-	record := fileRecord{Name: name, Type: "dir", Format: 1}
-	info, err := os.Stat(from)
-	if err != nil {
+func copyMember(source, into string, m member) (fileRecord, error) {
+	content, record, err := m.read(source)
+	switch to := filepath.Join(into, m.name); {
+	case err != nil:
 		return record, err
-	}
-	var content []byte
-	if info.Mode().IsRegular() {
-		if content, err = os.ReadFile(from); err != nil {
-			return record, err
-		}
-		record = recordOf(name, content)
-	}
-	switch entry.Type() {
-	case fs.ModeDir:
+	case m.link != "":
+		return record, os.Symlink(m.link, to)
+	case m.mode.IsDir():
 		return record, os.Mkdir(to, 0o755)
-	case fs.ModeSymlink:
-		target, err := os.Readlink(from)
-		return record, errors.Join(err, os.Symlink(target, to))
+	default:
+		return record, os.WriteFile(to, content, installedMode(m.mode))
 	}
-	return record, os.WriteFile(to, content, installedMode(info.Mode()))
 }
 
 func recordOf(name string, content []byte) fileRecord {
 	return fileRecord{Name: name, Type: "file", ChecksumType: new("sha256"), Checksum: new(checksumOf(content)), Format: 1}
 }
 
-func writeManifest(dir string, info *value.Dict, records []fileRecord) error {
-	files, err := json.MarshalIndent(map[string]any{"files": records, "format": 1}, "", " ")
+// describe gives the content of MANIFEST.json and of FILES.json.
+func describe(info *value.Dict, records []fileRecord) (manifest, files []byte, err error) {
+	files, err = json.MarshalIndent(map[string]any{"files": records, "format": 1}, "", " ")
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
 	described := value.NewDict(0)
 	for _, key := range []string{
@@ -199,15 +179,17 @@ func writeManifest(dir string, info *value.Dict, records []fileRecord) error {
 			described.Put(key, info.Dict(key).Copy())
 		case "version":
 			described.Put(key, cmp.Or(text(info, key), "*"))
+		case "license_file":
+			described.Put(key, nil)
+			if value.Truthy(v) {
+				described.Put(key, v)
+			}
 		default:
 			described.Put(key, v)
 		}
 	}
 	listing := value.DictOf("name", filesFile, "ftype", "file", "chksum_type", "sha256", "chksum_sha256", checksumOf(files), "format", 1)
-	manifest, err := value.JSON(value.DictOf("collection_info", described, "file_manifest_file", listing, "format", 1),
+	written, err := value.JSON(value.DictOf("collection_info", described, "file_manifest_file", listing, "format", 1),
 		value.JSONOptions{Indent: " ", ASCII: true})
-	if err != nil {
-		return err
-	}
-	return errors.Join(os.WriteFile(filepath.Join(dir, filesFile), files, 0o644), os.WriteFile(filepath.Join(dir, manifestFile), []byte(manifest), 0o644))
+	return []byte(written), files, err
 }

@@ -42,9 +42,12 @@ type entry struct {
 	facts           []string // sentences, with values between backquotes
 }
 
+// isInternal reports whether a parameter is only passed between goplay's own parts.
+func isInternal(p *module.Param) bool { return strings.HasPrefix(p.Name, "_") }
+
 func entries(params []module.Param, prefix string) (all []entry) {
 	for _, p := range params {
-		if strings.HasPrefix(p.Name, "_") { // passed between goplay's own parts
+		if isInternal(&p) {
 			continue
 		}
 		e := entry{name: prefix + p.Name, kind: string(p.Type), doc: p.Doc}

@@ -1,0 +1,2 @@
+---
+# Variables of @name@ that its users may override.

@@ -1,0 +1,2 @@
+---
+# What the tasks of @name@ can notify.

@@ -1,0 +1,2 @@
+---
+# What @name@ does.

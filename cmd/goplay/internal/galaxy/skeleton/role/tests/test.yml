@@ -1,0 +1,5 @@
+---
+- name: Try the role
+  hosts: localhost
+  roles:
+    - @quoted@

@@ -1,0 +1,2 @@
+---
+# Variables that @name@ keeps to itself.
