@@ -13,6 +13,7 @@ import (
 
 // Mode is how a Plan takes part in a run: as the Executor around the real one, and as the strategy's Hooks.
 type Mode struct {
+	strategy.NoHooks
 	plan *Plan
 	next task.Executor
 }

@@ -45,7 +45,7 @@ func (a *Address) String() string {
 func number(steps []Step) {
 	index := 0
 	for task := range Tasks(steps) {
-		task.Index = index
+		task.Index, task.Among = index, steps
 		index++
 	}
 }

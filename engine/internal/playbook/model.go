@@ -90,8 +90,9 @@ type Task struct {
 	Kind Kind
 	// Data is the task's YAML, or nil for one that nobody wrote.
 	Data *value.Dict
-	// Index counts the tasks before it in its play or its include, for its Address.
+	// Index counts the tasks before it in its play or its include, for its Address. Among holds them all.
 	Index int
+	Among []Step
 	Name  value.Value
 	// Action is the module as written. Entry is what it resolved to, or nil if ActionTemplate decides at run time.
 	Action         string

@@ -36,7 +36,7 @@ func (b *batch) execute(r *round, index int, emit func(event.Event)) update {
 	emit(&event.HostStart{Task: r.event, Host: job.Host.Name})
 	began := time.Now()
 	result := b.Executor.Execute(b.ctx, job)
-	return update{index: index, job: job, result: result, took: time.Since(began)}
+	return update{index: index, job: job, result: result, took: time.Since(began), err: result.Abort}
 }
 
 // warmUp connects to the hosts that wait for their turn.

@@ -1,6 +1,9 @@
 package strategy
 
 import (
+	"math/rand/v2"
+
+	"goplay/engine/internal/playbook"
 	"goplay/engine/internal/task"
 	"goplay/internal/base/value"
 )
@@ -18,6 +21,29 @@ type Hooks interface {
 	ExcusesInclude(jobs []*task.Job, tentative bool, err error) bool
 	// Answered hears of each variable of vars_prompt.
 	Answered(name string, answer value.Value)
+
+	// The rest stand around what the strategy decides by itself, and may give what an earlier run decided.
+
+	// Ask gives a variable of vars_prompt its value.
+	Ask(question Question, ask func() (Answer, error)) (Answer, error)
+	// MetaHolds evaluates a meta task's condition.
+	MetaHolds(job *task.Job, evaluate func() (bool, error)) (bool, error)
+	// Shuffle puts a play's hosts in a random order.
+	Shuffle(n int, swap func(i, j int))
+}
+
+// Question is an entry of vars_prompt.
+type Question struct {
+	Play *playbook.Address
+	Name string
+	// Private says that what is typed is not shown.
+	Private bool
+}
+
+// Answer is a prompt's variable. Typed is false where there was nobody to ask.
+type Answer struct {
+	Value value.Value
+	Typed bool
 }
 
 // Meta is a meta task, once its condition has been evaluated for a host.
@@ -49,3 +75,12 @@ func (NoHooks) ExcusesInclude([]*task.Job, bool, error) bool { return false }
 
 // Answered implements Hooks.
 func (NoHooks) Answered(string, value.Value) {}
+
+// Ask implements Hooks.
+func (NoHooks) Ask(_ Question, ask func() (Answer, error)) (Answer, error) { return ask() }
+
+// MetaHolds implements Hooks.
+func (NoHooks) MetaHolds(_ *task.Job, evaluate func() (bool, error)) (bool, error) { return evaluate() }
+
+// Shuffle implements Hooks.
+func (NoHooks) Shuffle(n int, swap func(i, j int)) { rand.Shuffle(n, swap) }

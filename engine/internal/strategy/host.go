@@ -2,8 +2,10 @@ package strategy
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"goplay/engine/internal/playbook"
+	"goplay/engine/internal/task"
 	"goplay/internal/base/value"
 	"goplay/inventory"
 )
@@ -27,6 +29,10 @@ type hostRun struct {
 	// clears counts the times that clear_host_errors has run, and clearsAtFailure those before the host last failed.
 	// If they differ after an `always`, the failure that led into it is gone.
 	clears, clearsAtFailure int
+	// cleared says that they differ, to the host's job, which is made without the lock.
+	cleared atomic.Bool
+	// rescuing is the latest of its failures that a `rescue` has yet to finish with.
+	rescuing *rescue
 	// endedRole is the role that end_role has ended for it.
 	endedRole *playbook.Role
 	// notices has the names notified since the last flush as its keys, and notified the handlers that are due.
@@ -39,6 +45,28 @@ type hostRun struct {
 	tentative tentative
 }
 
+// rescue is a failure that the depth-th `rescue` ahead takes.
+type rescue struct {
+	failed *playbook.Address
+	depth  int
+	outer  *rescue
+}
+
+// endRescue is for the end of a block that has a `rescue`.
+func (h *hostRun) endRescue() {
+	for h.rescuing != nil && h.rescuing.depth > h.rescuesAhead {
+		h.rescuing = h.rescuing.outer
+	}
+}
+
+func (h *hostRun) standing() task.Standing {
+	standing := task.Standing{RescueAhead: h.rescuesAhead > 0, Recovering: h.openFailures > 0 && !h.cleared.Load()}
+	if h.rescuing != nil {
+		standing.Recovering, standing.Rescuing = true, h.rescuing.failed
+	}
+	return standing
+}
+
 func (h *hostRun) active() bool { return !h.failing && !h.ended }
 
 func (h *hostRun) fail() {
@@ -47,6 +75,7 @@ func (h *hostRun) fail() {
 	}
 	h.failing = true
 	h.clearsAtFailure = h.clears
+	h.cleared.Store(false)
 	h.openFailures++
 }
 

@@ -97,7 +97,10 @@ func (b *batch) metaApplies(r *round, h *hostRun, name string) (*task.Job, bool,
 		b.Emit(&event.Warning{Text: name + " task does not support when conditional"})
 		return job, true, nil
 	}
-	holds, _, err := job.Keywords(b.Templates).When()
+	holds, err := b.Hooks.MetaHolds(job, func() (bool, error) {
+		holds, _, err := job.Keywords(b.Templates).When()
+		return holds, err
+	})
 	if !holds && err == nil && dialect.MetaIsShown {
 		data := skippedMeta(name, h.Name)
 		b.Emit(&event.Message{Text: "META: " + data.Text("skip_reason"), Verbosity: 2})
@@ -143,6 +146,7 @@ func (b *batch) clearHostErrors() {
 		delete(b.failed, h.Name)
 		delete(b.unreachable, h.Name)
 		h.clears++
+		h.cleared.Store(true)
 		if h.failing && h.rescuesAhead == 0 && h.cleanupsAhead == 0 {
 			h.failing, h.ended = false, true
 		}

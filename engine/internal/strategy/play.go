@@ -3,7 +3,6 @@ package strategy
 import (
 	"cmp"
 	"context"
-	"math/rand/v2"
 	"slices"
 	"strings"
 
@@ -79,7 +78,7 @@ func (r *Run) SetUp(play *playbook.Play, answers *value.Dict) (*PlaySetup, error
 	if setup.Hosts, err = r.Inventory.Select(strings.Join(setup.Patterns, ",")); err != nil {
 		return nil, diag.Errorf(play.Pos, "%w", err)
 	}
-	return setup, setup.sortHosts(value.Str(cmp.Or[any](order, "inventory")))
+	return setup, setup.sortHosts(value.Str(cmp.Or[any](order, "inventory")), r.Hooks.Shuffle)
 }
 
 // nameOf evaluates a name, and keeps it as written if that fails.
@@ -117,7 +116,7 @@ func (p *PlaySetup) chooseStrategy(name string) error {
 	return nil
 }
 
-func (p *PlaySetup) sortHosts(order string) error {
+func (p *PlaySetup) sortHosts(order string, shuffle func(int, func(i, j int))) error {
 	p.unsorted, p.Hosts = p.Hosts, slices.Clone(p.Hosts)
 	if strings.HasSuffix(order, "sorted") {
 		slices.SortFunc(p.Hosts, func(a, b *inventory.Host) int { return cmp.Compare(a.Name, b.Name) })
@@ -127,7 +126,7 @@ func (p *PlaySetup) sortHosts(order string) error {
 	case "reverse_inventory", "reverse_sorted":
 		slices.Reverse(p.Hosts)
 	case "shuffle":
-		rand.Shuffle(len(p.Hosts), func(i, j int) { p.Hosts[i], p.Hosts[j] = p.Hosts[j], p.Hosts[i] })
+		shuffle(len(p.Hosts), func(i, j int) { p.Hosts[i], p.Hosts[j] = p.Hosts[j], p.Hosts[i] })
 	default:
 		return diag.Errorf(p.Play.Options.KeyPos("order"), "Invalid 'order' specified for inventory hosts: %s", order).WithExit(diag.ExitOptions)
 	}
@@ -159,7 +158,7 @@ func (p *PlaySetup) batches() (batches [][]*inventory.Host, err error) {
 }
 
 func (r *Run) play(ctx context.Context, play *playbook.Play, address *playbook.Address) (ending, error) {
-	answers, err := r.askPrompts(ctx, play)
+	answers, err := r.askPrompts(ctx, play, address)
 	if err != nil {
 		return completed, err
 	}

@@ -21,7 +21,7 @@ func (b *batch) apply(r *round, h *hostRun, u update) {
 	switch report.Status {
 	case event.Failed:
 		report.Ignored = result.IgnoreErrors
-		b.countFailure(r, h, result)
+		b.countFailure(r, h, u)
 	case event.Unreachable:
 		report.Ignored = result.IgnoreUnreachable
 		if report.Ignored {
@@ -54,8 +54,8 @@ func (b *batch) apply(r *round, h *hostRun, u update) {
 	}
 }
 
-func (b *batch) countFailure(r *round, h *hostRun, result *task.Result) {
-	stats := b.statsOf(h.Name)
+func (b *batch) countFailure(r *round, h *hostRun, u update) {
+	result, stats := u.result, b.statsOf(h.Name)
 	switch {
 	case result.IgnoreErrors:
 		stats.OK++
@@ -67,6 +67,7 @@ func (b *batch) countFailure(r *round, h *hostRun, result *task.Result) {
 	case h.rescuesAhead > 0:
 		stats.Rescued++
 		h.openFailures--
+		h.rescuing = &rescue{failed: &u.job.Address, depth: h.rescuesAhead, outer: h.rescuing}
 		b.Store.Set(h.Name, value.DictOf("ansible_failed_task", failedTask(r), "ansible_failed_result", result.Data))
 	default:
 		stats.Failed++

@@ -21,6 +21,8 @@ type round struct {
 	limit int
 	// fatal says that one host's failure is everyone's.
 	fatal bool
+	// once says that the first host runs it for all.
+	once bool
 	// failed holds the hosts whose task failed, and anyUnreachable says that one became unreachable.
 	failed         []*hostRun
 	anyUnreachable bool
@@ -81,7 +83,7 @@ func (b *batch) arrange(r *round, k *task.Keywords) error {
 		if once {
 			r.recipients = filter(b.hosts, func(h *hostRun) bool { return !b.unreachable[h.Name] })
 		}
-		r.hosts, r.fatal = r.hosts[:1], true
+		r.hosts, r.fatal, r.once = r.hosts[:1], true, true
 	case bypasses:
 		return diag.Errorf(t.Pos, "The '%s' module bypasses the host loop, which is currently not supported in the free "+
 			"strategy and would instead execute for every host in the inventory list.", t.Action)
@@ -98,7 +100,10 @@ func (b *batch) arrange(r *round, k *task.Keywords) error {
 func (b *batch) job(r *round, h *hostRun) (*task.Job, error) {
 	address := playbook.Address{Parent: h.within, Level: r.level, Index: r.index}
 	job, err := b.newJob(r.task, h.Host, address, h.tentative.reason)
-	job.Event = r.event
+	job.Event, job.Standing = r.event, h.standing()
+	if r.once {
+		job.Standing.Batch = b.members
+	}
 	return job, err
 }
 

@@ -64,6 +64,9 @@ func (b *batch) runWithRescue(block *playbook.Block, hosts []*hostRun) {
 		}
 	}
 	b.runSteps(block.Rescue, rescued)
+	for _, h := range hosts {
+		h.endRescue()
+	}
 }
 
 // withCleanup calls run, and then cleanup for the hosts that failed too. Those are failing again afterwards.

@@ -22,25 +22,36 @@ func ChangesInventory(t *playbook.Task) bool { return t.Entry.Spec().Stores == m
 
 // changeInventory carries out what an action's result asks for. Only then is it known whether anything changed.
 func (e *Execution) changeInventory(result *Result) error {
-	host, group := result.Data.Dict(AddHostKey), result.Data.Value(addGroupKey)
-	if host == nil && group == nil || result.Status() != event.OK || result.Stores == module.StoreNothing {
+	if !result.asksForInventory() {
 		return nil
 	}
-	var changed bool
-	var err error
-	if host != nil {
-		distrustUnsafe(e.Inventory, host.Value("host_name"), host.Value("groups"))
-		changed, err = e.Inventory.AddHost(host.Text("host_name"), value.Strings(host.Value("groups")), host.Dict("host_vars"))
-	} else {
-		distrustUnsafe(e.Inventory, group, result.Data.Value("parent_groups"))
-		changed, err = e.Inventory.AddToGroup(e.Host.Name, value.Str(group), value.Strings(result.Data.Value("parent_groups")))
-	}
+	changed, err := e.addToInventory(e.Job, result)
 	if err != nil {
-		return diag.Errorf(e.Task.Pos, "%w", err)
+		return err
 	}
 	result.Data = result.Data.Copy().Set("changed", changed)
 	attempts{e}.judge(result)
 	return nil
+}
+
+func (r *Result) asksForInventory() bool {
+	asks := r.Data.Dict(AddHostKey) != nil || r.Data.Value(addGroupKey) != nil
+	return asks && r.Status() == event.OK && r.Stores != module.StoreNothing
+}
+
+func (r *Runner) addToInventory(job *Job, result *Result) (changed bool, err error) {
+	host, group := result.Data.Dict(AddHostKey), result.Data.Value(addGroupKey)
+	if host != nil {
+		distrustUnsafe(r.Inventory, host.Value("host_name"), host.Value("groups"))
+		changed, err = r.Inventory.AddHost(host.Text("host_name"), value.Strings(host.Value("groups")), host.Dict("host_vars"))
+	} else {
+		distrustUnsafe(r.Inventory, group, result.Data.Value("parent_groups"))
+		changed, err = r.Inventory.AddToGroup(job.Host.Name, value.Str(group), value.Strings(result.Data.Value("parent_groups")))
+	}
+	if err != nil {
+		return false, diag.Errorf(job.Task.Pos, "%w", err)
+	}
+	return changed, nil
 }
 
 // distrustUnsafe keeps a host's text from becoming trusted by serving as a name. Each of given is a name or a list of them.

@@ -104,13 +104,13 @@ func (l *loop) run(ctx context.Context) (*Result, error) {
 		if ChangesInventory(l.e.Task) {
 			postponed = append(postponed, item)
 		} else {
-			item.report()
+			item.run.reportItem(item.result)
 		}
 	}
 	// Only now, so that every item saw the same inventory.
 	for _, item := range postponed {
 		err := item.run.changeInventory(item.result)
-		item.report()
+		item.run.reportItem(item.result)
 		if err != nil {
 			return nil, err
 		}
@@ -200,14 +200,13 @@ func (l *loop) finishItem(e *Execution, result *Result) (last bool, err error) {
 	return last, nil
 }
 
-func (item *itemOutcome) report() {
-	job, result := item.run.Job, item.result
-	if diff := result.Diffs(job); diff != nil {
-		job.Emit(diff)
+func (j *Job) reportItem(result *Result) {
+	if diff := result.Diffs(j); diff != nil {
+		j.Emit(diff)
 	}
-	report := &event.ItemResult{Outcome: result.Outcome(job)}
+	report := &event.ItemResult{Outcome: result.Outcome(j)}
 	if !result.NoLog {
 		report.Label = result.Label
 	}
-	job.Emit(report)
+	j.Emit(report)
 }

@@ -40,6 +40,9 @@ type Result struct {
 	Error, cause error
 	// Uncertain is nil unless a mode answered for the task without running it in full.
 	Uncertain *Uncertainty
+	// Replayed says that it is an earlier run's. Abort is for a mode to set, and ends the run in the result's place.
+	Replayed bool
+	Abort    error
 }
 
 // Uncertainty is what isn't known of a result. The strategy then walks through every step that may follow, and marks

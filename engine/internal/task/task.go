@@ -65,8 +65,21 @@ type Job struct {
 	Connecting func()
 	// Tentative says why the task may not run at all. Only an uncertain result of an earlier task leads to that.
 	Tentative string
+	Standing  Standing
 	// Interceptor is nil where the stages simply run.
 	Interceptor Interceptor
+}
+
+// Standing is where a job stands in its play, for a mode that has to know.
+type Standing struct {
+	// Batch is set if the job runs once for all of these hosts.
+	Batch []*inventory.Host
+	// RescueAhead says that a `rescue` would take its failure.
+	RescueAhead bool
+	// Recovering says that it runs after a failure that is not yet dealt with: in a `rescue`, in an `always` or as a
+	// forced handler. Rescuing is the task that failed, if that was the host's own and a `rescue` takes it.
+	Recovering bool
+	Rescuing   *playbook.Address
 }
 
 // Keywords evaluates the job's keywords apart from running it, as for its banner.

@@ -58,7 +58,8 @@ func namespace(facts *value.Dict) value.Value {
 			name = strings.TrimPrefix(name, "ansible_")
 		}
 		namespaced.Put(value.Unsafe(name), v)
-		if _, unknown := v.(*value.Unknown); unknown {
+		switch v.(type) {
+		case *value.Unknown, value.Mapping:
 			known = false
 		}
 	}
@@ -68,7 +69,7 @@ func namespace(facts *value.Dict) value.Value {
 	return namespaced
 }
 
-// partlyKnown is `ansible_facts` in a plan that doesn't know them all. Only reading one of those is an error.
+// partlyKnown is `ansible_facts` where some are unknown, or views that hold what is. Only reading that is an error.
 type partlyKnown struct{ facts *value.Dict }
 
 func (partlyKnown) TypeName() string { return "dict" }

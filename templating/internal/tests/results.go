@@ -11,7 +11,22 @@ import (
 
 type resultCheck = func(result *value.Dict) bool
 
+// statusView keeps these tests to the keys that they need, since a view's other items may not be known.
+type statusView struct{ value.Mapping }
+
+func (s statusView) Keys() []string {
+	keys := s.Mapping.Keys()
+	needed := []string{"changed", "failed", "skipped", "unreachable", "timedout", "started", "finished"}
+	if !slices.Contains(keys, "changed") {
+		needed = append(needed, "results")
+	}
+	return slices.DeleteFunc(needed, func(key string) bool { return !slices.Contains(keys, key) })
+}
+
 func resultOf(name string, input Value, args Args) (*value.Dict, error) {
+	if view, isView := input.(value.Mapping); isView {
+		input = statusView{view}
+	}
 	result, ok, err := py.AsDict(input)
 	if err == nil && !ok {
 		err = fmt.Errorf("The '%s' test expects a dictionary", name)
