@@ -3,16 +3,19 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
 
 	"goplay/engine/internal/catalog"
 	"goplay/engine/internal/playbook"
+	"goplay/engine/internal/pluginview"
 	"goplay/engine/internal/strategy"
 	"goplay/engine/internal/task"
 	"goplay/engine/internal/vars"
 	"goplay/engine/plan"
+	"goplay/internal/base/diag"
 	"goplay/internal/base/event"
 	"goplay/internal/base/value"
 	"goplay/internal/bridge"
@@ -40,6 +43,8 @@ type Options struct {
 	// LoginPrompt asks about a host's key, or for a passphrase. Without it, a login that needs an answer fails.
 	LoginPrompt action.Prompter
 	Subscribers []event.Subscriber
+	// Callbacks, if set, gets each event after the subscribers, and orders them itself.
+	Callbacks event.Subscriber
 	// Plan, if set, collects what the playbooks would do, and nothing is changed.
 	Plan *plan.Plan
 	// Guard, if set, holds the run to a plan.
@@ -53,6 +58,8 @@ type Engine struct {
 	close       func()
 	emitting    sync.Mutex
 	subscribers []event.Subscriber
+	callbacks   event.Subscriber
+	python      python
 }
 
 // Playbook is a loaded playbook.
@@ -62,18 +69,17 @@ type Playbook struct{ loaded *playbook.Playbook }
 func New(options Options) (*Engine, error) {
 	e := newEngine(options)
 	s, files := options.Settings, options.Loader
-	cache, err := vars.OpenFactCache(vars.CacheOptions{
-		Settings: s, Keys: files.Keyring(), Warn: func(text string) { e.emit(&event.Warning{Text: text}) },
-	})
-	if err != nil {
-		return nil, err
-	}
 	plugins := options.Bridge
 	if plugins == nil {
 		plugins = bridge.New(context.Background(), bridge.Options{Settings: s, Loader: files})
 	}
+	cache, err := openFactCache(s, files.Keyring(), plugins, func(text string) { e.emit(&event.Warning{Text: text}) })
+	if err != nil {
+		return nil, err
+	}
 	pool := connection.NewPool(connection.Options{
 		Settings: s, RunLocal: modules.Run, Uninterruptible: modules.Uninterruptible, Prompt: options.LoginPrompt, Emit: e.emit,
+		Providers: bridged{plugins, s}.connectionProviders(),
 	})
 	e.close = func() {
 		pool.Close()
@@ -83,7 +89,7 @@ func New(options Options) (*Engine, error) {
 }
 
 func newEngine(options Options) *Engine {
-	return &Engine{subscribers: options.Subscribers, flushCache: options.FlushCache}
+	return &Engine{subscribers: options.Subscribers, callbacks: options.Callbacks, flushCache: options.FlushCache}
 }
 
 // assemble builds the run's parts on the providers.
@@ -115,6 +121,9 @@ func (e *Engine) assemble(options Options, p providers) error {
 	}
 	runner.Templates = templating.New(templateOptions)
 	store.Templates = runner.Templates
+	view := pluginview.New(store, files)
+	e.python, e.subscribers = p.python, append(e.subscribers, view)
+	e.python.Attach(view)
 	return store.Cache.Prepare()
 }
 
@@ -143,6 +152,16 @@ func (e *Engine) staticTemplates(step *playbook.Context) action.Templates {
 }
 
 func (e *Engine) emit(ev event.Event) {
+	if _, newPlay := ev.(*event.PlayStart); newPlay {
+		e.python.ClosePersistent()
+	}
+	e.publish(ev)
+	if e.callbacks != nil {
+		e.callbacks.Handle(ev)
+	}
+}
+
+func (e *Engine) publish(ev event.Event) {
 	e.emitting.Lock()
 	defer e.emitting.Unlock()
 	for _, subscriber := range e.subscribers {
@@ -164,6 +183,19 @@ func (e *Engine) LoadData(plays value.Value, dir string) (*Playbook, error) {
 
 // Run runs playbooks until one fails, and returns Ansible's exit code. Cancel ctx to interrupt it.
 func (e *Engine) Run(ctx context.Context, playbooks ...*Playbook) (exitCode int, err error) {
+	ctx = e.python.Guard(ctx)
+	exitCode, err = e.runAll(ctx, playbooks)
+	stop, stopped := errors.AsType[*bridge.StopError](context.Cause(ctx))
+	switch {
+	case !stopped:
+		return exitCode, err
+	case stop.ExitCode == 0:
+		return 0, nil
+	}
+	return stop.ExitCode, diag.Errorf(diag.Pos{}, "%w", stop).WithExit(stop.ExitCode)
+}
+
+func (e *Engine) runAll(ctx context.Context, playbooks []*Playbook) (exitCode int, err error) {
 	if e.flushCache {
 		for _, name := range append(strategy.HostNames(e.run.Inventory.Hosts()), "localhost") {
 			if err := e.run.Store.ClearFacts(name); err != nil {

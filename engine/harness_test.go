@@ -140,6 +140,9 @@ type noPython struct{ python }
 func (noPython) AddFolder(string, bool)                                 {}
 func (noPython) SitePackages() []string                                 { return nil }
 func (noPython) CollectionRoots([]string) []string                      { return nil }
+func (noPython) Attach(bridge.Run)                                      {}
+func (noPython) Guard(ctx context.Context) context.Context              { return ctx }
+func (noPython) ClosePersistent()                                       {}
 func (noPython) Interpreter() string                                    { return "" }
 func (noPython) Function(string, string, bool) (bridge.Function, error) { return nil, nil }
 

@@ -2,8 +2,10 @@ package engine
 
 import (
 	"goplay/engine/internal/task"
+	"goplay/engine/internal/vars"
 	"goplay/internal/base/value"
 	"goplay/internal/bridge"
+	"goplay/internal/sdk/action"
 	"goplay/modules/actions/kube"
 	"goplay/templating"
 )
@@ -33,6 +35,12 @@ func (p templatePlugins) Plugin(kind, name string, builtIn bool) (templating.Plu
 		return nil, err
 	}
 	return func(t *templating.Templar, args []value.Value, keywords *value.Dict) (value.Value, error) {
-		return function(task.PluginVariables{Templar: t}, args, keywords)
+		variables := task.PluginVariables{Templar: t}
+		// A plugin has read another host's variable. What this call leaves behind must not reach later tasks.
+		if scope, ok := t.OutermostScope().(*vars.Scope); ok && !scope.InPlay() {
+			variables.Alone = &action.Session{}
+			defer variables.Alone.End()
+		}
+		return function(variables, args, keywords)
 	}, nil
 }

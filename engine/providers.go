@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"context"
+
 	"goplay/engine/internal/catalog"
 	"goplay/engine/internal/task"
 	"goplay/engine/internal/vars"
@@ -28,6 +30,10 @@ type python interface {
 	functionSource
 	// Interpreter gives ansible_playbook_python.
 	Interpreter() string
+	// Attach shows plugins the run, and Guard gives the context that one of them may end.
+	Attach(run bridge.Run)
+	Guard(ctx context.Context) context.Context
+	ClosePersistent()
 }
 
 // nativeTables joins the two tables of goplay's own.
@@ -69,4 +75,8 @@ func (bridged) SitePackages() []string { return bridge.SitePackages() }
 
 func (b bridged) CollectionRoots(playbookDirs []string) []string {
 	return bridge.CollectionRoots(b.settings, playbookDirs)
+}
+
+func (b bridged) connectionProviders() connection.Providers {
+	return connection.Providers{connection.ProjectPlugins(func(kind, name string) bool { return b.ProjectPlugin(kind, name) != "" })}
 }

@@ -51,6 +51,7 @@ type graph struct {
 	local          *Host
 	origin         *value.Dict // for the hosts that are added next
 	loaded         bool
+	serial         uint64 // tells it from the graphs before it
 	edits          int
 	varsFiles      varsFiles
 
@@ -62,9 +63,10 @@ type graph struct {
 func (inv *Inventory) newGraph() *graph {
 	s := inv.options.Settings
 	g := &graph{
-		hosts: map[string]*Host{}, groups: map[string]*group{},
+		hosts: map[string]*Host{}, groups: map[string]*group{}, serial: inv.graphs.Add(1),
 		mergeDicts: s.HashBehaviour == "merge", namePolicy: s.TransformGroupChars, warn: inv.warn,
 	}
+	g.varsFiles.loaded = map[varsKey][]*value.Dict{}
 	g.all, g.ungrouped = g.exactGroup("all"), g.exactGroup("ungrouped")
 	g.adopt(g.ungrouped)
 	return g

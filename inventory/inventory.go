@@ -30,6 +30,7 @@ type Inventory struct {
 	options    Options
 	warned     sync.Map
 	generation atomic.Uint64
+	graphs     atomic.Uint64
 	// distrusted holds the names that tasks made from a host's text.
 	distrusted    sync.Map
 	anyDistrusted atomic.Bool
@@ -65,6 +66,9 @@ func Load(options Options) (*Inventory, error) {
 func (inv *Inventory) Refresh() error {
 	fresh := inv.newGraph()
 	if err := (&reader{inv: inv, graph: fresh}).readAll(); err != nil {
+		return err
+	}
+	if err := inv.runEarlyPlugins(fresh); err != nil {
 		return err
 	}
 	inv.mu.Lock()

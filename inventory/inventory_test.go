@@ -49,8 +49,10 @@ func (cloud) ReadSource(plugin, _ string, soFar func() *value.Dict) (*value.Dict
 
 func (cloud) VarsPlugins() []string { return []string{"host_group_vars", "owner"} }
 
-func (cloud) Vars(plugin, _, name string, _ bool) ([]*value.Dict, error) {
-	return []*value.Dict{value.DictOf(plugin, name)}, nil
+func (cloud) VarsStage(string) (string, error) { return "", nil }
+
+func (cloud) Vars(plugin, _ string, owners []string, _ bool, _ string, _ func() *value.Dict) (*value.Dict, error) {
+	return value.DictOf(plugin, owners), nil
 }
 
 func TestPlugins(t *testing.T) {

@@ -106,6 +106,9 @@ func (inv *Inventory) sharedLayers(h *Host, playbookDirs []string) ([]*value.Dic
 	if stack.err != nil {
 		return nil, stack.err
 	}
+	if stack.forOneTask {
+		return stack.layers, nil
+	}
 	if inv.derived.groupLayers == nil {
 		inv.derived.groupLayers = map[string][]*value.Dict{}
 	}
@@ -115,16 +118,18 @@ func (inv *Inventory) sharedLayers(h *Host, playbookDirs []string) ([]*value.Dic
 
 // layerStack collects layers, and keeps the first error.
 type layerStack struct {
-	options *Options
-	files   *varsFiles
-	layers  []*value.Dict
-	err     error
+	inv    *Inventory
+	graph  *graph
+	layers []*value.Dict
+	err    error
 	// loading says that the sources are still being read, so that no vars plugin has had its turn.
 	loading bool
+	// forOneTask says that a vars plugin was asked, which the next task and the next host must ask again.
+	forOneTask bool
 }
 
 func (inv *Inventory) newStack(g *graph) *layerStack {
-	return &layerStack{options: &inv.options, files: &g.varsFiles, loading: !g.loaded}
+	return &layerStack{inv: inv, graph: g, loading: !g.loaded}
 }
 
 func (s *layerStack) push(layers ...*value.Dict) {
@@ -156,9 +161,16 @@ func (s *layerStack) pushHostFiles(dirs []string, h *Host) {
 
 func (s *layerStack) pushFiles(dirs []string, owners ...varsOwner) {
 	for _, dir := range dirs {
-		for _, plugin := range s.options.varsPlugins() {
-			if s.loading || !s.options.runsWithInventory(plugin) {
-				s.pushFrom(plugin, dir, owners...)
+		for _, plugin := range s.inv.options.varsPlugins() {
+			early, late := s.stagesOf(plugin)
+			switch {
+			case !late && (!early || !s.loading):
+			case isNativeVarsPlugin(plugin) || s.loading:
+				s.pushRemembered(plugin, dir, owners...)
+			case len(owners) > 0:
+				s.forOneTask = true
+				s.inv.askedPlugins.Store(true)
+				s.push(s.askPlugin(plugin, dir, owners...))
 			}
 		}
 	}
@@ -170,21 +182,48 @@ func (s *layerStack) pushEarlyFiles(owner varsOwner) {
 	if s.loading || owner.late {
 		return
 	}
-	for _, dir := range s.files.sourceDirs {
-		for _, plugin := range s.options.varsPlugins() {
-			if s.options.runsWithInventory(plugin) {
-				s.pushFrom(plugin, dir, owner)
+	for _, dir := range s.graph.varsFiles.sourceDirs {
+		for _, plugin := range s.inv.options.varsPlugins() {
+			if early, _ := s.stagesOf(plugin); early {
+				s.pushRemembered(plugin, dir, owner)
 			}
 		}
 	}
 }
 
-func (s *layerStack) pushFrom(plugin, dir string, owners ...varsOwner) {
-	for _, owner := range owners {
-		if s.err == nil {
-			var layers []*value.Dict
-			layers, s.err = s.files.load(s.options, plugin, dir, owner)
-			s.push(layers...)
-		}
+func (s *layerStack) stagesOf(plugin string) (withInventory, withTasks bool) {
+	if s.err == nil {
+		withInventory, withTasks, s.err = s.inv.options.stagesOf(plugin)
 	}
+	return withInventory && s.err == nil, withTasks && s.err == nil
+}
+
+// pushRemembered adds what a plugin gave when it was first asked.
+func (s *layerStack) pushRemembered(plugin, dir string, owners ...varsOwner) {
+	files := &s.graph.varsFiles
+	for _, owner := range owners {
+		folder, key := varsFolder{dir, owner.isHost}, varsKey{plugin, dir, owner}
+		if s.err != nil || isNativeVarsPlugin(plugin) && !files.mayHold(folder, owner) {
+			continue
+		}
+		layers, known := files.loaded[key]
+		if !known && isNativeVarsPlugin(plugin) {
+			layers, s.err = readVarsFiles(&s.inv.options, folder.path(), owner.name)
+		} else if !known {
+			layers = []*value.Dict{s.askPlugin(plugin, dir, owner)}
+		}
+		if s.err == nil {
+			files.loaded[key] = layers
+		}
+		s.push(layers...)
+	}
+}
+
+func (s *layerStack) askPlugin(plugin, dir string, owners ...varsOwner) (layer *value.Dict) {
+	names := make([]string, len(owners))
+	for i, owner := range owners {
+		names[i] = owner.name
+	}
+	layer, s.err = s.inv.options.Plugins.Vars(plugin, dir, names, owners[0].isHost, s.graph.revision(), s.graph.listing)
+	return layer
 }

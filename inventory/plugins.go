@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"goplay/internal/base/diag"
 	"goplay/internal/base/names"
 	"goplay/internal/base/value"
 )
@@ -14,8 +15,10 @@ type Plugins interface {
 	// VarsPlugins names the vars plugins in the order in which they run, with host_group_vars if it is enabled.
 	// It is called often.
 	VarsPlugins() []string
-	// Vars runs a vars plugin for one host or group, and returns layers of variables. The answer is remembered.
-	Vars(plugin, dir, name string, isHost bool) ([]*value.Dict, error)
+	// VarsStage gives a plugin's own word on when it runs: "inventory", "task", "all", "never" or "". It is called often.
+	VarsStage(plugin string) (string, error)
+	// Vars runs a vars plugin for a host, or for some groups. listing describes the inventory, as of that revision.
+	Vars(plugin, dir string, owners []string, areHosts bool, revision string, listing func() *value.Dict) (*value.Dict, error)
 }
 
 func (o *Options) varsPlugins() []string {
@@ -29,19 +32,52 @@ func builtinName(plugin string) string {
 	return names.Plugin(plugin).Within()
 }
 
-// runsWithInventory reports whether a vars plugin runs only once, as the inventory is read, and not for each task.
-func (o *Options) runsWithInventory(plugin string) bool {
-	if stage := o.Settings.VarsFilesStage; stage != "" && builtinName(plugin) == "host_group_vars" {
-		return stage == "inventory"
+func isNativeVarsPlugin(plugin string) bool { return builtinName(plugin) == "host_group_vars" }
+
+// stagesOf reports whether a vars plugin runs as the inventory is read, and whether it runs for each task.
+func (o *Options) stagesOf(plugin string) (withInventory, withTasks bool, err error) {
+	var stage string
+	switch {
+	case isNativeVarsPlugin(plugin):
+		if stage = o.Settings.VarsFilesStage; stage == "all" { // its files are read once
+			stage = "task"
+		}
+	case o.Plugins == nil:
+		err = diag.Errorf(diag.Pos{}, "the vars plugin %s is not supported", plugin)
+	default:
+		stage, err = o.Plugins.VarsStage(plugin)
 	}
-	return o.Settings.RunVarsPlugins == "start"
+	if stage == "" {
+		atStart := o.Settings.RunVarsPlugins == "start"
+		return atStart, !atStart, err
+	}
+	return stage == "inventory" || stage == "all", stage == "task" || stage == "all", err
+}
+
+// runEarlyPlugins asks the vars plugins that run with the inventory, before a task can change what they would find.
+func (inv *Inventory) runEarlyPlugins(g *graph) error {
+	for _, plugin := range inv.options.varsPlugins() {
+		if isNativeVarsPlugin(plugin) || len(g.varsFiles.sourceDirs) == 0 {
+			continue
+		}
+		if early, _, err := inv.options.stagesOf(plugin); !early || err != nil {
+			continue // whoever needs a variable meets the error
+		}
+		stack := inv.newStack(g)
+		stack.pushGroups(g.groupOrder)
+		for _, h := range g.hostOrder {
+			stack.pushEarlyFiles(varsOwner{name: h.Name, isHost: true})
+		}
+		return stack.err
+	}
+	return nil
 }
 
 // listing describes the graph as an inventory script would.
 func (g *graph) listing() *value.Dict {
 	hostvars := value.NewDict(len(g.hostOrder))
 	for _, h := range g.hostOrder {
-		hostvars.Put(h.Name, h.vars.Copy())
+		hostvars.Put(h.Name, h.origin.Copy().Update(h.vars))
 	}
 	listing := value.DictOf("_meta", value.DictOf("hostvars", hostvars))
 	for _, each := range g.groupOrder {
@@ -49,7 +85,9 @@ func (g *graph) listing() *value.Dict {
 		for _, h := range each.directHosts() {
 			hosts.Items = append(hosts.Items, h.nameValue)
 		}
-		listing.Put(each.name, value.DictOf("hosts", hosts, "vars", each.vars.Copy(), "children", groupNames(each.children)))
+		listing.Put(each.name, value.DictOf(
+			"hosts", hosts, "vars", each.vars.Copy(), "children", groupNames(each.children), "priority", each.priority,
+		))
 	}
 	return listing
 }

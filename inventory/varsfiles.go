@@ -41,33 +41,6 @@ func (f varsFolder) path() string {
 	return filepath.Join(f.dir, "group_vars")
 }
 
-func (f *varsFiles) load(options *Options, plugin, dir string, owner varsOwner) (layers []*value.Dict, err error) {
-	native, folder := builtinName(plugin) == "host_group_vars", varsFolder{dir, owner.isHost}
-	if native && !f.mayHold(folder, owner) {
-		return nil, nil
-	}
-	key := varsKey{plugin, dir, owner}
-	if layers, ok := f.loaded[key]; ok {
-		return layers, nil
-	}
-	switch {
-	case native:
-		layers, err = readVarsFiles(options, folder.path(), owner.name)
-	case options.Plugins != nil:
-		layers, err = options.Plugins.Vars(plugin, dir, owner.name, owner.isHost)
-	default:
-		err = diag.Errorf(diag.Pos{}, "the vars plugin %s is not supported", plugin)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if f.loaded == nil {
-		f.loaded = map[varsKey][]*value.Dict{}
-	}
-	f.loaded[key] = layers
-	return layers, nil
-}
-
 func (f *varsFiles) mayHold(folder varsFolder, owner varsOwner) bool {
 	if strings.Contains(owner.name, "/") || owner.late {
 		return !filepath.IsAbs(owner.name) // a chroot is named by its path

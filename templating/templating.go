@@ -127,6 +127,9 @@ func (t *Templar) OutermostScope() Scope {
 	return t.caller.root.scope
 }
 
+// RawVariable returns a variable as it was written, for a plugin that evaluates it itself.
+func (t *Templar) RawVariable(name string) (raw value.Value, found bool) { return t.rawVariable(name) }
+
 // Monitored reports whether a Monitor follows t.
 func (t *Templar) Monitored() bool { return t.monitor != nil }
 

@@ -140,6 +140,10 @@ func (g *guardedJob) Action(ctx context.Context, e *task.Execution, next func(co
 func (g *guardedJob) Module(ctx context.Context, e *task.Execution, call *task.ModuleCall) (*value.Dict, error) {
 	var err error
 	switch {
+	case call.ThroughAnsible != nil:
+		if !e.Call.Check && e.Traits().Reach != module.ReachNothing {
+			err = g.refuse(e, "run "+e.Call.Name+" through Ansible's own connection")
+		}
 	case call.Request.Check || call.Native != nil && call.Native.Reach == module.ReachNothing:
 	case call.Native == nil:
 		err = g.checkPython(ctx, e, call)

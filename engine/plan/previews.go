@@ -18,6 +18,8 @@ func (j *job) Action(ctx context.Context, e *task.Execution, next func(context.C
 	j.item.started = true
 	traits := e.Traits()
 	switch isAction := e.Entry.Action != nil; {
+	case e.NeedsAnsible() != nil:
+		err = j.giveUp(throughAnsible)
 	case e.Catalog.ActionFile(e.Entry) != "" || isAction && !e.Catalog.IsNative(e.Entry):
 		err = j.giveUp("its action is not one of goplay's own")
 	case e.Call.Async > 0:
@@ -46,6 +48,8 @@ func (j *job) Action(ctx context.Context, e *task.Execution, next func(context.C
 	return data, err
 }
 
+const throughAnsible = "only Ansible's own connection reaches its host"
+
 func notSimulated(module string) string {
 	return "the plan doesn't simulate " + names.Plugin(module).Short()
 }
@@ -53,6 +57,8 @@ func notSimulated(module string) string {
 // Module implements task.Interceptor. It runs the module against the overlay.
 func (j *job) Module(ctx context.Context, e *task.Execution, call *task.ModuleCall) (*value.Dict, error) {
 	switch {
+	case call.ThroughAnsible != nil:
+		return nil, j.giveUp(throughAnsible)
 	case call.Native == nil:
 		return j.askPython(ctx, call)
 	case j.item.sendsAsIs:

@@ -25,13 +25,19 @@ type folders struct {
 // view is the folders at one time, with what has been learnt from them. A new folder with plugins replaces it.
 type view struct {
 	all, playbooks []string
-	// files holds a []pluginFile for each kind, and functions a Function for each name that was asked for.
-	files, functions sync.Map
-	varsPlugins      atomic.Pointer[[]string]
+	// files holds a []pluginFile for each kind, functions a Function for each name that was asked for, and tables
+	// what Python found in each file of filters or tests.
+	files, functions, tables sync.Map
+	varsPlugins              atomic.Pointer[[]string]
 }
 
 // pluginFile is one of a project's own Python files.
-type pluginFile struct{ name, path, text string }
+type pluginFile struct {
+	name, path, text string
+	// written says that table is known to hold all of its filters or tests.
+	written bool
+	table   []string
+}
 
 // AddFolder makes the plugins beside a playbook, or in a role, visible from now on.
 func (b *Bridge) AddFolder(dir string, isPlaybook bool) {
@@ -56,7 +62,8 @@ func (b *Bridge) AddFolder(dir string, isPlaybook bool) {
 func holdsPlugins(dir string) bool {
 	entries, _ := os.ReadDir(dir) // a folder that can't be read holds none
 	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
-		return strings.HasSuffix(entry.Name(), "_plugins") || entry.Name() == "module_utils" || entry.Name() == "doc_fragments"
+		return strings.HasSuffix(entry.Name(), "_plugins") || entry.Name() == "module_utils" || entry.Name() == "doc_fragments" ||
+			entry.Name() == "library"
 	})
 }
 
@@ -76,7 +83,11 @@ func (f *folders) files(v *view, kind string) []pluginFile {
 	add := func(path string, entry fs.DirEntry, err error) error {
 		if name, isPython := strings.CutSuffix(filepath.Base(path), ".py"); err == nil && isPython && name != "__init__" && !entry.IsDir() {
 			text, _ := os.ReadFile(path) // Python reports a file that it can't read, if it is needed
-			files = append(files, pluginFile{name, path, string(text)})
+			file := pluginFile{name: name, path: path, text: string(text)}
+			if kind == "filter" || kind == "test" {
+				file.table, file.written = writtenTable(file.text, kind)
+			}
+			files = append(files, file)
 		}
 		return nil
 	}
@@ -132,13 +143,11 @@ func (f *folders) mayExist(v *view, name string) bool {
 // configuration is what project.py is told.
 func (b *Bridge) configuration(v *view) *value.Dict {
 	s := b.options.Settings
+	words, flags := b.options.CommandLine()
 	return value.DictOf(
 		"folders", v.all, "playbook_folders", v.playbooks, "collection_roots", CollectionRoots(s, v.playbooks),
-		"module_utils", append(v.subfolders("module_utils"), s.ModuleUtilsPath...), "verbosity", s.Verbosity,
-		"flags", value.DictOf(
-			"check", s.Check, "diff", s.Diff, "verbosity", s.Verbosity, "forks", s.Forks, "tags", s.Tags, "skip_tags", s.SkipTags,
-			"inventory", s.Inventory, "subset", s.Limit, "flush_cache", b.options.FlushCache,
-		),
+		"module_utils", append(v.subfolders("module_utils"), s.ModuleUtilsPath...),
+		"command_line", words, "flags", flags.Set("verbosity", s.Verbosity), "omit", value.Omit,
 	)
 }
 

@@ -5,14 +5,15 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
+	"sync"
 
+	"goplay/internal/base/diag"
 	"goplay/internal/base/value"
 	"goplay/internal/sdk/action"
 )
 
 // Function is a filter or a test, whose input is args[0], or a lookup, whose terms are args.
-type Function func(variables action.Variables, args []value.Value, keywords *value.Dict) (value.Value, error)
+type Function func(variables action.TaskVariables, args []value.Value, keywords *value.Dict) (value.Value, error)
 
 type functionKey struct{ kind, name string }
 
@@ -39,18 +40,23 @@ func (b *Bridge) Function(kind, name string, native bool) (Function, error) {
 }
 
 func (b *Bridge) function(kind, name, file string) Function {
-	run := b.runBrief
-	if kind == "lookup" {
-		run = b.runLimited
-	}
 	if file != "" {
 		name = projectName(name)
 	}
-	return func(variables action.Variables, args []value.Value, keywords *value.Dict) (value.Value, error) {
-		return run(call{
-			function: "jinja.apply", trust: kind == "lookup",
-			args: []value.Value{kind, name, file, value.NewList(args...), keywords, variables},
-		})
+	return func(variables action.TaskVariables, args []value.Value, keywords *value.Dict) (value.Value, error) {
+		c := call{function: "jinja.apply", trust: kind == "lookup", args: []value.Value{kind, name, file, value.NewList(args...), keywords, variables}}
+		if kind == "lookup" {
+			b.prepare("jinja.prepare_lookup", name)
+		}
+		session := variables.Session()
+		if session == nil {
+			return b.inMain(c)
+		}
+		process, err := b.forkOf(session)
+		if err != nil {
+			return nil, err
+		}
+		return process.callLimited(c)
 	}
 }
 
@@ -61,53 +67,76 @@ func (b *Bridge) findFunction(v *view, kind, name string, native bool) (file str
 		if file = b.folders.fileOf(v, kind, name); file != "" {
 			return file, true, nil
 		}
-	} else {
-		for _, candidate := range candidates(b.folders.files(v, kind), name, native) {
-			if b.options.Settings.NativeOnly {
-				return candidate.path, defines(candidate.text, name), nil
-			}
-			found, err := b.exists(kind, name, candidate.path)
-			if _, raised := errors.AsType[*PluginError](err); raised {
-				b.options.Warn(fmt.Sprintf("Skipping %s plugin (%s), cannot load: %v", kind, candidate.path, err))
-				if broken == nil && defines(candidate.text, name) {
-					broken = err
-				}
-			} else if found || err != nil {
-				return candidate.path, found, err
-			}
-		}
+	} else if file, broken = b.fileWithFunction(v, kind, name); file != "" {
+		return file, true, nil
 	}
-	if native || broken != nil || !b.folders.mayExist(v, name) {
+	if native && diag.KindOf(broken) != diag.Unavailable { // Ansible too passes over a file that doesn't load
+		return "", false, nil
+	}
+	if broken != nil || !b.folders.mayExist(v, name) {
 		return "", false, broken
 	}
 	if b.options.Settings.NativeOnly {
 		return "", true, nil
 	}
-	found, err = b.exists(kind, name, "")
-	return "", found, err
+	answer, err := b.inMain(call{function: "jinja.exists", args: []value.Value{kind, name}})
+	return "", value.Truthy(answer), err
 }
 
-func (b *Bridge) exists(kind, name, file string) (bool, error) {
-	found, err := b.runBrief(call{function: "jinja.exists", args: []value.Value{kind, name, file}})
-	return value.Truthy(found), err
-}
-
-// candidates lists the files that may have a filter or a test, the likely ones first. A name can be computed, so for
-// an unknown one every file counts.
-func candidates(files []pluginFile, name string, native bool) []pluginFile {
-	var likely, others []pluginFile
-	for _, file := range files {
-		if defines(file.text, name) {
-			likely = append(likely, file)
-		} else if !native && !strings.Contains(name, ".") {
-			others = append(others, file)
+// fileWithFunction searches the project's files. Failing that, it gives the error of one that seems to have the name.
+func (b *Bridge) fileWithFunction(v *view, kind, name string) (path string, broken error) {
+	for _, file := range b.folders.files(v, kind) {
+		if file.written && !slices.Contains(file.table, name) {
+			continue
+		}
+		seems := file.written || mentions(file.text, name)
+		if b.options.Settings.NativeOnly {
+			if seems {
+				return file.path, nil
+			}
+			continue
+		}
+		names, err := b.loadTable(v, kind, file)
+		if slices.Contains(names, name) {
+			b.prepare("jinja.prepare_function", kind, name, file.path)
+			return file.path, nil
+		}
+		if err != nil && seems && broken == nil {
+			broken = err
 		}
 	}
-	return slices.Concat(likely, others)
+	return "", broken
 }
 
-// defines reports whether text uses name as the key of a dict: {'name': …}, d['name'] = … or dict(name=…).
-func defines(text, name string) bool {
-	return strings.Contains(text, name) &&
-		regexp.MustCompile(fmt.Sprintf(`['"]%[1]s['"]\s*(:|\]\s*=[^=])|dict\(([^()]*,)?\s*%[1]s\s*=`, regexp.QuoteMeta(name))).MatchString(text)
+// loadTable has Python run a file, once, and lists its filters or tests.
+func (b *Bridge) loadTable(v *view, kind string, file pluginFile) ([]string, error) {
+	load, _ := v.tables.LoadOrStore(file.path, sync.OnceValues(func() ([]string, error) {
+		names, err := b.inMain(call{function: "jinja.names_in", args: []value.Value{kind, file.path}})
+		if _, raised := errors.AsType[*PluginError](err); raised || diag.KindOf(err) == diag.Unavailable {
+			b.options.Warn(fmt.Sprintf("Skipping %s plugin (%s), cannot load: %v", kind, file.path, err))
+		}
+		return value.Strings(names), err
+	}))
+	return load.(func() ([]string, error))()
 }
+
+// ProjectFunction tells, without running anything, which of the project's files has a filter, a test or a lookup.
+// It also lists the files whose tables only Python could read.
+func (b *Bridge) ProjectFunction(kind, name string) (path string, unread []string) {
+	v := b.folders.current.Load()
+	if kind == "lookup" {
+		return b.folders.fileOf(v, kind, name), nil
+	}
+	name = projectName(name)
+	for _, file := range b.folders.files(v, kind) {
+		if slices.Contains(file.table, name) || !file.written && mentions(file.text, name) {
+			return file.path, nil
+		}
+		if !file.written {
+			unread = append(unread, file.path)
+		}
+	}
+	return "", unread
+}
+
+var importsAnsible = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(from|import)\s+ansible`) })

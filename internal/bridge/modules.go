@@ -66,7 +66,7 @@ func (b *Bridge) BuiltinModule(name string) string {
 	if !b.folders.mayExist(nil, name) {
 		return ""
 	}
-	file, _ := b.runBrief(call{function: "bundle.builtin_module", args: []value.Value{name}}) // without Ansible there is none
+	file, _ := b.inMain(call{function: "bundle.builtin_module", args: []value.Value{name}}) // without Ansible there is none
 	text, _ := value.AsString(file)
 	return text
 }
@@ -85,10 +85,10 @@ func (b *Bridge) newProgram(file string, content []byte) (*program, error) {
 	case bytes.IndexByte(content[:min(len(content), 1024)], 0) >= 0:
 		style, p.wantsJSON, p.shebang = onhost.Binary, true, nil
 	case filepath.Ext(file) == ".ps1":
-		return nil, fmt.Errorf("the module %s is written in PowerShell, and Windows hosts are not supported", file)
+		return nil, fmt.Errorf("the module %s is written in PowerShell, and the host's connection and ansible_shell_type are not those of Windows", file)
 	case usesModuleUtils().Match(content):
 		style, p.wantsJSON, name = onhost.Python, true, importName(file)
-		bundle, err := b.runBrief(call{function: "bundle.pack", args: []value.Value{name, file, value.Bytes(content)}})
+		bundle, err := b.inMain(call{function: "bundle.pack", args: []value.Value{name, file, value.Bytes(content)}})
 		if err != nil {
 			return nil, err
 		}

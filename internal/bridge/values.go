@@ -14,9 +14,9 @@ const tag = "\x00"
 
 // packer encodes the values of one call.
 type packer struct {
-	// lazy holds what Python has been given a handle to.
-	lazy []action.Variables
-	// trust marks the user's own text, which newer releases need before they evaluate it.
+	// worker owns the handles that Python is given.
+	worker *worker
+	// trust marks what the user wrote: newer releases evaluate nothing else, and older ones have types for it.
 	trust bool
 	err   error
 }
@@ -64,7 +64,7 @@ func (p *packer) pack(v value.Value) value.Value {
 	case *value.Vaulted:
 		secret, err := v.Open()
 		if err != nil {
-			p.err = err
+			return tagged("sealed", value.NewList(v.Envelope, err.Error()))
 		}
 		return tagged("secret", value.NewList(secret, v.Envelope))
 	case value.Bytes:
@@ -75,15 +75,25 @@ func (p *packer) pack(v value.Value) value.Value {
 		return tagged("datetime", v.ISO("T"))
 	case *value.Undefined:
 		return tagged("undefined", v.Message)
+	case *value.Unknown:
+		p.err = v
+		return nil
 	case *value.List:
+		if p.trust && v.Pos.Known() {
+			return tagged("sequence", p.list(v.Items))
+		}
 		return p.list(v.Items)
 	case value.Tuple:
 		return tagged("tuple", p.list(v))
 	case *value.Dict:
+		if p.trust && v != nil && v.Pos.Known() {
+			return tagged("mapping", p.dict(v))
+		}
 		return p.dict(v)
+	case action.Part:
+		return tagged("part", value.NewList(p.worker.bridge.handles.add(p.worker, v), v.Key()))
 	case action.Variables:
-		p.lazy = append(p.lazy, v)
-		return tagged("lazy", len(p.lazy)-1)
+		return tagged("lazy", p.worker.bridge.handles.add(p.worker, v))
 	}
 	return v
 }
@@ -104,12 +114,12 @@ func (p *packer) dict(d *value.Dict) value.Value {
 	return tagged("dict", pairs)
 }
 
-func unpackLine(line []byte) ([]value.Value, error) {
-	v, err := value.ParseJSONWith(line, value.JSONHooks{Object: func(d *value.Dict, _ int) value.Value { return unpack(d) }})
+func (b *Bridge) unpackLine(line []byte) ([]value.Value, error) {
+	v, err := value.ParseJSONWith(line, value.JSONHooks{Object: func(d *value.Dict, _ int) value.Value { return b.unpack(d) }})
 	return value.Listed(v), err
 }
 
-func unpack(d *value.Dict) value.Value {
+func (b *Bridge) unpack(d *value.Dict) value.Value {
 	kind, isTagged := d.Get(tag)
 	if !isTagged {
 		return d
@@ -124,6 +134,11 @@ func unpack(d *value.Dict) value.Value {
 		parts := value.Listed(d.Value("v"))
 		secret := value.KnownSecret(value.Str(parts[1]), value.Str(parts[0]))
 		return &value.Literal{Text: value.Str(parts[0]), Tainted: true, Wrapped: value.Truthy(parts[2]), Secret: secret}
+	case "sealed":
+		open := func() (string, error) { return b.options.Loader.Keyring().Decrypt(text) }
+		return &value.Vaulted{Envelope: text, Open: open}
+	case "handle":
+		return b.handles.get(d.Value("v").(int))
 	case "undefined":
 		return &value.Undefined{Message: text}
 	case "bytes":

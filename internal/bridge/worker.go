@@ -3,43 +3,36 @@ package bridge
 import (
 	"bufio"
 	"context"
-	"embed"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
+	"net"
 	"os"
-	"os/exec"
-	"strings"
+	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
-	"goplay/internal/base/diag"
 	"goplay/internal/base/value"
-	"goplay/internal/sdk/action"
 )
 
-//go:embed python/bootstrap.py
-var bootstrap string
-
-//go:embed python/goplay_bridge/*.py
-var sources embed.FS
-
-// grace is how long a worker has to say where it was, or to finish, before it is killed.
-const grace = 2 * time.Second
-
-// worker is one Python process. It serves one call at a time, during which it may ask questions.
+// worker is the conversation with one Python process. During a call, Python may ask questions. Working out an answer
+// may need a plugin too, so another call may then come in between: calls nest, and end in the reverse order.
 type worker struct {
-	bridge   *Bridge
-	process  *exec.Cmd
-	requests *os.File
-	replies  *bufio.Reader
-	// ended is closed once the process has been waited for.
-	ended chan struct{}
+	bridge  *Bridge
+	pid     int
+	socket  *net.UnixConn
+	replies *bufio.Reader
+	// ending says how the process ended, once it has been lost.
+	ending func() string
+	broken atomic.Bool
+
+	// turn is held while Python works, and guards the rest. depth counts the calls under way.
+	turn     sync.Mutex
+	unnested *sync.Cond
+	depth    int
 	// knows is the view of the folders that it was last told of.
-	knows  *view
-	broken bool
+	knows *view
 }
 
 // call is a function of the Python package, with its arguments.
@@ -48,99 +41,82 @@ type call struct {
 	args     []value.Value
 	// trust is packer's.
 	trust bool
-	// answer, if set, serves the questions that are particular to this call.
+	// before, if set, runs just before the call is sent.
+	before func() error
+	// answer, if set, serves the questions that are particular to this call. It gives errOtherQuestion for the rest.
 	answer func(question string, args []value.Value) (value.Value, error)
+	// exclusive lets no call in between. It is for a caller that holds a lock which another's answer may need.
+	exclusive bool
 }
 
-func packageSources() []byte {
-	modules := map[string]string{}
-	paths, _ := fs.Glob(sources, "python/goplay_bridge/*.py") // embedded files are always there
-	for _, path := range paths {
-		text, _ := sources.ReadFile(path)
-		name := strings.TrimSuffix(strings.TrimSuffix(strings.TrimPrefix(path, "python/"), ".py"), "/__init__")
-		modules[strings.ReplaceAll(name, "/", ".")] = string(text)
-	}
-	line, _ := json.Marshal(modules)
-	return append(line, '\n')
+var errOtherQuestion = errors.New("a plugin of this kind can't ask for that")
+
+func newWorker(b *Bridge, pid int, socket *net.UnixConn, ending func() string) *worker {
+	w := &worker{bridge: b, pid: pid, socket: socket, replies: bufio.NewReader(socket), ending: sync.OnceValue(ending)}
+	w.unnested = sync.NewCond(&w.turn)
+	return w
 }
 
-// printer passes on what a worker's own children, or its C libraries, print.
-type printer func(text string)
+// Alive implements action.Process.
+func (w *worker) Alive() bool { return !w.broken.Load() }
 
-func (p printer) Write(text []byte) (int, error) {
-	p(string(text))
-	return len(text), nil
+func (w *worker) kill() {
+	_ = syscall.Kill(-w.pid, syscall.SIGKILL) // it may have ended by now
 }
 
-func (b *Bridge) startWorker() (*worker, error) {
-	theirRequests, requests, err := os.Pipe()
-	if err != nil {
-		return nil, err
-	}
-	defer theirRequests.Close()
-	replies, theirReplies, err := os.Pipe()
-	if err != nil {
-		return nil, errors.Join(err, requests.Close())
-	}
-	defer theirReplies.Close()
-
-	process := workerCommand()
-	process.ExtraFiles, process.WaitDelay = []*os.File{theirRequests, theirReplies}, grace
-	process.Stdout = printer(func(text string) { b.options.Print(false, text) })
-	process.Stderr = printer(func(text string) { b.options.Print(true, text) })
-	// An interrupt is goplay's to handle, and a group can be killed whole.
-	process.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	if err := process.Start(); err != nil {
-		_, _ = requests.Close(), replies.Close()
-		return nil, fmt.Errorf("this plugin needs Python on the controller, and goplay could not start it (%w). "+
-			"Install it with `apt-get install python3` or `dnf install python3`, or set GOPLAY_PYTHON", err)
-	}
-	w := &worker{bridge: b, process: process, requests: requests, replies: bufio.NewReaderSize(replies, 1<<16), ended: make(chan struct{})}
-	go func() {
-		_ = process.Wait() // a call that it interrupts reports how it ended
-		close(w.ended)
-		// A child of the plugin's may hold the other end open.
-		time.AfterFunc(grace, func() { _ = replies.Close() })
-	}()
-	_, _ = requests.Write(packageSources()) // the first call meets the same failure
-	return w, nil
-}
-
-// stop lets the worker finish what plugins left for its exit, within reason.
-func (w *worker) stop() {
-	_ = w.requests.Close()
-	w.killUnlessEnded()
-}
-
-func (w *worker) killUnlessEnded() {
-	select {
-	case <-w.ended:
-	case <-time.After(grace):
-		_ = syscall.Kill(-w.process.Process.Pid, syscall.SIGKILL) // it may have ended by now
-		<-w.ended
-	}
+func (w *worker) callLimited(c call) (value.Value, error) {
+	ctx, cancel := w.bridge.limited()
+	defer cancel()
+	return w.call(ctx, c)
 }
 
 func (w *worker) call(ctx context.Context, c call) (value.Value, error) {
+	w.turn.Lock()
+	defer w.turn.Unlock()
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if !w.Alive() {
+		return nil, errors.New("the plugin's Python was stopped during an earlier call")
+	}
+	w.depth++
+	defer func() {
+		w.depth--
+		w.unnested.Broadcast()
+	}()
+	answered := make(chan struct{})
+	defer close(answered)
+	defer context.AfterFunc(ctx, func() { w.interrupt(answered) })()
 	if current := w.bridge.folders.current.Load(); w.knows != current {
 		w.knows = current
-		if _, err := w.call(ctx, call{function: "project.configure", args: []value.Value{w.bridge.configuration(current)}}); err != nil {
-			w.broken = true
+		if _, err := w.converse(call{function: "project.configure", args: []value.Value{w.bridge.configuration(current)}}); err != nil {
+			w.broken.Store(true)
 			return nil, err
 		}
 	}
-	disarm := context.AfterFunc(ctx, func() {
-		_ = w.process.Process.Signal(syscall.SIGUSR1) // it may have ended by now
-		w.killUnlessEnded()
-	})
-	result, err := w.converse(c)
-	w.broken = !disarm() || w.broken
-	return result, err
+	if c.before != nil {
+		if err := c.before(); err != nil {
+			return nil, w.lost()
+		}
+	}
+	return w.converse(c)
+}
+
+// interrupt asks the plugin to say where it is, and kills it if it doesn't.
+func (w *worker) interrupt(answered <-chan struct{}) {
+	w.broken.Store(true)
+	_ = syscall.Kill(w.pid, syscall.SIGUSR1) // it may have ended by now
+	select {
+	case <-answered:
+	case <-time.After(grace):
+		w.kill()
+		_ = w.socket.Close() // a child of the plugin's may hold the other end open
+	}
 }
 
 func (w *worker) converse(c call) (value.Value, error) {
-	values := packer{trust: c.trust}
-	line, err := values.line(append([]value.Value{c.function}, c.args...)...)
+	values := packer{worker: w, trust: c.trust}
+	line, err := values.line(append([]value.Value{"call", c.function}, c.args...)...)
 	if err != nil {
 		return nil, err
 	}
@@ -158,33 +134,56 @@ func (w *worker) converse(c call) (value.Value, error) {
 		}
 		switch kind {
 		case "done":
+			w.bridge.handles.release(w, value.Listed(args[1]))
 			return args[0], nil
 		case "failed":
-			return nil, pluginError(args[0].(*value.Dict))
+			return nil, w.bridge.raised(args[0].(*value.Dict))
 		case "print":
 			w.bridge.options.Print(value.Truthy(args[0]), value.Str(args[1]))
 		case "warn":
 			w.bridge.options.Warn(value.Str(args[0]))
+		case "environment":
+			setEnvironment(args[0].(*value.Dict))
 		default:
 			values.trust = true
-			answer, err := w.answer(c, values.lazy, kind, args)
+			answer, err := w.answer(c, kind, args)
 			if err == nil {
-				line, err = values.line(answer, nil)
+				line, err = values.line("answer", answer, nil)
 			}
 			if asked, ok := errors.AsType[*value.Unknown](err); ok {
 				unknown = asked
 			}
 			if err != nil {
-				line, _ = values.line(nil, err.Error()) // text always encodes
+				line, _ = values.line("answer", nil, err.Error()) // text always encodes
 			}
 		}
 	}
 }
 
+// answer lets other calls in while it works, and waits for those to end.
+func (w *worker) answer(c call, question string, args []value.Value) (value.Value, error) {
+	if !c.exclusive {
+		depth := w.depth
+		w.turn.Unlock()
+		defer func() {
+			w.turn.Lock()
+			for w.depth > depth {
+				w.unnested.Wait()
+			}
+		}()
+	}
+	if c.answer != nil {
+		if answer, err := c.answer(question, args); !errors.Is(err, errOtherQuestion) {
+			return answer, err
+		}
+	}
+	return w.bridge.answer(question, args)
+}
+
 // exchange sends line, unless it is empty, and reads the next message.
 func (w *worker) exchange(line string) ([]value.Value, error) {
 	if line != "" {
-		if _, err := io.WriteString(w.requests, line); err != nil {
+		if _, err := io.WriteString(w.socket, line); err != nil {
 			return nil, err
 		}
 	}
@@ -192,45 +191,22 @@ func (w *worker) exchange(line string) ([]value.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	return unpackLine(reply)
+	return w.bridge.unpackLine(reply)
 }
 
 func (w *worker) lost() error {
-	w.broken = true
-	w.stop()
-	return fmt.Errorf("the plugin's Python ended before it had an answer (%s)", w.process.ProcessState)
+	w.broken.Store(true)
+	return fmt.Errorf("the plugin's Python ended before it had an answer (%s)", w.ending())
 }
 
-func (w *worker) answer(c call, lazy []action.Variables, question string, args []value.Value) (value.Value, error) {
-	switch question {
-	case "keys":
-		return value.ListOf(lazy[args[0].(int)].Keys()), nil
-	case "item":
-		item, found, err := lazy[args[0].(int)].Item(value.Str(args[1]))
-		if !found {
-			return nil, err
+// setEnvironment follows the main process, so that lookups and local tasks see what a plugin has set there.
+func setEnvironment(changes *value.Dict) {
+	for name, v := range changes.Named() {
+		// Python has accepted the name.
+		if text, isSet := v.(value.Bytes); isSet {
+			_ = os.Setenv(name, string(text))
+		} else {
+			_ = os.Unsetenv(name)
 		}
-		return value.NewList(item), err
-	case "read":
-		content, wasVault, err := w.bridge.options.Loader.Read(value.Str(args[0]))
-		return value.Tuple{value.Bytes(content), !wasVault}, err
-	case "load":
-		data, _, err := w.bridge.options.Loader.Load(value.Str(args[0]))
-		return data, err
 	}
-	if c.answer == nil {
-		return nil, errors.New("only an action plugin can reach a host")
-	}
-	return c.answer(question, args)
-}
-
-func pluginError(report *value.Dict) error {
-	err := &PluginError{
-		message: report.Text("message"), text: report.Text("text"), class: report.Text("class"),
-		traceback: report.Text("trace"), undefined: report.True("undefined"),
-	}
-	if line, _ := report.Value("line").(int); line > 0 {
-		err.place = &diag.Error{Pos: diag.Pos{File: report.Text("file"), Line: int32(line), Column: 1}, Message: err.message}
-	}
-	return err
 }

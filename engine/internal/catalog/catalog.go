@@ -49,6 +49,8 @@ type Installed interface {
 	// SitePackages lists the folders that may hold Ansible itself, and CollectionRoots those that may hold collections.
 	SitePackages() []string
 	CollectionRoots(playbookDirs []string) []string
+	// Lack says why a plugin that isn't native can't run here, or gives nil. Its kind is in words; its file may be "".
+	Lack(kind, name, file string) error
 }
 
 // New makes a catalog.

@@ -1,9 +1,6 @@
 package catalog
 
 import (
-	"strings"
-
-	"goplay/internal/base/names"
 	"goplay/internal/sdk/action"
 	"goplay/internal/sdk/module"
 )
@@ -34,17 +31,8 @@ func (e *Entry) Spec() *module.Spec {
 	return &noSpec
 }
 
-// ForWindows reports whether it is one of a collection's modules for Windows hosts.
-func (e *Entry) ForWindows() bool {
-	name := names.Plugin(e.Name)
-	return name.Collection() != "" && strings.HasPrefix(name.Short(), "win_")
-}
-
 // ActionFile returns the Python action plugin that carries out an entry, or "".
 func (c *Catalog) ActionFile(entry *Entry) string {
-	if entry.ForWindows() { // it is refused as a module, by name
-		return ""
-	}
 	if entry.ActionFile != "" || entry.Action != nil {
 		return entry.ActionFile
 	}

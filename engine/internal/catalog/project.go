@@ -67,7 +67,7 @@ func (c *Catalog) projectPlugin(kind, name string) string {
 	return index["_"+name] // the old mark of a deprecated plugin
 }
 
-var notPlugins = []string{".pyc", ".pyo", ".swp", ".bak", ".rpm", ".md", ".txt", ".rst", ".yaml", ".yml", ".ini", ".ps1"}
+var notPlugins = []string{".pyc", ".pyo", ".swp", ".bak", ".rpm", ".md", ".txt", ".rst", ".yaml", ".yml", ".ini"}
 
 // indexPlugins adds the files under dir by their names without extension. The first of a name wins.
 func indexPlugins(index map[string]string, dir string) {
@@ -78,7 +78,8 @@ func indexPlugins(index map[string]string, dir string) {
 		}
 		extension := filepath.Ext(path)
 		name := strings.TrimSuffix(entry.Name(), extension)
-		if index[name] == "" && name != "__init__" && !slices.Contains(notPlugins, extension) {
+		// PowerShell's twin of a module is only for Ansible's own connections, which find it themselves.
+		if (index[name] == "" || filepath.Ext(index[name]) == ".ps1") && name != "__init__" && !slices.Contains(notPlugins, extension) {
 			index[name] = path
 		}
 		return nil

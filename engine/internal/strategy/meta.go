@@ -114,7 +114,7 @@ func (b *batch) doMeta(name string, h *hostRun, job *task.Job) error {
 	case "refresh_inventory":
 		return b.refreshInventory()
 	case "reset_connection":
-		return b.ResetConnection(job)
+		return b.ResetConnection(b.ctx, job)
 	case "clear_facts":
 		for _, h := range b.hosts {
 			if err := b.Store.ClearFacts(h.Name); err != nil {

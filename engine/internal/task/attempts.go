@@ -37,7 +37,7 @@ func (a attempts) run(ctx context.Context) (*Result, error) {
 	}
 	for attempt := 1; ; attempt++ {
 		result, err := a.once(ctx)
-		if err != nil || result.Status() == event.Unreachable {
+		if err != nil || result.Status() == event.Unreachable || e.Call.Unjudged {
 			return result, err
 		}
 		if retries > 0 {

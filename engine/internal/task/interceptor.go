@@ -51,8 +51,10 @@ type ModuleCall struct {
 	// Native is nil for a module of a project or a collection.
 	Native *module.Module
 	// File holds that module.
-	File    string
-	invoker *invoker
+	File string
+	// ThroughAnsible is set where Ansible's own connection runs the whole action. There is no Request then.
+	ThroughAnsible func(context.Context) (*value.Dict, error)
+	invoker        *invoker
 }
 
 // Connect leads to the target.
@@ -60,6 +62,9 @@ func (c *ModuleCall) Connect() (action.Connection, error) { return c.invoker.Con
 
 // Send makes the call, and returns the host's answer as it is.
 func (c *ModuleCall) Send(ctx context.Context) (*value.Dict, error) {
+	if c.ThroughAnsible != nil {
+		return c.ThroughAnsible(ctx)
+	}
 	if c.Native == nil {
 		if err := c.invoker.preparePythonModule(c.Request, c.File); err != nil {
 			return nil, err

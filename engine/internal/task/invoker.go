@@ -10,7 +10,6 @@ import (
 	"goplay/engine/internal/catalog"
 	"goplay/internal/base/diag"
 	"goplay/internal/base/event"
-	"goplay/internal/base/names"
 	"goplay/internal/base/value"
 	"goplay/internal/sdk/action"
 	"goplay/internal/sdk/module"
@@ -23,8 +22,23 @@ type invoker struct {
 	moduleErr atomic.Pointer[error]
 }
 
-// invoke runs the task's action, or else its module.
-func (v *invoker) invoke(ctx context.Context) (data *value.Dict, err error) {
+// invoke makes one attempt, over goplay's connection or else over Ansible's.
+func (v *invoker) invoke(ctx context.Context) (*value.Dict, error) {
+	if call := &v.e.Call; call.Async > 0 && call.Check {
+		return value.DictOf("skipped", true, "msg", "check mode and async cannot be used on same task."), nil
+	}
+	if why := v.e.NeedsAnsible(); why != nil {
+		return v.runThroughAnsible(ctx, why)
+	}
+	data, err := v.runAction(ctx)
+	if why := foreign(err); why != nil { // the first call has found that no agent fits the host
+		return v.runThroughAnsible(ctx, why)
+	}
+	return data, err
+}
+
+// runAction runs the task's action, or else its module.
+func (v *invoker) runAction(ctx context.Context) (data *value.Dict, err error) {
 	e := v.e
 	call, native := &e.Call, e.Entry.Action
 	if !e.isOffline() {
@@ -36,8 +50,6 @@ func (v *invoker) invoke(ctx context.Context) (data *value.Dict, err error) {
 		}
 	}
 	switch file := e.Catalog.ActionFile(e.Entry); {
-	case call.Async > 0 && call.Check:
-		return value.DictOf("skipped", true, "msg", "check mode and async cannot be used on same task."), nil
 	case file != "":
 		data, err = v.runPythonAction(ctx, file)
 	case native == nil:
@@ -96,7 +108,7 @@ func (v *invoker) resolve(name string, collections []string) (*catalog.Entry, er
 func (v *invoker) runModule(ctx context.Context, entry *catalog.Entry, name string, args *value.Dict, payload *module.Payload) (*value.Dict, error) {
 	e := v.e
 	call := &ModuleCall{File: v.moduleFile(entry, name), invoker: v}
-	if call.File == "" && entry.Module == nil || entry.ForWindows() {
+	if call.File == "" && entry.Module == nil {
 		return nil, v.unsupported(entry)
 	}
 	if call.File == "" {
@@ -118,14 +130,11 @@ func (v *invoker) runModule(ctx context.Context, entry *catalog.Entry, name stri
 }
 
 func (v *invoker) unsupported(entry *catalog.Entry) error {
-	why := "it is not one of goplay's native modules, and its collection is not installed"
-	switch collection := names.Plugin(entry.Name).Collection(); {
-	case entry.ForWindows():
-		why = "Windows hosts are not supported"
-	case collection != "" && collection != names.Builtin:
-		why += ". Install it with `ansible-galaxy collection install " + collection + "`"
+	err := v.e.Catalog.CheckEntry(&catalog.Entry{Name: entry.Name})
+	if err == nil {
+		err = fmt.Errorf("The module %s was not found in configured module paths", entry.Name)
 	}
-	return &action.AbortError{Cause: diag.Errorf(v.e.Task.Pos, "goplay can't run the module %s: %s", entry.Name, why)}
+	return &action.AbortError{Cause: diag.Errorf(v.e.Task.Pos, "%w", err)}
 }
 
 // NewRequest implements action.Task.

@@ -2,7 +2,9 @@ package task
 
 import (
 	"cmp"
+	"errors"
 
+	"goplay/internal/base/diag"
 	"goplay/internal/base/event"
 	"goplay/internal/base/value"
 	"goplay/internal/sdk/module"
@@ -144,6 +146,9 @@ func (r *Result) visible() *value.Dict {
 			data.Put(name, v)
 		}
 	}
+	if lack := r.lack(); lack != nil {
+		data.Put("msg", lack.Error())
+	}
 	if r.NoLog && r.censorEachItem {
 		items := value.NewList()
 		for _, item := range r.Items {
@@ -152,6 +157,17 @@ func (r *Result) visible() *value.Dict {
 		data.Put("results", items)
 	}
 	return data
+}
+
+// lack returns what goplay can't run here, if no_log would hide that as the cause. It holds none of the task's values.
+func (r *Result) lack() (innermost error) {
+	if !r.NoLog {
+		return nil
+	}
+	for err := r.Cause(); diag.KindOf(err) == diag.Unavailable; err = errors.Unwrap(err) {
+		innermost = err
+	}
+	return innermost
 }
 
 // Diffs returns the event that shows the result's changes, or nil.

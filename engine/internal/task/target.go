@@ -136,6 +136,20 @@ func (t *Target) Connect() (action.Connection, error) {
 	return c, nil
 }
 
+// connectWithoutBecome leads to the target as the user who logs in.
+func (t *Target) connectWithoutBecome() (action.Connection, error) {
+	keywords, err := connectionKeywords(t.e.keywordsFor(ForControl))
+	if err != nil {
+		return nil, err
+	}
+	return t.e.Connections.For(t.Name(), keywords, func(name string) (value.Value, bool, error) {
+		if name == "ansible_become" {
+			return false, true, nil
+		}
+		return t.Variable(name)
+	})
+}
+
 func connectionKeywords(k Keywords) (connection.Keywords, error) {
 	keywords := connection.Keywords{
 		Connection: k.Text(playbook.Connection), RemoteUser: k.Text(playbook.RemoteUser), Port: k.Int(playbook.Port, 0),

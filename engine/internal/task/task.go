@@ -135,13 +135,16 @@ func (r *Runner) Warm(job *Job) {
 }
 
 // ResetConnection drops the connection that the job would use.
-func (r *Runner) ResetConnection(job *Job) error {
+func (r *Runner) ResetConnection(ctx context.Context, job *Job) error {
 	defer job.startSession().End()
 	e := r.begin(job, job.Scope)
 	if err := e.Target.Delegate(); err != nil {
 		return err
 	}
 	c, err := e.Target.Connect()
+	if foreign(err) != nil {
+		return e.invoker.resetThroughAnsible(ctx)
+	}
 	if err == nil {
 		c.Reset()
 	}

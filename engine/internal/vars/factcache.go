@@ -1,11 +1,6 @@
 package vars
 
 import (
-	"fmt"
-	"maps"
-	"slices"
-	"strings"
-
 	"goplay/internal/base/names"
 	"goplay/internal/base/value"
 	"goplay/internal/format/settings"
@@ -28,12 +23,19 @@ type CacheOptions struct {
 	// Keys opens the secrets among the facts.
 	Keys *vault.Keyring
 	Warn func(string)
+	// Plugin gives the cache that is written in Python, if the name is a project's own or goplay has no such cache.
+	Plugin func(name string, native bool) FactCache
 }
 
 // factCaches opens each kind of cache, by the name that the setting fact_caching gives.
 var factCaches = map[string]func(CacheOptions) (FactCache, error){
 	"memory":   func(CacheOptions) (FactCache, error) { return NoFactCache{}, nil },
 	"jsonfile": openJSONFiles,
+}
+
+// IsNativeCache reports whether goplay has a fact cache of that name.
+func IsNativeCache(name string) bool {
+	return name == "" || factCaches[names.Plugin(name).Within()] != nil
 }
 
 // OpenFactCache returns the cache that the settings ask for. It changes nothing.
@@ -43,9 +45,8 @@ func OpenFactCache(options CacheOptions) (FactCache, error) {
 		return NoFactCache{}, nil
 	}
 	open := factCaches[names.Plugin(name).Within()]
-	if open == nil {
-		known := strings.Join(slices.Sorted(maps.Keys(factCaches)), " and ")
-		return nil, fmt.Errorf("goplay does not support the fact cache '%s'; it has %s", name, known)
+	if plugin := options.Plugin(name, open != nil); plugin != nil {
+		return plugin, nil
 	}
 	return open(options)
 }

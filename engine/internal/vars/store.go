@@ -85,6 +85,9 @@ func (s *Store) groups() *value.Dict {
 	return s.Inventory.Groups()
 }
 
+// HostVars returns `hostvars`.
+func (s *Store) HostVars() value.Mapping { return s.hostvars }
+
 func (s *Store) slot(host string) *atomic.Pointer[hostState] {
 	s.mu.RLock()
 	slot := s.hosts[host]

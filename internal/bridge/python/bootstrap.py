@@ -31,4 +31,4 @@ if library and not (found and found.origin and os.path.samefile(os.path.dirname(
     sys.path.insert(0, library)  # plugins get the Ansible whose release goplay follows
 requests = os.fdopen(3, "rb")
 sys.meta_path.insert(0, Sources(json.loads(requests.readline())))
-importlib.import_module("goplay_bridge.worker").serve(requests, os.fdopen(4, "wb"))
+importlib.import_module("goplay_bridge.worker").start(requests)

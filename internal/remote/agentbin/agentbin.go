@@ -64,7 +64,7 @@ func isWord(text string) bool {
 // For returns the program for a host, given what `uname -s` and `uname -m` say there.
 func For(system, machine string) (*Program, error) {
 	if system != "Linux" {
-		return nil, fmt.Errorf("this host runs %q, and goplay runs modules only on Linux; only `raw` works here", system)
+		return nil, fmt.Errorf("this host runs %q, and goplay's own modules run only on Linux", system)
 	}
 	arch := goArch(machine)
 	for _, program := range All() {

@@ -151,7 +151,7 @@ func (l *launch) install(host []string) (words string, ok bool, err error) {
 	}
 	program, err := agentbin.For(host[0], host[1])
 	if err != nil {
-		return "", false, err
+		return "", false, l.machine.pool.agentless.add(l.machine.destination, host[0]+" "+host[1], err)
 	}
 	gzipped, load := len(host) > 2 && !l.link.Fast, program.Plain
 	if gzipped {

@@ -62,6 +62,7 @@ type Pool struct {
 	closing            sync.WaitGroup
 	process            ownProcess
 	changes            changeLog
+	agentless          agentless
 
 	mu       sync.Mutex
 	machines map[Destination]*machine
@@ -103,6 +104,9 @@ func (p *Pool) For(inventoryName string, keywords Keywords, variable Variables) 
 	target := &Target{Name: inventoryName, Keywords: keywords, Variable: variable, Settings: p.options.Settings}
 	destination, err := p.resolveDestination(target)
 	if err != nil {
+		return nil, reported(err)
+	}
+	if err := cmp.Or(p.checkShell(target), p.agentless.check(destination)); err != nil {
 		return nil, reported(err)
 	}
 	as, err := p.resolveRole(target, destination)

@@ -13,6 +13,22 @@ type Source interface {
 	BecomeMethod(name names.Plugin) BecomeMethod
 }
 
+// ProjectPlugins is a Source that supplies nothing, and hides those of goplay's own that a project has replaced.
+type ProjectPlugins func(kind, name string) bool
+
+// Connection implements Source.
+func (ProjectPlugins) Connection(names.Plugin) Provider { return nil }
+
+// BecomeMethod implements Source.
+func (ProjectPlugins) BecomeMethod(names.Plugin) BecomeMethod { return nil }
+
+func (p Providers) overridden(kind, name string) bool {
+	return slices.ContainsFunc(p, func(source Source) bool {
+		has, ok := source.(ProjectPlugins)
+		return ok && has(kind, name)
+	})
+}
+
 // Providers finds connections and become methods: in its sources in turn, and then among goplay's own.
 type Providers []Source
 
@@ -24,14 +40,11 @@ func (p Providers) Connection(name string) (Provider, error) {
 			return provider, nil
 		}
 	}
-	if provider := find(nativeConnections, plugin); provider != nil {
+	if provider := find(nativeConnections, plugin); provider != nil && !p.overridden("connection", name) {
 		return provider, nil
 	}
-	if slices.Contains(foreignConnections, plugin.Short()) {
-		return nil, fmt.Errorf("the connection plugin '%s' is for Windows hosts or network devices, and goplay manages only Linux hosts", name)
-	}
-	return nil, fmt.Errorf("the connection plugin '%s' was not found; goplay has ssh, local, docker, podman, kubectl and chroot, "+
-		"and can't run connection plugins written in Python", name)
+	reason := fmt.Sprintf("the connection plugin '%s' was not found among goplay's own, which are ssh, local, docker, podman, kubectl and chroot", name)
+	return nil, &ForeignError{Kind: "connection", Name: name, Reason: reason}
 }
 
 // BecomeMethod finds a become plugin. The error says why there is none.
@@ -42,10 +55,11 @@ func (p Providers) BecomeMethod(name string) (BecomeMethod, error) {
 			return method, nil
 		}
 	}
-	if method := find(nativeBecomeMethods, plugin); method != nil {
+	if method := find(nativeBecomeMethods, plugin); method != nil && !p.overridden("become", name) {
 		return method, nil
 	}
-	return nil, fmt.Errorf("Invalid become method specified, could not find matching plugin: '%s'. goplay has sudo, su and doas.", name)
+	reason := fmt.Sprintf("Invalid become method specified, could not find matching plugin: '%s'. goplay has sudo, su and doas", name)
+	return nil, &ForeignError{Kind: "become", Name: name, Reason: reason}
 }
 
 // row is a plugin of goplay's own. homes are the collections that have provided it, besides Ansible's own.
@@ -68,9 +82,6 @@ var nativeConnections = []row[Provider]{
 	{name: "kubectl", homes: []string{"kubernetes.core", "community.kubernetes", communityGeneral}, plugin: resolveKubectl},
 	{name: "chroot", homes: []string{communityGeneral}, plugin: resolveChroot},
 }
-
-// foreignConnections lead to what is not Linux.
-var foreignConnections = []string{"winrm", "psrp", "network_cli", "netconf", "httpapi", "grpc"}
 
 var nativeBecomeMethods = []row[BecomeMethod]{
 	{name: "sudo", plugin: sudo{}},

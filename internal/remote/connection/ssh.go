@@ -28,7 +28,7 @@ type sshRoute struct {
 }
 
 func resolveSSH(t *Target) (Destination, error) {
-	o, s := t.options(), t.settings()
+	s := t.settings()
 	s.Refuse("ssh.private_key", "ssh.password_mechanism")
 	d := Destination{
 		Kind: kindSSH, UserShell: true,
@@ -50,10 +50,7 @@ func resolveSSH(t *Target) (Destination, error) {
 		checksHostKey:  s.Bool("ssh.host_key_checking"),
 		terminal:       s.Bool("ssh.use_tty"),
 	}
-	if shell := o.text("sh", "ansible_shell_type"); shell == "powershell" || shell == "cmd" {
-		o.fail(errors.New("ansible_shell_type says that this is a Windows host, and goplay manages only Linux hosts"))
-	}
-	return d, cmp.Or(s.Err(), o.err)
+	return d, s.Err()
 }
 
 // resolveParamiko serves Ansible's other SSH client, which has options of its own and reads no ssh_config.

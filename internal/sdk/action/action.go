@@ -53,6 +53,8 @@ type Call struct {
 	Settings           *settings.Settings
 	// AlwaysShow and NeverShow are for the action to set; see event.Outcome.
 	AlwaysShow, NeverShow bool
+	// Unjudged is for the action to set: neither changed_when, failed_when nor `until` applies to its result.
+	Unjudged bool
 	// Blame is for the action to set: the fault in the user's input behind a failed result that has no `msg`.
 	Blame error
 	// Cluster is set in a plan, along with Check.

@@ -53,7 +53,9 @@ func (s *Session) end() {
 
 // Assign keeps variables that a plugin has set, until the next item.
 func (s *Session) Assign(variables *value.Dict) {
-	s.assigned.Store(s.Assigned().Copy().Update(variables))
+	if s != nil {
+		s.assigned.Store(s.Assigned().Copy().Update(variables))
+	}
 }
 
 // Assigned returns those variables. It is nil if there are none, or there is no session.

@@ -56,8 +56,8 @@ func awaitPing(ctx context.Context, call *action.Call, args module.Args) error {
 		// A connection from before a restart proves nothing about a new login.
 		connection.Reset()
 		failure := ping(ctx, call)
-		if failure == nil {
-			return nil
+		if failure == nil || diag.KindOf(failure) == diag.NeedsAnsible {
+			return failure
 		}
 		// Ansible's own slowness keeps `sleep: 0` from spinning.
 		if err := clock.Sleep(ctx, max(seconds("sleep"), 100*time.Millisecond)); err != nil {

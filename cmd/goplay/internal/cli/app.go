@@ -58,7 +58,7 @@ func appOf(cmd *cobra.Command) *app {
 // newApp loads the settings, and opens the console. Main closes it.
 func newApp(cmd *cobra.Command) (*app, error) {
 	a := appOf(cmd)
-	a.ctx = cmd.Context()
+	a.ctx, a.flags = cmd.Context(), cmd.Flags()
 	if err := a.loadSettings(); err != nil {
 		return nil, err
 	}

@@ -17,11 +17,11 @@ func (a *app) loadInventory(vaults *vaultFlags, extraVars []string) (*datafile.L
 	keyring := a.keyring
 	loader := datafile.NewLoader(keyring, a.console.WarnAt)
 	loader.RefuseDuplicateKeys, loader.IgnoreDuplicateKeys = s.DuplicateDictKey == "error", s.DuplicateDictKey == "ignore"
-	cachedFacts, err := engine.CachedFacts(s, keyring, a.console.Warn)
+	a.openBridge(loader)
+	cachedFacts, err := engine.CachedFacts(s, keyring, a.bridge, a.console.Warn)
 	if err != nil {
 		return nil, nil, err
 	}
-	a.openBridge(loader)
 	hosts, err := inventory.Load(inventory.Options{
 		Settings: s, Loader: loader, Warn: a.console.Warn, Verbose: a.console.Verbose, Plugins: a.bridge,
 		Templates:   templating.New(templating.Options{Settings: s, Loader: loader, Warn: a.console.Warning, Plugins: engine.TemplatePlugins(a.bridge)}),

@@ -5,6 +5,8 @@ import (
 	"os"
 	"strconv"
 
+	"github.com/spf13/pflag"
+
 	"goplay/internal/bridge"
 	"goplay/internal/format/datafile"
 	"goplay/internal/format/settings"
@@ -15,7 +17,9 @@ const defaultPluginTimeout = "600"
 
 // plugins is the app's share of the Python bridge.
 type plugins struct {
-	nativeOnly, flushCache bool
+	nativeOnly bool
+	// flags are the running command's.
+	flags *pflag.FlagSet
 	// playbookDirs are known before the inventory is read, since its plugins may lie beside a playbook.
 	playbookDirs []string
 	bridge       *bridge.Bridge
@@ -32,7 +36,7 @@ func (p *plugins) configureBridge(s *settings.Settings) (err error) {
 
 func (a *app) openBridge(loader *datafile.Loader) {
 	a.bridge = bridge.New(a.ctx, bridge.Options{
-		Settings: a.settings, Loader: loader, FlushCache: a.flushCache,
+		Settings: a.settings, Loader: loader, CommandLine: a.ansibleCommandLine,
 		Warn: a.console.Warn, Verbose: a.console.Verbose, Print: a.console.Relay,
 	})
 	a.files = append(a.files, a.bridge)

@@ -20,15 +20,15 @@ func (f *taskFlags) engineOptions(a *app, selection output.Selection, extra ...e
 		LoginPrompt: a.promptForLogin,
 	}
 	var err error
-	a.flushCache = f.flushCache
 	options.Loader, options.Inventory, err = a.loadInventory(&f.vault, f.extraVars)
 	if err != nil {
 		return options, err
 	}
 	options.Bridge, a.callbacks = a.bridge, a.bridge.Callbacks()
+	options.Callbacks = a.callbacks
 	selection.Elsewhere = a.callbacks.Enable
 	options.Subscribers, err = f.outputs.open(a, selection)
-	options.Subscribers = append(append(options.Subscribers, a.callbacks), extra...)
+	options.Subscribers = append(options.Subscribers, extra...)
 	return options, err
 }
 

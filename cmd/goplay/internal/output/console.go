@@ -83,8 +83,19 @@ func terminalWidth(w io.Writer) (width int, isTerminal bool) {
 // Print writes a line to standard output.
 func (c *Console) Print(text string) { c.print(plain, text) }
 
-// Relay prints what a plugin printed, on the same stream.
-func (c *Console) Relay(stderr bool, text string) { c.printTo(stderr, plain, text) }
+// Relay prints what a plugin printed, as it is and on the same stream. Ansible's Display has logged it, if it was meant to be.
+func (c *Console) Relay(stderr bool, text string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.status.erase(c.stdout)
+	if stderr {
+		_ = c.stdout.Flush()
+		_, _ = io.WriteString(c.stderr, c.paint(stderr, plain, text))
+	} else {
+		_, _ = c.stdout.WriteString(c.paint(stderr, plain, text))
+	}
+	c.flushSoon()
+}
 
 // Verbose prints a line at that verbosity or above.
 func (c *Console) Verbose(level int, text string) {

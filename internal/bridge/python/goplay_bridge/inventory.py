@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Mapping
+import functools
 from typing import Any
 
-from . import marks, project, wire
+from . import changes, hosts, project, wire
 
 SOURCE_VARIABLES = ("inventory_file", "inventory_dir")
+sources_read: set[str] = set()
 
 
 def find(kind: str, name: str) -> Any:
@@ -19,42 +19,19 @@ def find(kind: str, name: str) -> Any:
     return plugin
 
 
-def with_trust(v: Any) -> Any:
-    """Marks the templates that Ansible would evaluate later, because goplay evaluates only marked text."""
-    if isinstance(v, Mapping):
-        return {key: with_trust(item) for key, item in v.items()}
-    if isinstance(v, list):
-        return [with_trust(item) for item in v]
-    if not isinstance(v, str) or not re.search(r"\{[{%#]", v):
-        return v
-    trusted = project.ansible("template").is_trusted_as_template(v) if marks.trust_marker() else not hasattr(v, "__UNSAFE__")
-    return wire.Template(v) if trusted else v
-
-
-def fill(data: Any, listing: dict[str, Any]) -> None:
-    for host, variables in listing.pop("_meta")["hostvars"].items():
-        data.add_host(host)
-        data.hosts[host].vars.update(variables)
-    for name in listing:
-        data.add_group(name)
-    for name, group in listing.items():
-        data.groups[name].vars.update(group["vars"])
-        for child in group["children"]:
-            data.groups[name].add_child_group(data.groups[child])
-        for host in group["hosts"]:
-            data.add_host(host, name)
-
-
 def read_source(name: str, source: str, earlier: dict[str, Any]) -> Any:
     plugin = find("inventory", name)
     if not plugin.verify_file(source):
         return None
     data = project.ansible("inventory.data").InventoryData()
-    fill(data, earlier)
+    hosts.fill(data, earlier)
     before = {host.name: dict(host.vars) for host in data.hosts.values()}
     data.current_source = source
-    plugin.parse(data, project.data_loader(), source, cache=not project.settings["flags"]["flush_cache"])
-    if getattr(plugin, "_cache", None):
+    # `meta: refresh_inventory` passes over the plugin's cache.
+    use_cache = not project.settings["flags"].get("flush_cache") and source not in sources_read
+    plugin.parse(data, project.data_loader(), source, cache=use_cache)
+    sources_read.add(source)
+    if getattr(plugin, "_cache", None) is not None and hasattr(plugin._cache, "update_cache_if_changed"):
         plugin.update_cache_if_changed()
 
     def added(host: Any) -> Any:
@@ -63,16 +40,47 @@ def read_source(name: str, source: str, earlier: dict[str, Any]) -> Any:
 
     listing: dict[str, Any] = {"_meta": {"hostvars": {host.name: added(host) for host in data.hosts.values()}}}
     for group in data.groups.values():
-        hosts = [host.name for host in group.hosts]
+        members = [host.name for host in group.hosts]
         if group.name == "all":  # a host that is in no group must still be listed
-            hosts = [host.name for host in data.hosts.values() if not host.groups or host.name in hosts]
-        listing[group.name] = {"hosts": hosts, "vars": group.vars, "children": [g.name for g in group.child_groups]}
-    return with_trust(listing)
+            members = [host.name for host in data.hosts.values() if not host.groups or host.name in members]
+        variables = {**group.vars, "ansible_group_priority": group.priority}
+        listing[group.name] = {"hosts": members, "vars": variables, "children": [g.name for g in group.child_groups]}
+    return project.with_trust(listing)
 
 
-def variables_of(name: str, folder: str, entity: str, is_host: bool) -> Any:
+def stage_of(name: str, enabled: bool) -> str:
+    """Gives the vars plugin's own word on when it runs, "" if it has none, or "never"."""
     plugin = find("vars", name)
-    owner = project.ansible("inventory.host").Host(entity) if is_host else project.ansible("inventory.group").Group(entity)
-    if not hasattr(plugin, "get_vars"):  # the oldest interface
-        return with_trust(plugin.get_host_vars(entity) if is_host else plugin.get_group_vars(entity))
-    return with_trust(plugin.get_vars(project.data_loader(), folder, [owner]))
+    asks = [getattr(plugin, mark) for mark in ("REQUIRES_ENABLED", "REQUIRES_WHITELIST") if hasattr(plugin, mark)]
+    if asks and type(plugin).__module__.startswith("ansible_collections."):
+        wire.send("warn", f"REQUIRES_ENABLED is not supported in the vars plugin {name}: one in a collection always needs enabling")
+    if asks and asks[0] and not enabled:
+        return "never"
+    try:
+        return str(plugin.get_option("stage") or "")
+    except (AttributeError, KeyError):
+        return ""
+
+
+@functools.lru_cache(maxsize=None)
+def mirror() -> hosts.Mirror:
+    def refuse(changed: dict[str, Any]) -> None:
+        raise changes.Refused("changes the hosts or groups that it is given")
+
+    return hosts.Mirror(refuse)
+
+
+def variables_of(name: str, folder: str, owners: list[str], are_hosts: bool, revision: str) -> Any:
+    plugin = find("vars", name)
+    mirror().update(revision)
+    entities = [mirror().host(owner) if are_hosts else mirror().data.groups[owner] for owner in owners]
+    try:
+        if hasattr(plugin, "get_vars"):
+            variables = plugin.get_vars(project.data_loader(), folder, entities)
+        else:  # the oldest interface
+            read = plugin.get_host_vars if are_hosts else plugin.get_group_vars
+            variables = {key: item for owner in owners for key, item in read(owner).items()}
+        mirror().settle()
+    except wire.Lacking as lack:
+        raise wire.Lacking(f"the vars plugin {name} {lack}") from None
+    return project.with_trust(variables)

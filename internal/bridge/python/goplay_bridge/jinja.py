@@ -6,11 +6,15 @@ import functools
 import importlib.util
 import re
 import sys
+import types
 import zlib
 from pathlib import Path
 from typing import Any
 
-from . import project, wire
+from . import project, wire, worker
+
+# A lookup's file is loaded here before any task, to load what it imports. Ansible loads it afresh in each task.
+loaded_early: dict[str, tuple[types.CodeType, dict[str, Any]]] = {}
 
 
 @functools.lru_cache(maxsize=None)
@@ -22,6 +26,7 @@ def functions_in(kind: str, file: str) -> Any:
     spec: Any = importlib.util.spec_from_file_location(name, file)
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
+    project.share(kind, file, module)
     plugin = getattr(module, kind.title() + "Module", None)
     return getattr(plugin(), kind + "s")() if plugin else {}
 
@@ -36,24 +41,49 @@ def function(kind: str, name: str, file: str) -> Any:
     return getattr(project.templar(project.data_loader(), {}).environment, kind + "s").get(name)
 
 
-def exists(kind: str, name: str, file: str) -> bool:
-    """Loads a plugin from a project's file or, with no file, from wherever Ansible finds it."""
+def exists(kind: str, name: str) -> bool:
+    """Loads a plugin from wherever Ansible finds it."""
     if kind == "lookup":
         return bool(project.loader(kind).has_plugin(name))
     try:
-        return function(kind, name, file) is not None
+        return function(kind, name, "") is not None
     except KeyError:
-        if file:
-            raise
         return False
+
+
+def prepare_function(kind: str, name: str, file: str) -> None:
+    if wanted_first(function(kind, name, file)):
+        project.warm_templates()
+
+
+def names_in(kind: str, file: str) -> list[str]:
+    return list(functions_in(kind, file))
+
+
+def prepare_lookup(name: str) -> None:
+    """Does once what each task's process would do again."""
+    project.warm_templates()
+    try:
+        plugin = project.loader("lookup").get(name, class_only=True)
+        module = sys.modules[plugin.__module__]
+        if not plugin._original_path.startswith(project.ansible("plugins").__path__[0]):
+            code = compile(Path(plugin._original_path).read_bytes(), plugin._original_path, "exec", dont_inherit=True)
+            loaded_early[name] = code, vars(module)
+    except Exception:  # the task meets it again, and reports it
+        pass
+
+
+def wanted_first(run: Any) -> str | None:
+    marks = getattr(run, "__dict__", {})
+    wanted: str | None = getattr(marks.get("jinja_pass_arg"), "name", None)
+    for old, new in (("contextfilter", "context"), ("evalcontextfilter", "eval_context"), ("environmentfilter", "environment")):
+        wanted = new if marks.get(old) else wanted
+    return wanted
 
 
 def leading_argument(run: Any, variables: Any) -> list[Any]:
     """Gives Jinja's context or environment to a function that asks for one."""
-    marks = getattr(run, "__dict__", {})
-    wanted = getattr(marks.get("jinja_pass_arg"), "name", None)
-    for old, new in (("contextfilter", "context"), ("evalcontextfilter", "eval_context"), ("environmentfilter", "environment")):
-        wanted = new if marks.get(old) else wanted
+    wanted = wanted_first(run)
     if not wanted:
         return []
     environment = project.templar(project.data_loader(), variables).environment
@@ -71,8 +101,17 @@ def apply(kind: str, name: str, file: str, args: list[Any], keywords: dict[str, 
 
 
 def look_up(name: str, terms: list[Any], keywords: dict[str, Any], variables: Any) -> Any:
+    if worker.in_task() and name in loaded_early:
+        exec(*loaded_early.pop(name))
     files = project.data_loader()
     plugin = project.loader("lookup").get(name, loader=files, templar=project.templar(files, variables))
     if plugin is None:
         wire.fail(f"lookup plugin ({name}) not found")
-    return plugin.run(terms, variables=variables, **keywords)
+    try:
+        found = plugin.run(terms, variables=variables, **keywords)
+        found = list(found) if isinstance(found, types.GeneratorType) else found
+    finally:
+        files.cleanup_all_tmp_files()
+    if variables.assigned:
+        wire.ask("assign", variables.handle, project.with_trust(variables.assigned))
+    return found

@@ -41,7 +41,13 @@ def unsafe(text: str) -> Any:
 
 def trusted(text: str) -> Any:
     mark = trust_marker()
-    return mark(text) if mark else text
+    return mark(text) if mark else from_yaml("AnsibleUnicode", text)
+
+
+def from_yaml(kind: str, v: Any) -> Any:
+    """Before 2.19 what was read from YAML has types of its own, which plugins test for."""
+    objects = None if trust_marker() else sys.modules.get("ansible.parsing.yaml.objects")
+    return getattr(objects, kind)(v) if objects else v
 
 
 class OpenVault:
@@ -52,6 +58,28 @@ class OpenVault:
 
     def decrypt(self, *args: object, **keywords: object) -> bytes:
         return self.text.encode(errors="surrogateescape")
+
+
+class ShutVault:
+    """Stands in for the passwords of one secret that goplay could not open."""
+
+    def __init__(self, reason: str) -> None:
+        self.reason = reason
+
+    def decrypt(self, *args: object, **keywords: object) -> NoReturn:
+        raise sys.modules["ansible.errors"].AnsibleError(self.reason)
+
+
+def sealed(envelope: str, reason: str) -> Any:
+    """Gives a secret that fails only when it is used."""
+    if secret_tag():
+        return sys.modules["ansible.parsing.vault"].EncryptedString(ciphertext=envelope)
+    objects = sys.modules.get("ansible.parsing.yaml.objects")
+    if not objects:
+        return undefined(reason)
+    wrapped = objects.AnsibleVaultEncryptedUnicode(envelope.encode())
+    wrapped.vault = ShutVault(reason)
+    return wrapped
 
 
 def secret_tag() -> Any:
