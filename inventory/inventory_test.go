@@ -33,8 +33,12 @@ func mustLoad(t testing.TB, options Options) *Inventory {
 }
 
 func TestINIAsWindowsSavesIt(t *testing.T) {
-	clean := mustLoad(t, optionsFor(t, "hosts", sample)).graph.listing()
-	saved := mustLoad(t, optionsFor(t, "hosts", "\ufeff"+strings.ReplaceAll(sample, "\n", "\r\n"))).graph.listing()
+	options := optionsFor(t, "hosts", sample)
+	clean := mustLoad(t, options).Listing()
+	if err := os.WriteFile(options.Settings.Inventory[0], []byte("\ufeff"+strings.ReplaceAll(sample, "\n", "\r\n")), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	saved := mustLoad(t, options).Listing()
 	if !value.Equal(clean, saved) || clean.Dict("_meta").Dict("hostvars").Len() != 5 {
 		t.Errorf("got %s\nand %s", value.Repr(saved), value.Repr(clean))
 	}

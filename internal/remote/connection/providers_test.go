@@ -64,7 +64,7 @@ func TestANativePluginAnswersOnlyInItsOwnCollections(t *testing.T) {
 	var native connection.Providers
 	for name, refusal := range map[string]string{
 		"ssh": "", "ansible.builtin.local": "", "ansible.legacy.ssh": "", "community.docker.docker": "", "kubernetes.core.kubectl": "",
-		"acme.tools.docker": "was not found", "community.docker.ssh": "was not found", "ansible.netcommon.netconf": "only Linux",
+		"acme.tools.docker": "was not found", "community.docker.ssh": "was not found", "ansible.netcommon.netconf": "was not found",
 	} {
 		_, err := native.Connection(name)
 		if (err == nil) != (refusal == "") || err != nil && !strings.Contains(err.Error(), refusal) {

@@ -17,16 +17,21 @@ from . import project, wire, worker
 loaded_early: dict[str, tuple[types.CodeType, dict[str, Any]]] = {}
 
 
-@functools.lru_cache(maxsize=None)
-def functions_in(kind: str, file: str) -> Any:
+def load(kind: str, file: str) -> Any:
     """Loads a project's own file without Ansible's loader, which may not be installed."""
-    if re.search(rb"^\s*(from|import)\s+ansible", Path(file).read_bytes(), re.MULTILINE):
+    if re.search(rb"^\s*(from|import)\s+ansible", Path(file).read_bytes(), re.MULTILINE) and importlib.util.find_spec("ansible"):
         project.start_ansible()
     name = f"ansible.plugins.{kind}.{zlib.crc32(file.encode())}_{Path(file).stem}"
     spec: Any = importlib.util.spec_from_file_location(name, file)
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     project.share(kind, file, module)
+    return module
+
+
+@functools.lru_cache(maxsize=None)
+def functions_in(kind: str, file: str) -> Any:
+    module = project.loaded_by_ansible(kind, file) or load(kind, file)
     plugin = getattr(module, kind.title() + "Module", None)
     return getattr(plugin(), kind + "s")() if plugin else {}
 

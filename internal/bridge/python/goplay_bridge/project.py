@@ -35,6 +35,10 @@ def share(kind: str, file: str, module: Any) -> None:
         add_folders()
 
 
+def loaded_by_ansible(kind: str, file: str) -> Any:
+    return loader(kind)._module_cache.get(os.path.realpath(file)) if start_ansible.cache_info().currsize else None
+
+
 def ansible(module: str) -> Any:
     start_ansible()
     return importlib.import_module("ansible." + module)
