@@ -94,6 +94,12 @@ conform-playbooks: build
 conform-calls: quick
 	$(with_goplay) $(with_ansible) $(GO) test -count=1 -timeout 180m -tags conform -v ./internal/testkit/modgen/compare -run 'TestDrawnCalls/$(CASE)' $(TESTFLAGS)
 
+# plans holds SEEDS generated playbooks to what a plan promises. `make e2e` runs the first thirty.
+SEEDS ?= 1000
+.PHONY: plans
+plans: quick
+	$(with_goplay) $(GO) test -count=1 -timeout 120m -tags e2e -v ./internal/testkit/plangen -seeds $(SEEDS) $(TESTFLAGS)
+
 .PHONY: bench
 bench: quick
 	$(with_goplay) GOPLAY_TEST_ANSIBLE='$(ANSIBLE)' $(GO) test -tags bench ./internal/testkit/bench -run '^$$' -bench '$(or $(CASE),.)' -benchtime 1x

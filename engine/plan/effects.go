@@ -42,7 +42,7 @@ func (m *machine) changes(style diffStyle) (changes, undone []Change) {
 		if differs {
 			changes = append(changes, Change{Effect: effect, Hosts: file.hosts})
 		} else if file.altered {
-			undone = append(undone, Change{Effect: Effect{Kind: "path", Name: name, Action: "change"}, Hosts: file.hosts})
+			undone = append(undone, Change{Effect: Effect{Kind: "path", Name: name, Action: "change", Backup: file.backedUp}, Hosts: file.hosts})
 		}
 	}
 	for kind, file := range map[string]string{"user": overlay.PasswdFile, "group": overlay.GroupFile} {

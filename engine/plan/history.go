@@ -87,7 +87,9 @@ func (h *history) record(state *overlay.State, reply *overlay.Reply, by author) 
 		}
 	}
 	for _, action := range reply.Actions {
-		h.once = append(h.once, actionChange(action, by))
+		change := actionChange(action, by)
+		change.Backup = reply.Backup
+		h.once = append(h.once, change)
 		intents = append(intents, actionIntent(action, by))
 	}
 	return intents

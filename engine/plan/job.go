@@ -52,6 +52,8 @@ type item struct {
 	returnsSecret bool
 	// sendsAsIs says that its module is really run, and simulated that an overlay has seen its arguments.
 	sendsAsIs, simulated bool
+	// reportsChange says that a module has, against the overlay.
+	reportsChange bool
 	// intents are its changes, and mayDoMore says that the run may add to them.
 	intents   []intent
 	mayDoMore bool

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"slices"
 	"strings"
 
 	"goplay/engine/internal/playbook"
@@ -39,6 +40,8 @@ type Outcome struct {
 	// Assumes is what a decided outcome rests on. ByChance says that the run may find it otherwise with no change at all.
 	Assumes  string `json:"assumes,omitempty"`
 	ByChance bool   `json:"-"`
+	// Unexplained says that its module would report a change, of which the overlay shows nothing.
+	Unexplained bool `json:"-"`
 }
 
 // outcome sums up the job's items.
@@ -78,6 +81,7 @@ func (j *job) outcome(result *task.Result) Outcome {
 	}
 	if undecided == nil && !wouldRun {
 		outcome.Assumes = j.assumes()
+		outcome.Unexplained = outcome.Status == Changed && slices.ContainsFunc(j.items, func(it *item) bool { return it.reportsChange && it.intents == nil })
 		outcome.ByChance = j.has(origin.Chance) && outcome.Status != Changed && !isInert(j.Task)
 	}
 	return outcome

@@ -101,6 +101,7 @@ func (j *job) take(answer *previewed) {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
 	j.item.simulated = true
+	j.item.reportsChange = j.item.reportsChange || answer.data.True("changed") && !j.item.Call.Check
 	j.item.partial = j.item.partial || answer.Partial
 	j.item.mayChange = j.item.mayChange || answer.RefreshesIndex
 	j.item.mayDoMore = j.item.mayDoMore || answer.MayDoMore

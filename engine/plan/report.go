@@ -133,8 +133,8 @@ type Summary struct {
 	// Destructive counts those of both that take something away.
 	Destructive int            `json:"destructive"`
 	Tasks       map[Status]int `json:"tasks"`
-	// ByChance counts the outcomes that rest on the time or a random value.
-	ByChance int `json:"by_chance,omitempty"`
+	// Unsure counts the outcomes that rest on the time or a random value, or report a change that doesn't show.
+	Unsure int `json:"unsure,omitempty"`
 	// CommandsRun counts the commands and requests that were really run.
 	CommandsRun int      `json:"commands_run"`
 	Stopped     []Stop   `json:"stopped,omitempty"`
@@ -165,8 +165,8 @@ func (r *Report) count() {
 			hosts[host] = true
 			s.Tasks[outcome.Status]++
 			s.CommandsRun += len(outcome.Commands)
-			if outcome.ByChance {
-				s.ByChance++
+			if outcome.ByChance || outcome.Unexplained {
+				s.Unsure++
 			}
 		}
 	}
@@ -184,7 +184,7 @@ func (r *Report) ExitCode() int {
 	switch s := r.Summary; {
 	case len(r.Changes)+len(r.Undone) > 0:
 		return ExitChanges
-	case s.Tasks[Undecided]+s.Tasks[WouldRun]+s.ByChance+len(s.Stopped) > 0:
+	case s.Tasks[Undecided]+s.Tasks[WouldRun]+s.Unsure+len(s.Stopped) > 0:
 		return ExitUnknown
 	}
 	return 0

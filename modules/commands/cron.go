@@ -128,6 +128,7 @@ func previewCron(call *module.Call, table *crontab, before string) {
 	}
 	info, err := call.Host.Stat(table.file)
 	setting.Private = err != nil || info.Perm&0o004 == 0
+	setting.AnyUser = table.file == "" && len(table.command) == 1
 	host.Preview(call.Host, setting)
 }
 

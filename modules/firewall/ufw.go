@@ -3,6 +3,7 @@ package firewall
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -199,7 +200,22 @@ func (u *ufwTask) setRule(verdict string) (bool, error) {
 	trial, err := u.ask(append([]string{"--dry-run"}, words...)...)
 	differs, wanted := u.trialDiffers(trial), !args.Bool("delete")
 	rule := slices.DeleteFunc(words, func(word string) bool { return word == "delete" })
-	host.Preview(u.Host, host.RuleSetting("", shlex.Join(rule), wanted != differs, wanted))
+	exists := !differs
+	if !wanted { // ufw says that it has updated its rules even if it had none to delete
+		after := tuplesIn(trial)
+		exists = differs && slices.ContainsFunc(u.rules, func(tuple string) bool { return !slices.Contains(after, tuple) })
+		if !args.Given("state") && !args.Given("default") && !args.Given("logging") {
+			host.Preview(u.Host, host.Forecast{Changes: exists})
+		}
+	}
+	setting := host.RuleSetting("", shlex.Join(rule), exists, wanted)
+	// A rule takes the place of one for the same traffic, whatever that does with it.
+	setting.Rule = fmt.Sprint(args.Bool("route"))
+	for _, param := range []string{"interface", "interface_in", "interface_out", "from_ip", "from_port", "to_ip", "to_port", "proto", "name"} {
+		setting.Rule += " " + args.String(param)
+	}
+	setting.Rule += " " + cmp.Or(args.String("direction"), "in")
+	host.Preview(u.Host, setting)
 	return differs, err
 }
 

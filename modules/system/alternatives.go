@@ -20,8 +20,10 @@ func alternativesModule() *module.Module {
 	return &module.Module{Run: runAlternatives, Spec: module.Spec{
 		Name: "community.general.alternatives", Summary: "Manage a group of update-alternatives", CheckMode: true,
 		Traits: module.Traits{
-			Preview:      module.PreviewSetting,
-			SettingFiles: func(args module.Args) []string { return []string{args.String("link"), "/etc/alternatives"} },
+			Preview: module.PreviewSetting,
+			SettingFiles: func(args module.Args) []string {
+				return []string{args.String("link"), "/etc/alternatives", "/var/lib/dpkg/alternatives", "/var/lib/alternatives"}
+			},
 		},
 		Params: []module.Param{
 			{Name: "name", Required: true, Doc: "The group, such as editor."},

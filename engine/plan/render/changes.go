@@ -87,6 +87,9 @@ func contents(c *plan.Change) string {
 func undoneLines(changes []*plan.Change) (lines []string) {
 	for _, c := range changes {
 		lines = append(lines, oneLine(fmt.Sprintf("~ %s %s  %s", c.Kind, c.Name, hostList(c.Hosts))))
+		if detail := contents(c); detail != "" {
+			lines = append(lines, "    "+detail)
+		}
 	}
 	return lines
 }

@@ -56,6 +56,7 @@ func sections(r *plan.Report) []section {
 		{"Destructive changes", changeLines(changesThat(r.Changes, true))},
 		{"Changes", changeLines(changesThat(r.Changes, false))},
 		{"Changes that a later task undoes", undoneLines(r.Undone)},
+		{"Tasks that would report a change, of which nothing shows", taskLines(r, func(_ *plan.Task, o plan.Outcome) bool { return o.Unexplained })},
 		{"Handlers that would run", taskLines(r, func(t *plan.Task, o plan.Outcome) bool {
 			return t.Handler && (o.Status == plan.OK || o.Status == plan.Changed)
 		})},
@@ -198,6 +199,9 @@ func summary(r *plan.Report) []string {
 	}
 	if s.Tasks[plan.Undecided]+s.Tasks[plan.WouldRun] > 0 {
 		lines = append(lines, "The plan leaves out what the commands and the undecided tasks would do, and assumes that they succeed.")
+	}
+	if s.Other > 0 {
+		lines = append(lines, "The plan assumes that the hosts' own tools accept the changes to packages, services, accounts and settings.")
 	}
 	if s.Tasks[plan.Failed]+s.Tasks[plan.Unreachable] > 0 {
 		lines = append(lines, "The plan is incomplete for each host that a failure stops.")

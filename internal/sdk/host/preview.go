@@ -62,6 +62,8 @@ type Setting struct {
 	Rule string
 	// Private says that Before comes from something that not everybody may read.
 	Private bool
+	// AnyUser says that its tool lets an ordinary user change it, although they can't write its file.
+	AnyUser bool
 }
 
 // Switch is the Setting of something that has a state, such as "mounted", or else is absent.

@@ -154,8 +154,11 @@ func (h *Host) WriteFile(name string, content io.Reader, options host.WriteOptio
 		}
 		return &host.FolderError{Cause: pathError("open", name, err)}
 	}
-	if old, err := h.node(resolved); err == nil && old.IsDir() {
+	switch old, _ := h.node(resolved); {
+	case old != nil && old.IsDir():
 		return pathError("rename", name, syscall.EISDIR)
+	case old != nil && h.refuseMounts(resolved) != nil:
+		return errUnknown
 	}
 	if followed, old, err := h.find("stat", name, true); err == nil {
 		n.Perm, n.Xattrs = old.Perm, h.attributesOf(followed)

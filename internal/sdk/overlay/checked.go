@@ -80,9 +80,28 @@ func (p *preview) settle(result *value.Dict) {
 }
 
 // settingFiles lists the files that hold the module's settings.
-func (p *preview) settingFiles() []string {
+func (p *preview) settingFiles() (files []string) {
 	if p.traits.SettingFiles == nil {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(p.traits.SettingFiles(p.args)), func(name string) bool { return name == "" })
+	for _, given := range p.traits.SettingFiles(p.args) {
+		for _, follow := range []bool{false, true} {
+			if name, _ := p.resolve(given, follow); name != "" && !slices.Contains(files, name) {
+				files = append(files, name)
+			}
+		}
+	}
+	return files
+}
+
+const rootCaveat = "the task doesn't run as root, so this may be refused"
+
+// noteLackOfRoot is for a change that the system's tools may allow only root.
+func (p *preview) noteLackOfRoot() {
+	if p.isRoot() {
+		return
+	}
+	for i := range p.Actions {
+		p.Actions[i].Caveat = rootCaveat
+	}
 }

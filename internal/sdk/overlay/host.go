@@ -33,6 +33,7 @@ type Host struct {
 	changed, before map[string]*Node
 	changedIn       map[string][]string
 	removed         map[string]int
+	mountPoints     []string
 	contentSize     int
 	previewed       []host.Change
 	scratch         string

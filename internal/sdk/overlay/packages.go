@@ -97,6 +97,7 @@ func (p *preview) judgePackages(result *value.Dict) {
 	if installs {
 		p.UnknownEffect = &UnknownEffect{Extent: SystemFolders, Listed: true}
 	}
+	p.noteLackOfRoot()
 	p.Partial = changed || p.RefreshesIndex
 	result.Set("changed", installs)
 }

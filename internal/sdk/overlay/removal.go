@@ -20,12 +20,33 @@ func (h *Host) Remove(name string) error {
 	if err := h.mayUnlink(resolved, n); err != nil {
 		return pathError("remove", name, err)
 	}
+	if err := h.refuseMounts(resolved); err != nil {
+		return err
+	}
 	if n.IsDir() {
 		if names, _ := h.ReadDir(resolved); len(names) > 0 {
 			return pathError("remove", name, syscall.ENOTEMPTY)
 		}
 	}
 	return h.put(resolved, &Node{Gone: true})
+}
+
+// refuseMounts gives up on a path at or below which something is mounted, since that can't be removed or replaced.
+func (h *Host) refuseMounts(name string) error {
+	if h.mountPoints == nil {
+		table, _ := h.disk.ReadFile("/proc/self/mountinfo") // without /proc there is no telling
+		unescape := strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\134`, `\`)
+		h.mountPoints = []string{}
+		for line := range strings.Lines(string(table)) {
+			if fields := strings.Fields(line); len(fields) > 4 {
+				h.mountPoints = append(h.mountPoints, unescape.Replace(fields[4]))
+			}
+		}
+	}
+	if slices.ContainsFunc(h.mountPoints, func(point string) bool { return strings.HasPrefix(point+"/", name+"/") }) {
+		return h.giveUp("something is mounted on what it would remove or replace")
+	}
+	return nil
 }
 
 func (h *Host) mayUnlink(name string, n *Node) error {
@@ -52,6 +73,9 @@ func (h *Host) RemoveAll(name string) error {
 		return h.Remove(resolved)
 	case !n.OnDisk || !h.isRoot() && !h.mayRemoveAll(resolved, n):
 		return h.removeEach(resolved)
+	}
+	if err := h.refuseMounts(resolved); err != nil {
+		return err
 	}
 	entries, err := h.countOnDisk(resolved)
 	if err != nil {

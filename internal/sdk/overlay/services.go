@@ -38,7 +38,26 @@ func (p *preview) judgeService(result *value.Dict) {
 			p.Actions = append(p.Actions, action)
 		}
 	}
+	if p.startsMasked(name, result) {
+		p.Undecided = "the unit would be masked, so that it can't be started or enabled"
+	}
+	if p.args.String("scope") != "user" {
+		p.noteLackOfRoot()
+	}
 	p.settle(result)
+}
+
+// startsMasked reports whether the task would start, reload or enable a unit that is masked by then.
+func (p *preview) startsMasked(name string, result *value.Dict) bool {
+	masked := result.Dict("status").Text("LoadState") == "masked"
+	if earlier, planned := p.state.Actions[Action{Kind: ServiceAction, Name: name, Aspect: "masked"}.Key()]; planned {
+		masked = earlier.Verb == "mask"
+	}
+	if p.args.Given("masked") {
+		masked = p.args.Bool("masked")
+	}
+	state := p.args.String("state")
+	return masked && (state != "" && state != "stopped" || p.args.Given("enabled"))
 }
 
 // verbAfter is what the task would do to a service that an earlier task has planned for.

@@ -17,6 +17,9 @@ func (p *preview) judgeSettings(result *value.Dict) {
 	}
 	files := slices.Compact(slices.Concat(p.settingFiles(), p.subjects))
 	asPlanned := false
+	for _, forecast := range previewed[host.Forecast](p) {
+		result.Set("changed", forecast.Changes)
+	}
 	for _, setting := range settings {
 		action := p.settingAction(setting, files)
 		earlier, planned := p.state.Actions[action.Key()]
@@ -39,6 +42,10 @@ func (p *preview) judgeSettings(result *value.Dict) {
 		p.UnknownEffect = &UnknownEffect{Names: files}
 	} else {
 		p.RefreshesIndex = false
+	}
+	isClosed := func(name string) bool { return p.Access(name, 0) && !p.Access(name, writable) }
+	if !settings[0].AnyUser && slices.ContainsFunc(files, isClosed) {
+		p.noteLackOfRoot()
 	}
 	p.settle(result)
 }

@@ -129,6 +129,19 @@ func planAgrees(ts *testscript.TestScript, _ bool, _ []string) {
 		}
 	}
 	actual := netChange(ts.ReadFile("before"), ts.ReadFile("stdout"))
+	// A removed folder stands for all that it held, and what is made in its place is new even if it is the same.
+	after := netChange("", ts.ReadFile("stdout"))
+	for _, c := range plan.Changes {
+		for path := range before {
+			if c.Kind != "folder" || c.Action != "remove" || !strings.HasPrefix(path+"/", c.Name+"/") {
+				continue
+			}
+			actual[path] = after[path]
+			if _, madeAnew := stated[path]; !madeAnew {
+				stated[path] = ""
+			}
+		}
+	}
 	for _, key := range slices.Concat(slices.Sorted(maps.Keys(stated)), slices.Sorted(maps.Keys(actual))) {
 		got, isStated := stated[key]
 		if want, changed := actual[key]; got != want || isStated != changed {
