@@ -31,6 +31,9 @@ type batch struct {
 	events    map[*playbook.Task]*event.Task
 	warm      sync.Once
 
+	// stragglers are in the order in which they were lost.
+	stragglers []*stragglers
+
 	// mayFailCount counts the tasks so far that only may have failed.
 	mayFailCount int
 
@@ -67,7 +70,9 @@ func (b *batch) run() (ending, error) {
 	k := task.Keywords{Step: &play.Context, Templar: b.Templates.Bind(scope)}
 	b.announce(b.setup, b.vars, b.members, k.Bool(playbook.CheckMode, b.Settings.Check))
 	if b.setup.lockstep {
+		b.leaveBehind(b.hosts, b.runPlay)
 		b.runPlay(b.hosts)
+		b.runStragglers()
 	} else {
 		b.runFreely()
 	}
@@ -121,21 +126,37 @@ func (b *batch) runFreely() {
 }
 
 func (b *batch) runPlay(hosts []*hostRun) {
+	b.preceding(func() { b.gatherFacts(hosts) }, func(lost []*hostRun) { b.runPlayFrom(0, lost) })
+	b.runPlayFrom(0, hosts)
+}
+
+func (b *batch) gatherFacts(hosts []*hostRun) {
 	if b.setup.gather {
 		b.runStep(b.setup.Play.Gather, slices.DeleteFunc(slices.Clone(hosts), func(h *hostRun) bool {
 			return b.setup.smart && b.Store.Facts(h.Name).True("_ansible_facts_gathered")
 		}))
 	}
-	for i, section := range b.setup.Play.Sections {
+}
+
+// runPlayFrom runs the play's sections from one on, each with its flush of handlers.
+func (b *batch) runPlayFrom(first int, hosts []*hostRun) {
+	sections := b.setup.Play.Sections
+	for i := first; i < len(sections); i++ {
 		hosts = active(hosts)
-		run := func() { b.runBlock(&playbook.Block{Body: section}, hosts) }
-		flush := func(hosts []*hostRun) { b.flushHandlers(hosts, playbook.AtFlush, i) }
-		if b.setup.forceHandlers {
-			b.withCleanup(hosts, run, flush)
-		} else {
-			run()
-			flush(active(hosts))
-		}
+		body := func() { b.runBlock(&playbook.Block{Body: sections[i]}, hosts) }
+		b.preceding(func() { b.runAndFlush(i, hosts, body) }, func(lost []*hostRun) { b.runPlayFrom(i+1, lost) })
+	}
+}
+
+// runAndFlush runs what is left of a section, and then the handlers.
+func (b *batch) runAndFlush(section int, hosts []*hostRun, body func()) {
+	run := func() { b.enclosing(body, func(lost []*hostRun, rest func()) { b.runAndFlush(section, lost, rest) }) }
+	flush := func(hosts []*hostRun) { b.flushHandlers(hosts, playbook.AtFlush, section) }
+	if b.setup.forceHandlers {
+		b.withCleanup(hosts, run, flush)
+	} else {
+		run()
+		flush(active(hosts))
 	}
 }
 

@@ -55,9 +55,29 @@ func (b *batch) noteIncludes(r *round, h *hostRun, u update) {
 	}
 }
 
-func (b *batch) runInclusion(inc *inclusion) {
+func (b *batch) runInclusions(all []*inclusion) {
+	for i, inc := range all {
+		body := func() { b.runBlock(&playbook.Block{Body: inc.steps}, active(inc.hosts)) }
+		b.preceding(func() { b.runInclusion(inc, body) }, func(lost []*hostRun) { b.runInclusions(narrowed(all[i+1:], lost)) })
+	}
+}
+
+// narrowed returns the inclusions as they are for some of their hosts.
+func narrowed(all []*inclusion, hosts []*hostRun) (narrow []*inclusion) {
+	for _, inc := range all {
+		part := *inc
+		part.hosts = filter(inc.hosts, func(h *hostRun) bool { return slices.Contains(hosts, h) })
+		narrow = append(narrow, &part)
+	}
+	return narrow
+}
+
+// runInclusion runs what is left of an inclusion's steps.
+func (b *batch) runInclusion(inc *inclusion, body func()) {
 	defer enter(inc.hosts, func(h *hostRun) *playbook.Address { return inc.addresses[h] })()
-	run := func() { b.runBlock(&playbook.Block{Body: inc.steps}, active(inc.hosts)) }
+	run := func() {
+		b.enclosing(body, func(lost []*hostRun, rest func()) { b.runInclusion(narrowed([]*inclusion{inc}, lost)[0], rest) })
+	}
 	if inc.tentative == "" {
 		run()
 		return

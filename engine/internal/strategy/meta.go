@@ -139,9 +139,13 @@ func (b *batch) doMeta(name string, h *hostRun, job *task.Job) error {
 	return nil
 }
 
-// clearHostErrors lets a host that is in an `always` go on. Those that have stopped are back for the next play.
+// clearHostErrors lets a host that is in an `always` go on. Those that have failed are back for the next play, and
+// those that were unreachable at the end of this one.
 func (b *batch) clearHostErrors() {
 	clear(b.countedFailed)
+	for _, s := range b.stragglers {
+		s.cleared = true
+	}
 	for _, h := range b.hosts {
 		delete(b.failed, h.Name)
 		delete(b.unreachable, h.Name)

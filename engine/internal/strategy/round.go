@@ -58,9 +58,10 @@ func (b *batch) runTask(t *playbook.Task, hosts []*hostRun, level playbook.Level
 	}
 	b.loadIncludes(r)
 	b.spreadFailure(r)
-	for _, inclusion := range r.includes {
-		b.runInclusion(inclusion)
+	if r.anyUnreachable {
+		b.leaveBehind(r.hosts, func([]*hostRun) {})
 	}
+	b.runInclusions(r.includes)
 }
 
 // arrange decides who runs the task, and how many at once.

@@ -5,11 +5,11 @@ import (
 )
 
 func (b *batch) runSteps(steps []playbook.Step, hosts []*hostRun) {
-	for _, step := range steps {
+	for i, step := range steps {
 		if hosts = active(hosts); len(hosts) == 0 || b.halted() {
 			return
 		}
-		b.runStep(step, hosts)
+		b.preceding(func() { b.runStep(step, hosts) }, func(lost []*hostRun) { b.runSteps(steps[i+1:], lost) })
 	}
 }
 
@@ -25,9 +25,15 @@ func (b *batch) runStep(step playbook.Step, hosts []*hostRun) {
 }
 
 func (b *batch) runBlock(block *playbook.Block, hosts []*hostRun) {
-	run := func() { b.runSteps(block.Body, hosts) }
+	b.runSections(block, hosts, func() { b.runSteps(block.Body, hosts) })
+}
+
+// runSections runs what is left of a block's body, and then its `rescue` and `always`.
+func (b *batch) runSections(block *playbook.Block, hosts []*hostRun, body func()) {
+	runBody := func() { b.enclosing(body, func(lost []*hostRun, rest func()) { b.runSections(block, lost, rest) }) }
+	run := runBody
 	if b.selectsAny(block.Rescue) {
-		run = func() { b.runWithRescue(block, hosts) }
+		run = func() { b.runWithRescue(block, hosts, runBody) }
 	}
 	outer := len(hosts) > 0 && hosts[0].cleanupNext
 	cleans := b.selectsAny(block.Always)
@@ -49,12 +55,12 @@ func (b *batch) runBlock(block *playbook.Block, hosts []*hostRun) {
 	}
 }
 
-func (b *batch) runWithRescue(block *playbook.Block, hosts []*hostRun) {
+func (b *batch) runWithRescue(block *playbook.Block, hosts []*hostRun, body func()) {
 	for _, h := range hosts {
 		h.rescuesAhead++
 	}
 	mayFailBefore := b.mayFailCount
-	b.runSteps(block.Body, hosts)
+	body()
 	b.runTentativeRescue(block, hosts, mayFailBefore)
 	var rescued []*hostRun
 	for _, h := range hosts {
@@ -63,7 +69,9 @@ func (b *batch) runWithRescue(block *playbook.Block, hosts []*hostRun) {
 			rescued = append(rescued, h)
 		}
 	}
-	b.runSteps(block.Rescue, rescued)
+	b.enclosing(func() { b.runSteps(block.Rescue, rescued) }, func(lost []*hostRun, rest func()) {
+		b.runSections(&playbook.Block{Always: block.Always, Role: block.Role}, lost, rest)
+	})
 	for _, h := range hosts {
 		h.endRescue()
 	}
