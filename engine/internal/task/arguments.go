@@ -59,7 +59,7 @@ func (a arguments) evaluate() (*value.Dict, error) {
 		}
 		if !value.IsOmit(v) {
 			args.Put(name, withoutOmitted(v))
-		} else if !e.Settings.Dialect.OmitKeepsDefault {
+		} else {
 			args.Delete(name)
 		}
 	}

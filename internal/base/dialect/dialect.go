@@ -31,6 +31,8 @@ type Version struct {
 	Major, Minor, Revision int
 	// Suffix marks what is not a final release, as in 2.19.0rc1 and 2.21.0.dev0.
 	Suffix string
+	// wholeSeries says that no revision was given, so that the last one counts.
+	wholeSeries bool
 }
 
 func (v Version) String() string {
@@ -42,6 +44,11 @@ func (v Version) IsUnknown() bool { return v.since(newestMinor + 1) }
 
 // since reports whether v is 2.minor or later.
 func (v Version) since(minor int) bool { return v.Major > 2 || v.Minor >= minor }
+
+// patched reports whether v is 2.minor.revision, or a later revision of that series.
+func (v Version) patched(minor, revision int) bool {
+	return v.Minor == minor && (v.wholeSeries || v.Revision >= revision)
+}
 
 // Parse chooses the dialect of "X.Y" or "X.Y.Z". Empty text means Default.
 func Parse(text string) (*Dialect, error) {
@@ -57,7 +64,8 @@ func Parse(text string) (*Dialect, error) {
 
 func parseVersion(text string) (Version, bool) {
 	parts := strings.SplitN(text, ".", 3)
-	if len(parts) == 2 {
+	wholeSeries := len(parts) == 2
+	if wholeSeries {
 		parts = append(parts, "0")
 	}
 	if len(parts) != 3 {
@@ -73,5 +81,5 @@ func parseVersion(text string) (Version, bool) {
 		}
 		numbers[i] = int(n)
 	}
-	return Version{numbers[0], numbers[1], numbers[2], suffix}, numbers[0] >= 2
+	return Version{numbers[0], numbers[1], numbers[2], suffix, wholeSeries}, numbers[0] >= 2
 }

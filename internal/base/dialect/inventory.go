@@ -16,8 +16,10 @@ type Inventory struct {
 
 func inventoryOf(v Version) Inventory {
 	return Inventory{
-		InventoryFolderSkipsINI: !v.since(19), RefreshForgetsAddedHosts: !v.since(13),
-		ListingSortsNames: !v.since(14), ListingNamesProfile: v.since(19),
-		ComposeRunsLookups: v.since(19),
+		InventoryFolderSkipsINI:  !v.since(19),
+		RefreshForgetsAddedHosts: !v.since(14),
+		ListingSortsNames:        !v.since(14),
+		ListingNamesProfile:      v.since(19),
+		ComposeRunsLookups:       v.since(19),
 	}
 }

@@ -32,8 +32,6 @@ type Language struct {
 	FactCacheIsEnveloped bool
 	// PauseExplainsKeys: pause prints its prompts even with no terminal.
 	PauseExplainsKeys bool
-	// OmitKeepsDefault: an omitted argument takes its value from module_defaults.
-	OmitKeepsDefault bool
 	// EmptyDelegateFails: a delegate_to that evaluates to nothing fails the task, whatever its `when` says.
 	EmptyDelegateFails bool
 	// LoopSurvivesItemErrors: an error in one item fails that item alone, and the loop goes on.
@@ -54,7 +52,7 @@ type Language struct {
 
 func languageOf(v Version) Language {
 	language := Language{
-		SquashPackageLoops:        !v.since(10),
+		SquashPackageLoops:        !v.since(11),
 		RoleEntryVarsArePublic:    !v.since(15),
 		MetaIsShown:               v.since(11),
 		RoleIncludeIsCounted:      v.since(17),
@@ -63,18 +61,17 @@ func languageOf(v Version) Language {
 		RetriesNeedNoUntil:        v.since(16),
 		SkipNamesCondition:        v.since(15),
 		LoopSaysSkipped:           v.since(11),
-		RegistersSkippedItems:     v.since(10),
+		RegistersSkippedItems:     v.since(18) || v.patched(16, 11) || v.patched(17, 4),
 		RoleArgumentsAreValidated: v.since(11),
 		SetFactReadsBooleans:      !v.since(19),
 		MissingVarsFileFails:      !v.since(15),
 		FactCacheIsEnveloped:      v.since(19),
 		PauseExplainsKeys:         !v.since(15),
-		OmitKeepsDefault:          v.since(19),
 		EmptyDelegateFails:        v.since(16),
 		LoopSurvivesItemErrors:    v.since(19),
 		ErrorsAreChained:          v.since(19),
 		BlankJudgementCounts:      v.since(13),
-		TitleOmitsRepeatedRole:    !v.since(11),
+		TitleOmitsRepeatedRole:    !v.since(10),
 		TemplatedActionTakesText:  v.since(19),
 		ArgumentTemplatesCombine:  v.since(19),
 		UndefinedOptionPrefix:     "The task includes an option with an undefined variable. The error was: ",

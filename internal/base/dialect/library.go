@@ -28,6 +28,8 @@ type Library struct {
 	TextIsAColumn bool
 	// CSVNeedsKey: the csvfile lookup fails without a term, rather than finding nothing.
 	CSVNeedsKey bool
+	// CSVColumnIsTyped: its `col` must be an integer even if no row is found.
+	CSVColumnIsTyped bool
 	// SubelementsWrapsTerm: the subelements lookup takes a first term that is no list or dict for a list of one.
 	SubelementsWrapsTerm bool
 	// NamesStayTrusted: the names that varnames gives, and the user's keys in with_dict, may serve as expressions.
@@ -36,10 +38,21 @@ type Library struct {
 
 func libraryOf(v Version) Library {
 	return Library{
-		BoolAlwaysBoolean: v.since(19), HashedSetFilters: v.since(16), PlainTypeNames: v.since(19),
-		StrictSizeUnits: v.since(19), URLSafeBase64: v.since(19), TestsRefuseUndefined: v.since(19),
-		PrettyPrintsOneLine: v.since(19), SequenceWithoutTerms: v.since(19), JSONKeepsSecrets: !v.since(10),
-		PurePythonYAML: !v.since(12), TextIsAColumn: v.since(19), NamesStayTrusted: v.since(19),
-		StringKeepsMarkup: !v.since(11) || v.since(19), CSVNeedsKey: v.since(17), SubelementsWrapsTerm: !v.since(19),
+		BoolAlwaysBoolean:    v.since(19),
+		HashedSetFilters:     v.since(16),
+		PlainTypeNames:       v.since(19),
+		StrictSizeUnits:      v.since(19), // 2.18 refuses them too, but jobs rely on the default dialect taking them
+		URLSafeBase64:        v.since(19),
+		TestsRefuseUndefined: v.since(19),
+		PrettyPrintsOneLine:  v.since(19),
+		SequenceWithoutTerms: v.since(19),
+		JSONKeepsSecrets:     !v.since(13),
+		PurePythonYAML:       !v.since(12),
+		TextIsAColumn:        v.since(19),
+		NamesStayTrusted:     v.since(19),
+		StringKeepsMarkup:    !v.since(13) || v.since(19),
+		CSVNeedsKey:          v.since(18) || v.patched(16, 11) || v.patched(17, 4),
+		CSVColumnIsTyped:     v.since(19),
+		SubelementsWrapsTerm: !v.since(19),
 	}
 }

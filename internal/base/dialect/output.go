@@ -24,6 +24,8 @@ type Output struct {
 	OriginErrors bool
 	// CensorsEachItem: no_log leaves a loop's `results` in place, and says of each label that it is censored.
 	CensorsEachItem bool
+	// DebugHidesLoopVar: what debug shows of a loop's item leaves out `ansible_loop_var`.
+	DebugHidesLoopVar bool
 	// DumpNamesFile: `ansible-config dump` lists CONFIG_FILE. DumpListsServers: it ends with the Galaxy servers.
 	// DumpHasType: its records have the key `type`.
 	DumpNamesFile, DumpListsServers, DumpHasType bool
@@ -34,7 +36,7 @@ func outputOf(v Version) Output {
 		CoreInVersion:        v.since(11),
 		RetryNamesHost:       v.since(12),
 		ShowsDelegate:        v.since(10),
-		ShowsDelegateAddress: !v.since(19),
+		ShowsDelegateAddress: v.since(12) && !v.since(20),
 		IncludedShowsItem:    v.since(10),
 		SkippedLoopSummary:   v.since(14),
 		IgnoringUnreachable:  v.since(14),
@@ -44,6 +46,7 @@ func outputOf(v Version) Output {
 		DumpListsServers:     v.since(18),
 		DumpHasType:          !v.since(19),
 		CensorsEachItem:      v.since(19),
+		DebugHidesLoopVar:    v.since(19),
 		OriginErrors:         v.since(19),
 	}
 }

@@ -30,8 +30,11 @@ type SystemModules struct {
 
 func systemModulesOf(v Version) SystemModules {
 	return SystemModules{
-		SysctlSetsFirst:  v.since(10),
-		PythonCandidates: pythonCandidatesOf(v), ModuleShebangHonoured: v.since(13), NumericSectors: v.since(18), HomeModeHonoured: v.since(18),
+		SysctlSetsFirst:       v.since(10),
+		PythonCandidates:      pythonCandidatesOf(v),
+		ModuleShebangHonoured: v.since(13),
+		NumericSectors:        v.since(18),
+		HomeModeHonoured:      v.since(18),
 
 		UnitStatesNotEnabled: unitStatesNotEnabledOf(v),
 		MaskFailureReported:  v.since(18),

@@ -38,11 +38,19 @@ type Templates struct {
 
 func templatesOf(v Version) Templates {
 	return Templates{
-		LazyContainers: v.since(19), StrictConditions: v.since(19), TersePhrases: v.since(19),
-		RefuseUnsafeConditions: v.since(14), PluginsOverrideBuiltins: v.since(10),
-		EvaluateBareConditions: !v.since(10), UndefinedInsideIsFatal: !v.since(10), CacheBareVariables: !v.since(10),
-		ConvertWholeText: !v.since(10), OldJinja: !v.since(10),
-		NativeValues: v.since(19), ReadsTuplesAsLists: !v.since(19), WrapsSecrets: !v.since(19),
+		LazyContainers:            v.since(19),
+		StrictConditions:          v.since(19),
+		TersePhrases:              v.since(19),
+		RefuseUnsafeConditions:    v.since(17) || v.patched(14, 12) || v.patched(15, 7) || v.patched(16, 1),
+		PluginsOverrideBuiltins:   v.since(10),
+		EvaluateBareConditions:    !v.since(10),
+		UndefinedInsideIsFatal:    !v.since(14),
+		CacheBareVariables:        !v.since(14),
+		ConvertWholeText:          !v.since(13),
+		OldJinja:                  !v.since(10),
+		NativeValues:              v.since(19),
+		ReadsTuplesAsLists:        !v.since(19),
+		WrapsSecrets:              !v.since(19),
 		DebugShowsUnsafeVar:       !v.since(19),
 		BareConditionsAreOptional: !v.since(12),
 	}

@@ -27,12 +27,15 @@ func csvFile(c Context, term string, options *value.Dict) ([]Value, error) {
 		return nil, cmp.Or(err, errNoSearchKey)
 	}
 	column, columnErr := intOption(options, "col", 1)
+	if columnErr != nil && c.Settings().Dialect.CSVColumnIsTyped {
+		return nil, fmt.Errorf("csvfile: %w", columnErr)
+	}
 	keyColumn, keyErr := intOption(options, "keycol", 0)
 	text, err := readText(c, textOption(options, "file", "ansible.csv"), textOption(options, "encoding", "utf-8"))
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("No such file or directory. %w", err)
 	}
-	if err = cmp.Or(columnErr, keyErr, err); err != nil {
+	if err = cmp.Or(keyErr, err); err != nil {
 		return nil, fmt.Errorf("csvfile: %w", err)
 	}
 	delimiter := []rune(strings.Replace(textOption(options, "delimiter", "TAB"), "TAB", "\t", 1))
@@ -53,7 +56,7 @@ func csvFile(c Context, term string, options *value.Dict) ([]Value, error) {
 		found, err := cell(row, keyColumn)
 		if err != nil || found == key {
 			found, cellErr := cell(row, column)
-			return []Value{found}, cmp.Or(err, cellErr)
+			return []Value{found}, cmp.Or(err, columnErr, cellErr)
 		}
 	}
 	return value.Listed(options.Value("default")), nil

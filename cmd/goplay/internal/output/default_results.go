@@ -55,7 +55,7 @@ func (f *defaultFormat) skipped(o *event.Outcome) {
 	}
 	f.needBanner(o.Task)
 	summary := *o
-	if summary.Data = shownData(o); itemsWereShown(&summary) {
+	if summary.Data = shownData(o, f.settings.Dialect); itemsWereShown(&summary) {
 		if !f.settings.Dialect.SkippedLoopSummary {
 			return
 		}
@@ -67,7 +67,7 @@ func (f *defaultFormat) skipped(o *event.Outcome) {
 func (f *defaultFormat) failed(e *event.Result) {
 	f.needBanner(e.Task)
 	summary := e.Outcome
-	summary.Data = shownData(&e.Outcome)
+	summary.Data = shownData(&e.Outcome, f.settings.Dialect)
 	f.resultWarnings(e.Data)
 	if !itemsWereShown(&summary) {
 		f.explainFailure(&e.Outcome)
@@ -101,7 +101,7 @@ func (f *defaultFormat) itemResult(e *event.ItemResult) {
 		f.needBanner(e.Task)
 		f.explainFailure(&e.Outcome)
 		f.resultWarnings(e.Data)
-		f.printFailure(errorTone, "failed: ["+f.hostLabel(&e.Outcome)+"] "+item+" => "+f.render(&e.Outcome, shownData(&e.Outcome)))
+		f.printFailure(errorTone, "failed: ["+f.hostLabel(&e.Outcome)+"] "+item+" => "+f.render(&e.Outcome, shownData(&e.Outcome, f.settings.Dialect)))
 	}
 }
 
@@ -141,7 +141,7 @@ func (f *defaultFormat) details(o *event.Outcome) string {
 	if f.settings.Verbosity == 0 && !o.AlwaysShow || o.NeverShow {
 		return ""
 	}
-	return " => " + f.render(o, shownData(o))
+	return " => " + f.render(o, shownData(o, f.settings.Dialect))
 }
 
 func (f *defaultFormat) render(o *event.Outcome, data *value.Dict) string {

@@ -30,7 +30,7 @@ func (f *minimalFormat) result(o *event.Outcome) {
 		f.print(t, o.Host+" | SKIPPED")
 		return
 	case event.OK:
-		data = shownData(o)
+		data = shownData(o, f.settings.Dialect)
 	case event.Failed:
 		if text := exceptionText(data, f.settings.Verbosity); text != "" {
 			f.print(errorTone, text)

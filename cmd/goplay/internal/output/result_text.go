@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"goplay/internal/base/dialect"
 	"goplay/internal/base/event"
 	"goplay/internal/base/names"
 	"goplay/internal/base/value"
@@ -116,14 +117,18 @@ func without(data *value.Dict, keys ...string) *value.Dict {
 }
 
 // shownData is the part of a result that is worth showing: for debug, just what it was asked to say.
-func shownData(o *event.Outcome) *value.Dict {
+func shownData(o *event.Outcome, d *dialect.Dialect) *value.Dict {
 	if !isBuiltin(o.Module, "debug") {
 		return o.Data
 	}
 	if message, ok := o.Data.Get("msg"); ok {
 		return value.NewDict(1).Set("msg", message)
 	}
-	return without(o.Data, "changed", "failed", "skipped", "invocation", "skip_reason")
+	shown := without(o.Data, "changed", "failed", "skipped", "invocation", "skip_reason")
+	if d.DebugHidesLoopVar {
+		return without(shown, "ansible_loop_var")
+	}
+	return shown
 }
 
 func isBuiltin(module string, builtins ...string) bool {
