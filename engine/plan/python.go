@@ -34,9 +34,10 @@ func (c *checkModes) has(file string) bool {
 
 // askCheckMode runs a module in its own check mode, and returns its result.
 func askCheckMode(ctx context.Context, call *task.ModuleCall) (*value.Dict, error) {
-	defer func(check bool) { call.Request.Check = check }(call.Request.Check)
-	call.Request.Check = true
-	return call.Send(ctx)
+	trial := *call
+	trial.Request = new(*call.Request) // sending wraps a Python module's request
+	trial.Request.Check = true
+	return trial.Send(ctx)
 }
 
 // askPython believes a module that isn't goplay's own, as long as nothing before it could alter its answer.

@@ -125,3 +125,20 @@ func BenchmarkManyFiles(b *testing.B) {
 	}
 	f.besidePeer("rsync", "--archive")
 }
+
+// BenchmarkPlan plans 1,000 new files over SSH, beside --check and beside ten times as many.
+func BenchmarkPlan(b *testing.B) {
+	f := newFleet(b, 1, testhost.Options{}, workload{"site.yml": `- hosts: all
+  gather_facts: false
+  tasks:
+    - copy: {content: "{{ item }}", dest: "/srv/file{{ item }}"}
+      loop: "{{ range(files | int) | list }}"
+`})
+	plan := []string{os.Getenv("GOPLAY"), "plan"}
+	checked := fastest(3, func() cost { return f.play(goplayRun(), "--check", "-e", "files=1000") })
+	small := fastest(3, func() cost { return f.play(plan, "-e", "files=1000") })
+	large := fastest(3, func() cost { return f.play(plan, "-e", "files=10000") })
+	b.ReportMetric(small.seconds, "s")
+	b.ReportMetric(small.seconds/checked.seconds, "times-check")
+	b.ReportMetric(large.seconds/small.seconds, "times-for-tenfold")
+}
