@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"goplay/engine/debugger"
 	"goplay/engine/internal/catalog"
 	"goplay/engine/internal/playbook"
 	"goplay/engine/internal/pluginview"
@@ -42,6 +43,8 @@ type Options struct {
 	Prompt                         action.Prompter
 	// LoginPrompt asks about a host's key, or for a passphrase. Without it, a login that needs an answer fails.
 	LoginPrompt action.Prompter
+	// DebugPrompt reads the debugger's commands. Without it, the debugger never opens.
+	DebugPrompt action.Prompter
 	Subscribers []event.Subscriber
 	// Callbacks, if set, gets each event after the subscribers, and orders them itself.
 	Callbacks event.Subscriber
@@ -124,6 +127,9 @@ func (e *Engine) assemble(options Options, p providers) error {
 	view := pluginview.New(store, files)
 	e.python, e.subscribers = p.python, append(e.subscribers, view)
 	e.python.Attach(view)
+	if options.DebugPrompt != nil && options.Plan == nil {
+		e.run.Debugger = &debugger.Debugger{Prompt: options.DebugPrompt, Templates: runner.Templates, Emit: e.emit}
+	}
 	return store.Cache.Prepare()
 }
 

@@ -156,14 +156,9 @@ func (l *Loader) inherit(c Context, data *value.Dict, upTo Keyword) (Context, er
 }
 
 func (l *Loader) checkKeyword(c *Context, k Keyword, v value.Value, pos diag.Pos) (value.Value, error) {
-	text, _ := value.AsString(v)
 	switch k {
 	case Tags:
 		return splitTags(v, pos)
-	case Debugger:
-		if text != "never" {
-			l.warn(pos, "goplay has no task debugger, so `debugger` has no effect")
-		}
 	case BecomeUser, BecomeMethod, RemoteUser, Connection, DelegateTo:
 		if _, isList := v.(*value.List); isList {
 			return nil, diag.Syntaxf(pos, "The field '%s' is supposed to be a string type, however the incoming data structure is a list", k)

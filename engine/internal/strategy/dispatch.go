@@ -21,6 +21,8 @@ type update struct {
 	result *task.Result
 	took   time.Duration
 	err    error
+	// shown says that the result has been reported, for the debugger's sake.
+	shown bool
 }
 
 // execute runs the task on the index-th host. It may be called without the lock.
@@ -34,6 +36,10 @@ func (b *batch) execute(r *round, index int, emit func(event.Event)) update {
 		job.Connecting = func() { b.warm.Do(func() { go b.warmUp(r) }) }
 	}
 	emit(&event.HostStart{Task: r.event, Host: job.Host.Name})
+	return b.attempt(job, index)
+}
+
+func (b *batch) attempt(job *task.Job, index int) update {
 	began := time.Now()
 	result := b.Executor.Execute(b.ctx, job)
 	return update{index: index, job: job, result: result, took: time.Since(began), err: result.Abort}
@@ -50,6 +56,9 @@ func (b *batch) warmUp(r *round) {
 }
 
 func (b *batch) deliver(r *round, u update) {
+	if u.result != nil {
+		u = b.debug(u)
+	}
 	switch {
 	case u.event != nil:
 		b.Emit(u.event)

@@ -40,7 +40,7 @@ type PlaySetup struct {
 	roster                       *roster
 	answers                      *value.Dict
 	serial                       []value.Value
-	lockstep, pinned             bool
+	lockstep, pinned, debug      bool
 	gather, smart, forceHandlers bool
 	maxFailPercent               float64 // negative for none
 }
@@ -97,7 +97,7 @@ func strategyKind(name string) string {
 	switch kind := strings.TrimPrefix(names.Plugin(name).Within(), "mitogen_"); kind {
 	case "mitogen":
 		return "linear"
-	case "linear", "free", "host_pinned":
+	case "linear", "free", "host_pinned", "debug":
 		return kind
 	}
 	return ""
@@ -110,9 +110,10 @@ func (p *PlaySetup) chooseStrategy(name string) error {
 	kind := strategyKind(name)
 	if kind == "" {
 		return diag.Errorf(p.Play.Options.KeyPos("strategy"), "Invalid play strategy specified: %s", name).
-			WithHint("goplay has the strategies linear, free and host_pinned.")
+			WithHint("goplay has the strategies linear, free, host_pinned and debug.")
 	}
-	p.lockstep, p.pinned = kind == "linear", kind == "host_pinned"
+	p.pinned, p.debug = kind == "host_pinned", kind == "debug"
+	p.lockstep = kind == "linear" || p.debug
 	return nil
 }
 

@@ -17,13 +17,11 @@ func (b *batch) apply(r *round, h *hostRun, u update) {
 	if recipients == nil {
 		recipients = []*hostRun{h}
 	}
-	report := &event.Result{Outcome: result.Outcome(u.job), Took: u.took}
+	report := reportOf(u)
 	switch report.Status {
 	case event.Failed:
-		report.Ignored = result.IgnoreErrors
 		b.countFailure(r, h, u)
 	case event.Unreachable:
-		report.Ignored = result.IgnoreUnreachable
 		if report.Ignored {
 			b.statsOf(h.Name).OK++
 			b.statsOf(h.Name).Ignored++
@@ -49,9 +47,15 @@ func (b *batch) apply(r *round, h *hostRun, u update) {
 	if t.Role != nil && !t.Handler && (report.Status == event.OK || report.Status == event.Failed) {
 		h.startRole(t.Role)
 	}
-	if b.err == nil {
+	if b.err == nil && !u.shown {
 		b.Emit(report)
 	}
+}
+
+func reportOf(u update) *event.Result {
+	report := &event.Result{Outcome: u.result.Outcome(u.job), Took: u.took}
+	report.Ignored = report.Status == event.Failed && u.result.IgnoreErrors || report.Status == event.Unreachable && u.result.IgnoreUnreachable
+	return report
 }
 
 func (b *batch) countFailure(r *round, h *hostRun, u update) {

@@ -31,6 +31,8 @@ type Run struct {
 	// Executor is the Runner, or a mode around it.
 	Executor task.Executor
 	Hooks    Hooks
+	// Debugger is nil where nobody can be asked.
+	Debugger Debugger
 	Loader   *playbook.Loader
 	Store    *vars.Store
 	// Emit is safe to call from any goroutine.

@@ -3,6 +3,9 @@ package task
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
+	"strings"
 
 	"goplay/engine/internal/catalog"
 	"goplay/engine/internal/playbook"
@@ -136,6 +139,8 @@ func (e *Execution) runAction(ctx context.Context) (*Result, error) {
 	return attempts{e}.run(ctx)
 }
 
+var debuggerChoices = []string{"never", "on_skipped", "always", "on_failed", "on_unreachable"}
+
 // prepare evaluates the task's module, arguments and keywords into a call.
 func (e *Execution) prepare() error {
 	task, settings := e.Task, e.Settings
@@ -161,6 +166,9 @@ func (e *Execution) prepare() error {
 	call.Async = int(e.NumberOption(task.Options, "async", 0))
 	for _, keyword := range []playbook.Keyword{playbook.Become, playbook.IgnoreErrors, playbook.IgnoreUnreachable} {
 		e.Bool(keyword, false) // a bad value fails the task before it does anything
+	}
+	if when := e.Text(playbook.Debugger); when != "" && !slices.Contains(debuggerChoices, when) {
+		return e.wording().placed(fmt.Errorf("'%s' is not a valid value for debugger. Must be one of %s", when, strings.Join(debuggerChoices, ", ")))
 	}
 	return e.Err
 }

@@ -19,6 +19,8 @@ type Settings struct {
 	Tags, SkipTags                     []string
 	Strategy                           string
 	ForceHandlers, AnyErrorsFatal      bool
+	EnableDebugger                     bool
+	DebuggerIgnoresErrors              bool
 	TaskTimeout, PollInterval          int
 	NoLog                              bool
 	ErrorOnMissingHandler              bool

@@ -35,6 +35,9 @@ func (s *Settings) runningRows() []row {
 		setting(boolean, "DEFAULT_FORCE_HANDLERS", "FORCE_HANDLERS", "force_handlers", "false").into(&s.ForceHandlers).withFlag("--force-handlers"),
 		setting(boolean, "ANY_ERRORS_FATAL", "ANY_ERRORS_FATAL", "any_errors_fatal", "false").into(&s.AnyErrorsFatal),
 		setting(integer, "TASK_TIMEOUT", "TASK_TIMEOUT", "task_timeout", "0").into(&s.TaskTimeout),
+		setting(boolean, "ENABLE_TASK_DEBUGGER", "ENABLE_TASK_DEBUGGER", "enable_task_debugger", "false").into(&s.EnableDebugger),
+		setting(boolean, "TASK_DEBUGGER_IGNORE_ERRORS", "TASK_DEBUGGER_IGNORE_ERRORS", "task_debugger_ignore_errors", "true").
+			into(&s.DebuggerIgnoresErrors),
 		setting(integer, "DEFAULT_POLL_INTERVAL", "POLL_INTERVAL", "poll_interval", "15").into(&s.PollInterval).withFlag("--poll"),
 		setting(text, "sh.async_dir", "ASYNC_DIR", "async_dir", "~/.ansible_async").into(&s.AsyncDir).orVariables("ansible_async_dir"),
 		setting(boolean, "DEFAULT_NO_LOG", "NO_LOG", "no_log", "false").into(&s.NoLog),
@@ -286,7 +289,6 @@ func (s *Settings) unsupportedRows() []row {
 	return []row{
 		setting(integer, "PYTHON_MODULE_RLIMIT_NOFILE", "PYTHON_MODULE_RLIMIT_NOFILE", "python_module_rlimit_nofile", "0").
 			orVariables("ansible_python_module_rlimit_nofile").refused("commands keep the login's limit on open files"),
-		setting(boolean, "ENABLE_TASK_DEBUGGER", "ENABLE_TASK_DEBUGGER", "enable_task_debugger", "false").refused("goplay has no task debugger"),
 		setting(path, "PLUGIN_FILTERS_CFG", "", "plugin_filters_cfg", "").refused("goplay has no list of rejected modules"),
 		setting(list, "MODULE_IGNORE_EXTS", "MODULE_IGNORE_EXTS", "module_ignore_exts", ".pyc, .pyo, .swp, .bak, ~, .rpm, .md, .txt, .rst, .yaml, .yml, .ini").
 			refused("the search for modules ignores only the usual extensions"),

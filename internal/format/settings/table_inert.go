@@ -72,7 +72,6 @@ func inertRows() []row {
 			setting(text, "GALAXY_REQUIRED_VALID_SIGNATURE_COUNT", "GALAXY_REQUIRED_VALID_SIGNATURE_COUNT", "galaxy.required_valid_signature_count", "1"),
 			setting(text, "SSH_AGENT_EXECUTABLE", "SSH_AGENT_EXECUTABLE", "connection.ssh_agent_executable", "ssh-agent"),
 			setting(integer, "SSH_AGENT_KEY_LIFETIME", "SSH_AGENT_KEY_LIFETIME", "connection.ssh_agent_key_lifetime", ""),
-			setting(boolean, "TASK_DEBUGGER_IGNORE_ERRORS", "TASK_DEBUGGER_IGNORE_ERRORS", "task_debugger_ignore_errors", "true"),
 			setting(text, "ssh.private_key_passphrase", "PRIVATE_KEY_PASSPHRASE", "", "").orVariables("ansible_private_key_passphrase", "ansible_ssh_private_key_passphrase"),
 		),
 		inert("is read by the Python plugin that uses it",

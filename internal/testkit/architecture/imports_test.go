@@ -24,7 +24,7 @@ var importRules = []struct {
 		why:  "running tasks knows of no mode, and of no provider but through its interface",
 		from: []string{"goplay/engine/internal"},
 		forbidden: []string{
-			"goplay/engine/plan", "goplay/engine/journal", "goplay/engine/origin", "goplay/engine/doctor",
+			"goplay/engine/plan", "goplay/engine/journal", "goplay/engine/origin", "goplay/engine/doctor", "goplay/engine/debugger",
 			"goplay/internal/sdk/overlay", "goplay/internal/bridge", "goplay/modules",
 		},
 	},

@@ -57,10 +57,11 @@ func scriptParams() testscript.Params {
 		UpdateScripts:      tested.isAnsible() && os.Getenv("GOPLAY_TEST_RECORD") != "",
 		RequireUniqueNames: true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits":  exits,
-			"galaxy": startGalaxy,
-			"scrub":  scrub,
-			"web":    web, "wire": wire,
+			"exits":    exits,
+			"galaxy":   startGalaxy,
+			"terminal": terminal,
+			"scrub":    scrub,
+			"web":      web, "wire": wire,
 			"release": tested.switchRelease,
 		},
 	}

@@ -102,6 +102,12 @@ func (a *app) prompt(ctx context.Context, prompt string, echo bool) (string, err
 	return askTerminal(ctx, prompt, echo)
 }
 
+// promptForCommand reads a line of standard input, which may be a script of commands.
+func (a *app) promptForCommand(ctx context.Context, prompt string, echo bool) (string, error) {
+	defer a.console.Yield()()
+	return ask(ctx, os.Stdin, os.Stdout, prompt, echo)
+}
+
 // promptForLogin asks on the controlling terminal, as ssh does whatever standard input is.
 func (a *app) promptForLogin(ctx context.Context, prompt string, echo bool) (string, error) {
 	tty, err := os.OpenFile("/dev/tty", os.O_RDWR, 0)

@@ -6,6 +6,7 @@ import (
 
 	"goplay/cmd/goplay/internal/output"
 	"goplay/engine"
+	"goplay/engine/debugger"
 	"goplay/internal/base/event"
 	"goplay/inventory"
 )
@@ -17,7 +18,7 @@ func (f *taskFlags) engineOptions(a *app, selection output.Selection, extra ...e
 	s := a.settings
 	options := engine.Options{
 		Settings: s, ExtraVars: f.extraVars, FlushCache: f.flushCache, StreamOutput: f.outputs.stream, Prompt: a.prompt,
-		LoginPrompt: a.promptForLogin,
+		LoginPrompt: a.promptForLogin, DebugPrompt: a.promptForCommand,
 	}
 	var err error
 	options.Loader, options.Inventory, err = a.loadInventory(&f.vault, f.extraVars)
@@ -47,7 +48,7 @@ func (a *app) targets(hosts *inventory.Inventory, pattern string) ([]*inventory.
 
 func runPlaybooks(ctx context.Context, e *engine.Engine, playbooks ...*engine.Playbook) error {
 	code, err := e.Run(ctx, playbooks...)
-	if err != nil || code == 0 {
+	if err != nil && !errors.Is(err, debugger.ErrQuit) || code == 0 {
 		return err
 	}
 	return exitStatus(code)
