@@ -85,3 +85,9 @@ func getenv(m Machine, name string) string {
 	text, _ := lookupEnv(m, name)
 	return text
 }
+
+// rootStore is a Machine as TLS sees it.
+type rootStore struct{ Machine }
+
+func (s rootStore) Getenv(name string) string            { return getenv(s.Machine, name) }
+func (s rootStore) ReadFile(path string) ([]byte, error) { return readFile(s.Machine, path) }

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"goplay/internal/py/pyssl"
 )
 
 // Options adjust a request. The zero value is a plain GET.
@@ -70,7 +72,7 @@ type request struct {
 	Options
 	address *address
 	machine Machine
-	tls     tlsConfig
+	tls     pyssl.Config
 	// login is nil if challenges aren't answered.
 	login *login
 	jar   cookieJar
@@ -93,8 +95,8 @@ func newRequest(m Machine, a *address, options Options) (r *request, err error) 
 	return r, nil
 }
 
-func (r *request) loadTLS() (config tlsConfig, err error) {
-	settings := TLS{Insecure: r.Insecure, Ciphers: r.Ciphers}
+func (r *request) loadTLS() (config pyssl.Config, err error) {
+	settings := pyssl.Settings{Insecure: r.Insecure, Ciphers: r.Ciphers}
 	read := func(path string) (content []byte) {
 		if path != "" && err == nil {
 			content, err = readFile(r.machine, path)
@@ -109,7 +111,7 @@ func (r *request) loadTLS() (config tlsConfig, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return settings.config(r.machine)
+	return settings.Load(rootStore{r.machine})
 }
 
 func (r *request) route() (route Route, err error) {

@@ -10,12 +10,14 @@ import (
 	"net/http"
 	"net/url"
 	"time"
+
+	"goplay/internal/py/pyssl"
 )
 
 // Route says how connections to a server are made.
 type Route struct {
 	Machine Machine
-	TLS     TLS
+	TLS     pyssl.Settings
 	// Proxy is nil for a direct connection.
 	Proxy *Proxy
 	// UnixSocket is connected to in place of the server.
@@ -26,7 +28,7 @@ type Route struct {
 
 // Transport is for an API that gets many requests. Unlike Open it keeps its connections, and follows no redirect.
 func (r Route) Transport(server *url.URL) (*http.Transport, error) {
-	config, err := r.TLS.config(r.Machine)
+	config, err := r.TLS.Load(rootStore{r.Machine})
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +61,7 @@ func (r Route) Transport(server *url.URL) (*http.Transport, error) {
 }
 
 // connect gives a connection on which to send one request. It is closed when ctx ends.
-func (r Route) connect(ctx context.Context, a *address, config tlsConfig) (net.Conn, error) {
+func (r Route) connect(ctx context.Context, a *address, config pyssl.Config) (net.Conn, error) {
 	server, err := endpoint(a.authority, a.scheme)
 	if err != nil {
 		return nil, err

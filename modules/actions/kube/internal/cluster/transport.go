@@ -13,6 +13,7 @@ import (
 
 	"goplay/internal/py/pyhttp"
 	"goplay/internal/py/pysocket"
+	"goplay/internal/py/pyssl"
 )
 
 const (
@@ -65,7 +66,7 @@ func keyFor(ctx context.Context, m Machine, r route, server *url.URL) (key keptK
 }
 
 func newTransport(m pyhttp.Machine, r route, server *url.URL) (*http.Transport, error) {
-	secure := pyhttp.TLS{Insecure: r.insecure, ServerName: r.serverName}
+	secure := pyssl.Settings{Insecure: r.insecure, ServerName: r.serverName}
 	if r.ca != "" {
 		secure.Roots = []byte(r.ca)
 	}

@@ -1,4 +1,4 @@
-package pyhttp
+package pyssl
 
 import (
 	"crypto/tls"

@@ -1,4 +1,4 @@
-package pyhttp
+package pyssl
 
 import (
 	"bytes"
@@ -15,12 +15,16 @@ import (
 type verifier struct {
 	machine Machine
 	// roots is nil for the machine's own.
-	roots *x509.CertPool
+	roots   *x509.CertPool
+	anyName bool
 }
 
 func (v verifier) verify(chain []*x509.Certificate, name string) error {
 	if err := v.verifyChain(chain); err != nil {
 		return &certificateError{explainChain(err, chain)}
+	}
+	if v.anyName {
+		return nil
 	}
 	if _, err := netip.ParseAddr(name); err == nil {
 		if chain[0].VerifyHostname(name) != nil {
@@ -50,7 +54,7 @@ func (v verifier) verifyChain(chain []*x509.Certificate) error {
 	options.Roots = x509.NewCertPool()
 	tryWith := func(files []string) error {
 		for _, file := range files {
-			content, _ := readFile(v.machine, file) // each system has only some of them
+			content, _ := v.machine.ReadFile(file) // each system has only some of them
 			options.Roots.AppendCertsFromPEM(content)
 		}
 		_, err := chain[0].Verify(options)
@@ -64,7 +68,7 @@ func (v verifier) verifyChain(chain []*x509.Certificate) error {
 }
 
 func (v verifier) bundles() []string {
-	if file := getenv(v.machine, "SSL_CERT_FILE"); file != "" {
+	if file := v.machine.Getenv("SSL_CERT_FILE"); file != "" {
 		return []string{file}
 	}
 	return []string{"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}
@@ -72,7 +76,7 @@ func (v verifier) bundles() []string {
 
 // looseRoots lists the certificates in OpenSSL's folder, and in those that Ansible adds.
 func (v verifier) looseRoots() (files []string) {
-	folders := strings.Split(cmp.Or(getenv(v.machine, "SSL_CERT_DIR"), "/etc/ssl/certs"), ":")
+	folders := strings.Split(cmp.Or(v.machine.Getenv("SSL_CERT_DIR"), "/etc/ssl/certs"), ":")
 	folders = append(folders, "/etc/pki/ca-trust/extracted/pem", "/etc/pki/tls/certs", "/usr/share/ca-certificates/cacert.org", "/etc/ansible")
 	for _, folder := range folders {
 		names, _ := v.machine.ReadDir(folder)
