@@ -2,6 +2,7 @@ package kube
 
 import (
 	"context"
+	"errors"
 	"net/http"
 
 	"goplay/internal/base/value"
@@ -27,6 +28,9 @@ func deleteParams() []module.Param {
 
 // everyOfKind lists the objects that delete_all covers.
 func (t *task) everyOfKind(ctx context.Context) ([]*value.Dict, error) {
+	if !t.Args.Given("kind") {
+		return nil, errors.New("'kind' option is required to specify the resource type.")
+	}
 	at, err := t.locateNamed(ctx)
 	if err != nil {
 		return nil, err

@@ -33,14 +33,13 @@ func k8sSpec() module.Spec {
 }
 
 func runK8s(ctx context.Context, t *task) (*value.Dict, error) {
-	wanted, err := t.definitions(ctx)
+	list := t.definitions
+	if t.Args.Bool("delete_all") && t.Args.String("state") == "absent" && !t.hasDefinition() && t.Args.String("name") == "" {
+		list = t.everyOfKind
+	}
+	wanted, err := list(ctx)
 	if err != nil {
 		return nil, err
-	}
-	if t.Args.Bool("delete_all") && t.Args.String("state") == "absent" && !t.hasDefinition() && t.Args.String("name") == "" {
-		if wanted, err = t.everyOfKind(ctx); err != nil {
-			return nil, err
-		}
 	}
 	results, changed := value.NewList(), false
 	for _, o := range wanted {
@@ -69,6 +68,14 @@ func recordError(result *value.Dict, err error) *value.Dict {
 }
 
 func unchanged() *value.Dict { return value.DictOf("changed", false, "result", value.NewDict(0)) }
+
+// warned adds warnings to one object's result. Of a task with several objects, they stay inside its `results`.
+func warned(result *value.Dict, warnings ...string) *value.Dict {
+	if len(warnings) > 0 {
+		result.Set("warnings", append(value.Strings(result.Value("warnings")), warnings...))
+	}
+	return result
+}
 
 // converge brings one object to the task's state.
 func (t *task) converge(ctx context.Context, wanted *value.Dict) (*value.Dict, error) {
@@ -103,8 +110,8 @@ func (t *task) converge(ctx context.Context, wanted *value.Dict) (*value.Dict, e
 	}
 	if w.method == "" {
 		t.noteSeen(at)
-		t.Warnf("resource 'kind=%s,name=%s' was not found but will not be created as 'state' parameter has been set to 'patched'", at.Kind, at.name)
-		return unchanged(), nil
+		const text = "resource 'kind=%s,name=%s' was not found but will not be created as 'state' parameter has been set to 'patched'"
+		return warned(unchanged(), fmt.Sprintf(text, at.Kind, at.name)), nil
 	}
 	if at.Kind == "CustomResourceDefinition" && !t.Check && !value.Equal(w.before, w.after) {
 		t.client.ExpectNewKinds()
@@ -123,9 +130,7 @@ func (t *task) converge(ctx context.Context, wanted *value.Dict) (*value.Dict, e
 // report waits if the task asks for that, and describes a write.
 func (t *task) report(ctx context.Context, at place, w written) (*value.Dict, error) {
 	result := value.DictOf("changed", true, "result", nil, "method", w.method)
-	if len(w.warnings) > 0 {
-		result.Set("warnings", w.warnings)
-	}
+	warned(result, w.warnings...)
 	var failure error
 	if t.Args.Bool("wait") && !t.Check && w.after.Len() > 0 {
 		last, done, seconds, err := t.await(ctx, at, t.patience(), t.ready)
@@ -157,7 +162,7 @@ func (t *task) compare(result, old, current *value.Dict) {
 	}
 	if object.OnlyCounters(before) && object.OnlyCounters(after) {
 		changed = false
-		t.Warnf("No meaningful diff was generated, but the API may not be idempotent (only metadata.generation or metadata.resourceVersion were changed)")
+		warned(result, "No meaningful diff was generated, but the API may not be idempotent (only metadata.generation or metadata.resourceVersion were changed)")
 	}
 	if result.Set("changed", changed); t.Diff {
 		result.Set("diff", diff)

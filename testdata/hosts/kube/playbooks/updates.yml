@@ -71,3 +71,10 @@
           - "[first, fallback, merged] | map(attribute='result.size') | list == [1, 2, 3]"
           - strategic.reason == 'Unsupported Media Type'
           - validated is failed
+
+    - {k8s: {state: patched, definition: [{metadata: {name: a}}, {metadata: {name: absent}}]}, register: partly}
+    - {k8s: {state: absent, delete_all: true, namespace: updates}, module_defaults: {kubernetes.core.k8s: {}}, register: kindless, ignore_errors: true}
+    - assert:
+        that:
+          - partly.warnings is undefined and "name=absent' was not found" in partly.result.results[1].warnings[0]
+          - kindless.msg == "'kind' option is required to specify the resource type."
