@@ -14,22 +14,24 @@ AGENT_ARCHS ?= amd64 arm64
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
 python_files = $(shell git ls-files '*.py')
+pack = GOOS= GOARCH= $(GO) run ./internal/remote/agentbin/pack
+link = $(GO) build -tags agents -ldflags '-s -w' -o bin/goplay ./cmd/goplay
 cases = $(GO) test -count=1 -timeout 60m $(TESTFLAGS) ./internal/testkit/cases
 with_goplay = GOPLAY=$(CURDIR)/bin/goplay
 with_ansible = GOPLAY_TEST_ANSIBLE='$(or $(ANSIBLE),$(error no ansible-playbook on PATH: set ANSIBLE to its folder))' GOPLAY_TEST_RECORD=$(RECORD)
 
 .PHONY: build agents quick test cases e2e conform conform-e2e demo dist lint clean
 
+# build divides the agent into its parts, and compresses them well. quick has one whole agent, for this machine alone.
 build: agents
-	$(GO) build -tags agents -ldflags '-s -w' -o bin/goplay ./cmd/goplay
+	$(link)
 
 agents:
-	$(foreach arch,$(AGENT_ARCHS),GOOS=linux GOARCH=$(arch) $(GO) build -buildvcs=false -ldflags '-s -w' -o bin/agents/$(arch) ./cmd/goplay-agent &&) \
-	GOOS= GOARCH= $(GO) run ./internal/remote/agentbin/pack internal/remote/agentbin/packed $(foreach arch,$(AGENT_ARCHS),$(arch)=bin/agents/$(arch))
+	$(pack) -split bin/agents internal/remote/agentbin/packed $(AGENT_ARCHS)
 
-# quick is `build` with only this machine's agent.
 quick:
-	@$(MAKE) --no-print-directory build AGENT_ARCHS=$(shell $(GO) env GOHOSTARCH)
+	$(pack) bin/agents internal/remote/agentbin/packed $(shell $(GO) env GOHOSTARCH)
+	$(link)
 
 test: quick
 	$(with_goplay) $(GO) test $(TESTFLAGS) ./...
@@ -101,7 +103,7 @@ plans: quick
 	$(with_goplay) $(GO) test -count=1 -timeout 120m -tags e2e -v ./internal/testkit/plangen -seeds $(SEEDS) $(TESTFLAGS)
 
 .PHONY: bench
-bench: quick
+bench: build
 	$(with_goplay) GOPLAY_TEST_ANSIBLE='$(ANSIBLE)' $(GO) test -tags bench ./internal/testkit/bench -run '^$$' -bench '$(or $(CASE),.)' -benchtime 1x
 
 demo: quick

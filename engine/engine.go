@@ -81,8 +81,8 @@ func New(options Options) (*Engine, error) {
 		return nil, err
 	}
 	pool := connection.NewPool(connection.Options{
-		Settings: s, RunLocal: modules.Run, Uninterruptible: modules.Uninterruptible, Prompt: options.LoginPrompt, Emit: e.emit,
-		Providers: bridged{plugins, s}.connectionProviders(),
+		Settings: s, RunLocal: modules.Run, Uninterruptible: modules.Uninterruptible, Needs: modules.Needs,
+		Prompt: options.LoginPrompt, Emit: e.emit, Providers: bridged{plugins, s}.connectionProviders(),
 	})
 	e.close = func() {
 		pool.Close()

@@ -64,6 +64,8 @@ func (p pooled) For(host string, keywords connection.Keywords, variable connecti
 	return c, nil
 }
 
+func (p pooled) Expect(requests []*module.Request) { p.pool.Expect(requests) }
+
 // bridged is the Python bridge as a provider.
 type bridged struct {
 	*bridge.Bridge

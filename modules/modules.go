@@ -3,7 +3,9 @@ package modules
 
 import (
 	"context"
+	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"goplay/internal/base/value"
@@ -11,29 +13,31 @@ import (
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/internal/sdk/overlay"
-	"goplay/modules/commands"
-	"goplay/modules/facts"
-	"goplay/modules/files"
-	"goplay/modules/firewall"
-	"goplay/modules/jobs"
-	"goplay/modules/net"
-	"goplay/modules/packages"
-	"goplay/modules/services"
-	"goplay/modules/system"
 )
 
+// linked gives the modules of each part that this program holds. Build tags leave the others' files out.
+var linked = map[module.Parts]func() []*module.Module{}
+
+// Parts are those that this program holds.
+func Parts() (held module.Parts) {
+	for part := range linked {
+		held |= part
+	}
+	return held
+}
+
+var partOf = sync.OnceValue(func() map[*module.Module]module.Parts {
+	index := map[*module.Module]module.Parts{}
+	for part, list := range linked {
+		for _, m := range list() {
+			index[m] = part
+		}
+	}
+	return index
+})
+
 var all = sync.OnceValue(func() []*module.Module {
-	return slices.Concat(
-		commands.Modules(),
-		jobs.Modules(),
-		facts.Modules(),
-		files.Modules(),
-		firewall.Modules(),
-		net.Modules(),
-		packages.Modules(),
-		services.Modules(),
-		system.Modules(),
-	)
+	return slices.SortedFunc(maps.Keys(partOf()), func(a, b *module.Module) int { return strings.Compare(a.Name, b.Name) })
 })
 
 var byName = sync.OnceValue(func() map[string]*module.Module {
@@ -51,6 +55,22 @@ func All() []*module.Module { return all() }
 
 // Find returns the module with a short or a qualified name, or nil.
 func Find(name string) *module.Module { return byName()[name] }
+
+// Needs gives the parts that an agent must hold to serve a request.
+func Needs(request *module.Request) module.Parts {
+	m := Find(request.Module)
+	if m == nil {
+		return module.PartSystem // a Python module
+	}
+	needed := partOf()[m]
+	if m.NeedsWeb(request.Args) {
+		needed |= module.PartWeb
+	}
+	if request.Plan != "" && needed == module.PartCore {
+		needed |= module.PartSystem
+	}
+	return needed
+}
 
 // Uninterruptible reports whether a request must run to its end once it has begun.
 func Uninterruptible(request *module.Request) bool {

@@ -10,7 +10,7 @@ import (
 )
 
 func main() {
-	agent.RunIfInvoked(agent.Modules{Run: modules.Run, Uninterruptible: modules.Uninterruptible})
+	agent.RunIfInvoked(agent.Modules{Parts: modules.Parts(), Run: modules.Run, Uninterruptible: modules.Uninterruptible})
 	fmt.Fprintln(os.Stderr, "goplay-agent is started by goplay, and has no commands of its own")
 	os.Exit(2)
 }

@@ -12,7 +12,7 @@ import (
 
 func main() {
 	// This program is its own agent for local tasks, and on hosts when it has no agents inside.
-	agent.RunIfInvoked(agent.Modules{Run: modules.Run, Uninterruptible: modules.Uninterruptible})
+	agent.RunIfInvoked(agent.Modules{Parts: modules.Parts(), Run: modules.Run, Uninterruptible: modules.Uninterruptible})
 	// A run makes much short-lived garbage and keeps little, so collecting less often is cheap in memory.
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(300)

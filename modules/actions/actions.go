@@ -10,6 +10,7 @@ import (
 	"goplay/modules/actions/connections"
 	"goplay/modules/actions/files"
 	"goplay/modules/actions/flow"
+	"goplay/modules/actions/helm"
 	"goplay/modules/actions/kube"
 	"goplay/modules/actions/system"
 )
@@ -20,6 +21,7 @@ var all = sync.OnceValue(func() []*action.Action {
 		connections.Actions(),
 		files.Actions(),
 		flow.Actions(),
+		helm.Actions(),
 		kube.Actions(),
 		system.Actions(),
 	)

@@ -7,7 +7,6 @@ import "goplay/internal/sdk/module"
 func Modules() []*module.Module {
 	return []*module.Module{
 		aclModule(),
-		archiveModule(),
 		assembleModule(),
 		blockinfileModule(),
 		copyModule(),
@@ -20,6 +19,8 @@ func Modules() []*module.Module {
 		statModule(),
 		synchronizeModule(),
 		tempfileModule(),
-		unarchiveModule(),
 	}
 }
+
+// ArchiveModules lists those that the agent's core leaves out.
+func ArchiveModules() []*module.Module { return []*module.Module{archiveModule(), unarchiveModule()} }

@@ -1,4 +1,4 @@
-// Package net holds the modules that fetch from, or wait for, other machines.
+// Package net holds the modules that check out from, or wait for, other machines.
 package net
 
 import "goplay/internal/sdk/module"
@@ -6,10 +6,8 @@ import "goplay/internal/sdk/module"
 // Modules lists the family.
 func Modules() []*module.Module {
 	return []*module.Module{
-		getURLModule(),
 		gitModule(),
 		subversionModule(),
-		uriModule(),
 		waitForModule(),
 	}
 }

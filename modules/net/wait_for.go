@@ -72,16 +72,16 @@ func runWaitFor(ctx context.Context, call *module.Call) (*value.Dict, error) {
 			if args.String("msg") != "" {
 				complaint = args.String("msg")
 			}
-			return value.DictOf("elapsed", secondsSince(start)), errors.New(complaint)
+			return value.DictOf("elapsed", int(time.Since(start).Seconds())), errors.New(complaint)
 		}
 		ok, err := done(ctx)
 		if ok && err == nil {
-			return w.result(secondsSince(start)), nil
+			return w.result(int(time.Since(start).Seconds())), nil
 		} else if err == nil {
 			err = clock.Sleep(ctx, max(seconds("sleep"), 10*time.Millisecond))
 		}
 		if err != nil {
-			return value.DictOf("elapsed", secondsSince(start)), err
+			return value.DictOf("elapsed", int(time.Since(start).Seconds())), err
 		}
 	}
 }

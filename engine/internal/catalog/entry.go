@@ -1,6 +1,10 @@
 package catalog
 
 import (
+	"path/filepath"
+
+	"goplay/internal/base/names"
+	"goplay/internal/base/value"
 	"goplay/internal/sdk/action"
 	"goplay/internal/sdk/module"
 )
@@ -45,4 +49,28 @@ func (c *Catalog) ActionFile(entry *Entry) string {
 // IsNative reports whether goplay's own code carries out an entry, so that its traits hold.
 func (c *Catalog) IsNative(entry *Entry) bool {
 	return entry.Spec() != &noSpec && entry.ModuleFile == "" && c.ActionFile(entry) == ""
+}
+
+// Taking gives the entry that runs a call with these arguments. That is the installed collection's own module if the
+// native one lacks a parameter, as it may for an older or a newer release of the collection.
+func (c *Catalog) Taking(entry *Entry, args *value.Dict) *Entry {
+	spec := entry.Spec()
+	owner, rest := names.Plugin(spec.Name).Split()
+	if owner == "" || owner == names.Builtin || entry.ModuleFile+entry.ActionFile != "" {
+		return entry
+	}
+	if unknown, _ := spec.Misspelt(args); unknown == "" || spec.OpenEnded {
+		return entry
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	installed := c.collection(owner)
+	if installed == nil {
+		return entry
+	}
+	file := func(kind string) string { return pluginFile(filepath.Join(installed.dir, "plugins", kind, rest)) }
+	if file("modules") == "" {
+		return entry
+	}
+	return &Entry{Name: entry.Name, ModuleFile: file("modules"), ActionFile: file("action")}
 }

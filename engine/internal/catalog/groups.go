@@ -28,6 +28,8 @@ func oldGroups(name string) []string {
 		return []string{"kubernetes.core.k8s", "community.okd.k8s"}
 	case "community.kubernetes.k8s":
 		return []string{"kubernetes.core.k8s"}
+	case "community.kubernetes.helm":
+		return []string{"kubernetes.core.helm"}
 	case "os":
 		return []string{"openstack.cloud.os"}
 	case "ovirt":
@@ -110,7 +112,7 @@ func (c *Catalog) inGroup(entry *Entry, group string, seen []string) bool {
 	if slices.Contains(seen, group) {
 		return false
 	}
-	if group == "kubernetes.core.k8s" && strings.HasPrefix(entry.Name, group) {
+	if group != "" && group == entry.Spec().DefaultsGroup {
 		return true
 	}
 	extends := oldGroups(group)

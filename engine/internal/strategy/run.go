@@ -64,6 +64,7 @@ func (r *Run) Playbook(ctx context.Context, book *playbook.Playbook) (int, error
 	address := &playbook.Address{Level: playbook.AtPlaybook, Index: r.playbooks}
 	r.playbooks++
 	for i, play := range book.Plays {
+		r.lookAhead(play)
 		end, err := r.play(ctx, play, address.Child(playbook.AtPlay, i))
 		if err != nil {
 			return diag.ExitCode(err), err

@@ -157,6 +157,7 @@ func (e *Execution) prepare() error {
 	if call.Args, err = (arguments{e}).evaluate(); err != nil {
 		return err
 	}
+	e.Entry = e.Catalog.Taking(e.Entry, call.Args)
 	if e.env, err = evaluateEnvironment(e); err != nil {
 		return err
 	}

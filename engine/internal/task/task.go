@@ -26,6 +26,7 @@ import (
 	"goplay/internal/format/datafile"
 	"goplay/internal/format/settings"
 	"goplay/internal/sdk/action"
+	"goplay/internal/sdk/module"
 	"goplay/inventory"
 	"goplay/templating"
 )
@@ -131,6 +132,13 @@ func (r *Runner) Warm(job *Job) {
 	c, err := r.begin(job, job.Scope).Target.Connect()
 	if warmer, ok := c.(interface{ Warm() }); ok && err == nil {
 		warmer.Warm()
+	}
+}
+
+// Expect tells the connections of the requests that the play is likely to make.
+func (r *Runner) Expect(requests []*module.Request) {
+	if pool, ok := r.Connections.(interface{ Expect([]*module.Request) }); ok {
+		pool.Expect(requests)
 	}
 }
 

@@ -3,12 +3,6 @@ package pycodec
 import (
 	"slices"
 	"strings"
-
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/japanese"
-	"golang.org/x/text/encoding/korean"
-	"golang.org/x/text/encoding/simplifiedchinese"
-	"golang.org/x/text/encoding/traditionalchinese"
 )
 
 // Canonical gives the name of Python's module for an encoding, as in latin_1 for ISO-8859-1, or "".
@@ -54,6 +48,9 @@ func Lookup(given string) (*Codec, error) {
 	case "idna", "punycode":
 		return nil, errorf("LookupError", "'%s' is an encoding of domain names, not of files", given)
 	}
+	if !isLinked(name) {
+		return nil, errorf("LookupError", "this part of goplay's agent does not hold the encoding %s", given)
+	}
 	if i := slices.IndexFunc(shiftings, func(s shifting) bool { return s.name == name }); i >= 0 {
 		return shiftings[i].codec(), nil
 	}
@@ -70,23 +67,4 @@ func pageNamed(name string) *page {
 	}
 	base, width := baseOf(name)
 	return &page{amendments: pages[i], base: base, width: width}
-}
-
-// baseOf gives the library's encoding that is nearest to one of Python's multibyte pages.
-func baseOf(name string) (base encoding.Encoding, width func(string) int) {
-	switch name {
-	case "shift_jis", "cp932":
-		return japanese.ShiftJIS, shiftJISWidth
-	case "euc_jp":
-		return japanese.EUCJP, eucJPWidth
-	case "euc_kr", "cp949":
-		return korean.EUCKR, doubleByteWidth
-	case "gb2312", "gbk":
-		return simplifiedchinese.GBK, doubleByteWidth
-	case "gb18030":
-		return simplifiedchinese.GB18030, gb18030Width
-	case "big5", "big5hkscs", "cp950":
-		return traditionalchinese.Big5, doubleByteWidth
-	}
-	return nil, nil
 }

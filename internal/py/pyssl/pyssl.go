@@ -20,6 +20,8 @@ type Settings struct {
 	Insecure bool
 	// AnyName accepts a trusted certificate whichever server it was made for.
 	AnyName bool
+	// AddressInCommonName lets a certificate that lists no address name one there, as libpq does.
+	AddressInCommonName bool
 	// Roots are trusted in place of the machine's.
 	Roots []byte
 	// ServerName is asked for and verified in place of the URL's host.
@@ -49,7 +51,7 @@ func (s Settings) Load(m Machine) (Config, error) {
 		// Unlike Go, OpenSSL presents it whichever authorities the server names.
 		shared.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return &pair, nil }
 	}
-	trust := verifier{machine: m, anyName: s.AnyName}
+	trust := verifier{machine: m, anyName: s.AnyName, addressInCommonName: s.AddressInCommonName}
 	if s.Roots != nil && !s.Insecure {
 		if trust.roots = poolOf(s.Roots); trust.roots == nil {
 			return nil, errors.New("[X509: NO_CERTIFICATE_OR_CRL_FOUND] no certificate or crl found")

@@ -15,8 +15,8 @@ import (
 type verifier struct {
 	machine Machine
 	// roots is nil for the machine's own.
-	roots   *x509.CertPool
-	anyName bool
+	roots                        *x509.CertPool
+	anyName, addressInCommonName bool
 }
 
 func (v verifier) verify(chain []*x509.Certificate, name string) error {
@@ -27,7 +27,8 @@ func (v verifier) verify(chain []*x509.Certificate, name string) error {
 		return nil
 	}
 	if _, err := netip.ParseAddr(name); err == nil {
-		if chain[0].VerifyHostname(name) != nil {
+		isCommonName := v.addressInCommonName && len(chain[0].IPAddresses) == 0 && chain[0].Subject.CommonName == name
+		if !isCommonName && chain[0].VerifyHostname(name) != nil {
 			return &certificateError{"IP address mismatch, certificate is not valid for '" + name + "'."}
 		}
 		return nil

@@ -8,6 +8,7 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strconv"
 	"syscall"
 	"time"
@@ -22,16 +23,20 @@ import (
 
 // The first arguments that make any build of goplay act as the agent.
 const (
-	// ServeCommand is followed by a token, the timeout in milliseconds, and optionally JustInstalled.
+	// ServeCommand is followed by a token, the timeout in milliseconds, and optionally JustInstalled or JustUploaded.
 	ServeCommand = "--goplay-agent"
 	jobCommand   = "--goplay-job"
 )
 
-// JustInstalled asks the agent to tidy the folder that it is cached in.
-const JustInstalled = "new"
+// JustInstalled asks the agent to tidy the folder that it is cached in. JustUploaded also asks it to offer itself to
+// the host's other users, which spares them a slow link.
+const (
+	JustInstalled = "new"
+	JustUploaded  = "uploaded"
+)
 
-// Greeting follows "TOKEN:" on the line after which the protocol begins.
-const Greeting = "agent " + protocol.Version
+// Greeting follows "TOKEN:" on the line after which the protocol begins. The number of the agent's parts comes next.
+const Greeting = "agent " + protocol.Version + " with "
 
 // PlainShell ends the greeting if the user's shell runs no start-up code.
 const PlainShell = " plain-shell"
@@ -45,7 +50,8 @@ const (
 
 // Modules are those that this program holds.
 type Modules struct {
-	Run func(context.Context, *module.Request) *value.Dict
+	Parts module.Parts
+	Run   func(context.Context, *module.Request) *value.Dict
 	// Uninterruptible reports whether Run would go on to its end if it were cancelled.
 	Uninterruptible func(*module.Request) bool
 }
@@ -90,15 +96,18 @@ func serve(modules Modules, args []string) error {
 		return err
 	}
 	login := watchLogin()
-	greeting := Greeting
+	greeting := Greeting + strconv.Itoa(int(modules.Parts))
 	if shellRanNothing() {
 		greeting += PlainShell
 	}
 	if _, err := fmt.Fprintf(out, "%s:%s\n", token, greeting); err != nil {
 		return err
 	}
-	if len(args) > 2 && args[2] == JustInstalled {
+	if len(args) > 2 {
 		tidyCache(os.Args[0])
+	}
+	if slices.Contains(args, JustUploaded) {
+		share(os.Args[0])
 	}
 	idle := time.AfterFunc(trimAfter, trim)
 	server := protocol.Server{

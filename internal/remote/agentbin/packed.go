@@ -7,7 +7,7 @@ import (
 	"io/fs"
 )
 
-//go:embed packed/*.gz
+//go:embed packed/*.?z
 var packedFiles embed.FS
 
 func packed() fs.FS { return packedFiles }

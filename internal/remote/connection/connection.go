@@ -46,7 +46,7 @@ func (c *Connection) Warm() {
 		return
 	}
 	defer c.pool.release(m)
-	m.slot(c.role).warming.Do(func() {
+	m.slot(c.role, module.PartCore).warming.Do(func() {
 		go func() {
 			leave, err := c.pool.warming.Enter(m.life)
 			if err != nil {
@@ -57,7 +57,7 @@ func (c *Connection) Warm() {
 			if c.role.become.unprivileged() { // its agent would be in the way of a task that changes the account
 				_, _ = m.connect(ahead)
 			} else {
-				_, _ = m.agentFor(ahead, c.role, nil)
+				_, _ = m.agentFor(ahead, c.role, module.PartCore, nil)
 			}
 		}()
 	})
@@ -72,8 +72,10 @@ func (c *Connection) enter() (m *machine, leave func(), err error) {
 	return m, func() { c.pool.release(m) }, nil
 }
 
-// withAgent gives use an agent, and another if that one certainly did nothing. After success, the caller calls done.
-func (c *Connection) withAgent(ctx context.Context, call *protocol.Call, use func(*protocol.Client) error) (done func(), err error) {
+// withAgent gives use an agent with the needed parts, and another if that one certainly did nothing. After success, the caller calls done.
+func (c *Connection) withAgent(
+	ctx context.Context, needed module.Parts, call *protocol.Call, use func(*protocol.Client) error,
+) (done func(), err error) {
 	m, leave, err := c.enter()
 	if err != nil {
 		return nil, err
@@ -81,7 +83,7 @@ func (c *Connection) withAgent(ctx context.Context, call *protocol.Call, use fun
 	began := m.generation() // an agent that is started after this is not doubted, however busy the host
 	for range maxRestarts {
 		var agent *runningAgent
-		if agent, err = m.agentFor(ctx, c.role, call); err != nil {
+		if agent, err = m.agentFor(ctx, c.role, needed, call); err != nil {
 			break
 		}
 		if err = agent.acquire(ctx, call != nil && call.Sent()); err == nil {
@@ -121,7 +123,7 @@ func (c *Connection) call(ctx context.Context, request *module.Request) (result 
 		return nil, err
 	}
 	defer call.Abandon()
-	done, err := c.withAgent(ctx, call, func(client *protocol.Client) (err error) {
+	done, err := c.withAgent(ctx, c.pool.options.Needs(request), call, func(client *protocol.Client) (err error) {
 		result, err = client.Call(ctx, call)
 		return err
 	})
@@ -177,7 +179,7 @@ func (c *Connection) Download(ctx context.Context, path string, to io.Writer) er
 		_, err = io.Copy(to, file)
 		return err
 	}
-	done, err := c.withAgent(ctx, nil, func(client *protocol.Client) error { return client.Download(ctx, path, to) })
+	done, err := c.withAgent(ctx, module.PartCore, nil, func(client *protocol.Client) error { return client.Download(ctx, path, to) })
 	if err == nil {
 		done()
 	}
@@ -189,7 +191,7 @@ func (c *Connection) Dial(ctx context.Context, network, address string) (conn ne
 	if c.inProcess() {
 		return pysocket.Dialer{}.Dial(ctx, network, address)
 	}
-	done, err := c.withAgent(ctx, nil, func(client *protocol.Client) (err error) {
+	done, err := c.withAgent(ctx, module.PartCore, nil, func(client *protocol.Client) (err error) {
 		conn, err = client.Dial(ctx, network, address)
 		return err
 	})

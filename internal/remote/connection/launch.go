@@ -6,6 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -13,6 +16,7 @@ import (
 	"goplay/internal/remote/agentbin"
 	"goplay/internal/remote/protocol"
 	"goplay/internal/remote/transport"
+	"goplay/internal/sdk/module"
 )
 
 // maxUploads is more than there are folders to try, and stops a host that keeps asking.
@@ -23,26 +27,31 @@ type launch struct {
 	*console
 	machine *machine
 	role    role
+	// needed is what the agent must hold, and parts what it says that it holds.
+	needed, parts module.Parts
 	// generation is the machine's before the login begins.
 	generation generation
 	// plainShell is the agent's word that the user's shell ran no start-up code.
 	plainShell bool
 	// repairing passes over the cache, whose copy would not run.
 	repairing bool
+	// installed says that the host lacked the agent.
+	installed bool
 	link      transport.Traits
 	// first is the request that went ahead of the greeting, until it is known to have been thrown away.
 	first *protocol.Call
 }
 
 // startAgent returns a running agent. waiting may supply a request to send along, saving a round trip.
-func (m *machine) startAgent(ctx context.Context, r role, waiting func(generation) *protocol.Call) (*runningAgent, error) {
+func (m *machine) startAgent(ctx context.Context, key slotKey, waiting func(generation) *protocol.Call) (*runningAgent, error) {
+	r := key.role
 	for repairing, redialled := false, false; ; {
 		link, err := m.connect(ctx)
 		if err != nil {
 			return nil, err
 		}
 		l := &launch{
-			console: newConsole(r.become, m.needsTerminal(r.become)), machine: m, role: r, generation: m.generation(),
+			console: newConsole(r.become, m.needsTerminal(r.become)), machine: m, role: r, needed: key.parts, generation: m.generation(),
 			repairing: repairing, link: link.Traits(),
 		}
 		m.pool.note(3, fmt.Sprintf("<%s> EXEC %s", cmp.Or(m.destination.Address, "127.0.0.1"), l.commandLine()))
@@ -55,9 +64,12 @@ func (m *machine) startAgent(ctx context.Context, r role, waiting func(generatio
 		exit, exited := errors.AsType[*exitError](err)
 		switch {
 		case err == nil:
+			if l.installed && !l.link.Fast {
+				m.fetching.Do(func() { go m.fetchAhead(r, l.parts) })
+			}
 			return &runningAgent{
 				client: client, console: l.console, link: link, machine: m,
-				generation: l.generation, environment: l.environment(), lastUsed: time.Now(),
+				generation: l.generation, environment: l.environment(), parts: l.parts, lastUsed: time.Now(),
 			}, nil
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
@@ -125,20 +137,23 @@ func (l *launch) run(ctx context.Context, link transport.Link, waiting func(gene
 func (l *launch) awaitGreeting() error {
 	words, ok := l.next()
 	if description, missing := strings.CutPrefix(words, saysMissing); missing {
-		l.first = nil
+		l.first, l.installed = nil, true
 		var err error
 		if words, ok, err = l.install(strings.Fields(description)); err != nil {
 			return err
 		}
 	}
 	words, l.plainShell = strings.CutSuffix(words, agent.PlainShell)
+	number, greeted := strings.CutPrefix(words, agent.Greeting)
+	parts, _ := strconv.ParseUint(number, 10, 8) // without a number it holds none
+	l.parts = module.Parts(parts)
 	switch {
 	case !ok:
 		return l.failure()
 	case words == saysNowhere:
 		return fmt.Errorf("goplay's agent could not be stored on the host: none of $HOME, /var/tmp, /tmp and /dev/shm is writable, "+
 			"executable and has room. Set ansible_remote_tmp to a folder that is. %s", strings.TrimSpace(l.stderr.String()))
-	case words != agent.Greeting:
+	case !greeted || !l.parts.Hold(l.needed):
 		return fmt.Errorf("the agent says %q, where this goplay expects %q: it comes from another build", words, agent.Greeting)
 	}
 	return nil
@@ -149,19 +164,20 @@ func (l *launch) install(host []string) (words string, ok bool, err error) {
 	if len(host) < 2 {
 		return "", false, fmt.Errorf("the host's `uname` did not say what it is: %s", l.stderr.String())
 	}
-	program, err := agentbin.For(host[0], host[1])
+	program, err := agentbin.For(host[0], host[1], l.needed)
 	if err != nil {
 		return "", false, l.machine.pool.agentless.add(l.machine.destination, host[0]+" "+host[1], err)
 	}
-	gzipped, load := len(host) > 2 && !l.link.Fast, program.Plain
-	if gzipped {
-		load = program.Gzipped
-	}
+	load, decompressor := l.formOf(program, host[2:])
 	content, err := load()
 	if err != nil {
 		return "", false, err
 	}
-	if words, ok = l.upload(l.installScript(program, len(content), gzipped), content); words != saysNowhere {
+	script, err := l.installScript(program, len(content), decompressor)
+	if err != nil {
+		return "", false, err
+	}
+	if words, ok = l.upload(script, content); words != saysNowhere {
 		return words, ok, nil
 	}
 	if content, err = program.Gzipped(); err != nil {
@@ -169,6 +185,21 @@ func (l *launch) install(host []string) (words string, ok bool, err error) {
 	}
 	words, ok = l.upload(l.memoryScript(len(content)), content)
 	return words, ok, nil
+}
+
+// formOf chooses the smallest form that one of the host's programs can undo, unless that would take longer than sending.
+func (l *launch) formOf(program *agentbin.Program, hostPrograms []string) (load func() ([]byte, error), decompressor string) {
+	has := func(name string) bool {
+		return slices.ContainsFunc(hostPrograms, func(file string) bool { return path.Base(file) == name })
+	}
+	switch {
+	case l.link.Fast:
+	case program.XZ != nil && has("xz"):
+		return program.XZ, "xz"
+	case has("gzip"):
+		return program.Gzipped, "gzip"
+	}
+	return program.Plain, ""
 }
 
 // upload has the host's shell run script, and sends content each time that it asks. A failed write shows as the end of

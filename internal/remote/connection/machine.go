@@ -11,6 +11,7 @@ import (
 	"goplay/internal/remote/transport"
 	"goplay/internal/remote/transport/sshlink"
 	"goplay/internal/sdk/action"
+	"goplay/internal/sdk/module"
 )
 
 const defaultShell = "/bin/sh"
@@ -23,12 +24,19 @@ type role struct {
 	folder string
 }
 
+// slotKey is a role, and the least that its agent holds. The one that is cached on the host may hold more.
+type slotKey struct {
+	role
+	parts module.Parts
+}
+
 // machine is one destination's link, and the agents on it.
 type machine struct {
 	pool        *Pool
 	destination Destination
 	link        transport.Shared[transport.Link]
-	agents      sync.Map // of *agentSlot, by role
+	agents      sync.Map // of *agentSlot, by slotKey
+	fetching    sync.Once
 	// terminals holds the become methods that have turned out to need a terminal.
 	terminals sync.Map
 	// dismissing counts the agents that must be reached before the link is closed.
@@ -41,10 +49,11 @@ type machine struct {
 	lastUsed time.Time
 }
 
-func (m *machine) slot(r role) *agentSlot {
-	slot, ok := m.agents.Load(r)
+func (m *machine) slot(r role, needed module.Parts) *agentSlot {
+	key := slotKey{r, m.pool.toStart(needed)}
+	slot, ok := m.agents.Load(key)
 	if !ok {
-		slot, _ = m.agents.LoadOrStore(r, &agentSlot{})
+		slot, _ = m.agents.LoadOrStore(key, &agentSlot{slotKey: key})
 	}
 	return slot.(*agentSlot)
 }
@@ -92,7 +101,7 @@ func startFailure(err error) error {
 // between tasks, and usermod and userdel refuse an account that has one.
 func (m *machine) stopOtherUsers(keep role) {
 	m.agents.Range(func(key, slot any) bool {
-		r := key.(role)
+		r := key.(slotKey).role
 		if r.become.unprivileged() && r.become.User != keep.become.User {
 			if agent, running := slot.(*agentSlot).Peek(); running && agent.retireIfIdle() {
 				agent.stop(exitPatience)

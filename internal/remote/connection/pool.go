@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -27,8 +28,10 @@ type Options struct {
 	RunLocal func(context.Context, *module.Request) *value.Dict
 	// Uninterruptible reports whether a request must run to its end, which it can't in a process that Ctrl-C ends.
 	Uninterruptible func(*module.Request) bool
-	Providers       Providers
-	Prompt          action.Prompter
+	// Needs gives the parts of the agent that serve a request.
+	Needs     func(*module.Request) module.Parts
+	Providers Providers
+	Prompt    action.Prompter
 	// Emit must be safe to call from any goroutine.
 	Emit func(event.Event)
 }
@@ -63,6 +66,8 @@ type Pool struct {
 	process            ownProcess
 	changes            changeLog
 	agentless          agentless
+	// expected holds what the current play is likely to need beyond the core.
+	expected atomic.Pointer[[]module.Parts]
 
 	mu       sync.Mutex
 	machines map[Destination]*machine

@@ -9,6 +9,7 @@ import (
 
 	"goplay/internal/remote/protocol"
 	"goplay/internal/remote/transport"
+	"goplay/internal/sdk/module"
 )
 
 // runningAgent is an agent's process, which any number of tasks may be using.
@@ -20,6 +21,7 @@ type runningAgent struct {
 	// generation is the machine's when the agent was started.
 	generation  generation
 	environment Environment
+	parts       module.Parts
 
 	mu       sync.Mutex
 	users    int

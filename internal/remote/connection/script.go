@@ -16,7 +16,7 @@ import (
 
 // The markers that the scripts print.
 const (
-	saysMissing = "missing" // followed by the system, the machine, and gzip's path if it has one
+	saysMissing = "missing" // followed by the system, the machine, and the paths of the decompressors that it has
 	saysSend    = "send"
 	saysNowhere = "nowhere"
 )
@@ -68,8 +68,8 @@ func (l *launch) serveArguments() string {
 	return fmt.Sprintf("%s %s %d", agent.ServeCommand, l.token, l.link.SilenceLimit.Milliseconds())
 }
 
-// startScript becomes the cached agent, without starting any other process. If there is none, it describes the host
-// and runs the lines that it is sent, passing over a request that was written ahead.
+// startScript becomes the largest cached agent that will do, without starting any other process. If there is none, it
+// describes the host and runs the lines that it is sent, passing over a request that was written ahead.
 func (l *launch) startScript() string {
 	steps := []string{l.announce(saysStarted)}
 	if l.terminal {
@@ -80,7 +80,7 @@ func (l *launch) startScript() string {
 	}
 	steps = append(steps, `u=${USER:-$(id -u)}`, `h=/dev/null`, `[ -O "${HOME}" ] && h=${HOME}`, "set -- "+l.role.cacheFolders())
 	var names []string
-	for _, program := range agentbin.All() {
+	for _, program := range slices.Backward(agentbin.Holding(l.needed)) {
 		names = append(names, agent.CachedName(program.Hash, program.Size))
 	}
 	if !l.repairing && len(names) > 0 {
@@ -88,7 +88,7 @@ func (l *launch) startScript() string {
 			`[ -O "${d}/${a}" ] && [ -O "${d}" ] && [ ! -h "${d}" ] && exec "${d}/${a}" `+l.serveArguments()+`; done; done`)
 	}
 	return strings.Join(append(steps,
-		l.announce(saysMissing+` $(uname -sm) $(command -v gzip)`),
+		l.announce(saysMissing+` $(uname -sm) $(command -v gzip) $(command -v xz)`),
 		`while read -r l; do case ${l} in `+l.token+`*) eval "${l#* }";; esac; done`), "; ")
 }
 
@@ -113,23 +113,41 @@ const rawMode = "stty raw -echo -iexten"
 // run it. The name appears only once the content is whole. It appends, as ext4 writes a truncated file out at once, and
 // the first task that syncs anything would wait for that. The trial script has a first line, because sudo's `intercept`
 // kills a process whose exec fails.
-func (l *launch) installScript(program *agentbin.Program, sentSize int, gzipped bool) string {
+func (l *launch) installScript(program *agentbin.Program, sentSize int, decompressor string) (string, error) {
+	start := `mv -f "$f" "$a" && exec "$a" ` + l.serveArguments() + " "
+	steps := l.announce(saysSend) + "; " + l.receiveScript(sentSize, decompressor) + " && " + start
+	if l.link.Fast {
+		steps += agent.JustInstalled
+	} else {
+		borrowing, err := borrowScript(program, start+agent.JustInstalled)
+		if err != nil {
+			return "", err
+		}
+		steps = borrowing + "; " + steps + agent.JustUploaded
+	}
 	return fmt.Sprintf(`trap 'rm -f "$f"; exit 1' HUP PIPE TERM; for d do f=$d/%[1]s$$; a=$d/%[2]s; `+
 		`if (umask 077; mkdir -p "$d" && [ -O "$d" ] && [ ! -h "$d" ] && echo '#!/bin/sh' >"$f" && chmod 700 "$d" "$f" && "$f" && : >"$f") `+
 		`</dev/null >/dev/null 2>&1; `+
-		`then %[3]s; %[4]s && mv -f "$f" "$a" && exec "$a" %[5]s %[6]s; fi; `+
-		`rm -f "$f" 2>/dev/null; done; %[7]s`,
-		agent.UploadPrefix, agent.CachedName(program.Hash, program.Size), l.announce(saysSend), l.receiveScript(sentSize, gzipped),
-		l.serveArguments(), agent.JustInstalled, l.announce(saysNowhere))
+		`then %[3]s; fi; rm -f "$f" 2>/dev/null; done; %[4]s`,
+		agent.UploadPrefix, agent.CachedName(program.Hash, program.Size), steps, l.announce(saysNowhere)), nil
+}
+
+// borrowScript takes the program from what another user offers, and then runs start. It checks its own copy, $f, which
+// that user can't change. zsh would end the script for a bare pattern that matches nothing.
+func borrowScript(program *agentbin.Program, start string) (string, error) {
+	checksum, err := program.Checksum()
+	return fmt.Sprintf(`for s in $(ls %s*/%s 2>/dev/null); do [ -f "$s" ] || continue; head -c %d "$s" >>"$f" 2>/dev/null && `+
+		`[ "$(sha256sum <"$f" 2>/dev/null)" = '%s  -' ] && %s; : >"$f"; done`,
+		agent.SharedPrefix, agent.CachedName(program.Hash, program.Size), program.Size, checksum, start), err
 }
 
 // receiveScript appends the upload to $f. If that fails, it reads the rest, so that another folder can be tried.
-func (l *launch) receiveScript(size int, gzipped bool) string {
+func (l *launch) receiveScript(size int, decompressor string) string {
 	const drained = `head -c %d | { %s || { cat >/dev/null; false; }; }`
 	whole := fmt.Sprintf(`[ $(wc -c <"$f") = %d ]`, size)
 	switch {
-	case gzipped:
-		return fmt.Sprintf(drained, size, `gzip -dc >>"$f"`)
+	case decompressor != "":
+		return fmt.Sprintf(drained, size, decompressor+` -dc >>"$f"`)
 	case l.repairing || l.terminal:
 		return fmt.Sprintf(drained, size, `cat >>"$f" && `+whole)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"goplay/internal/base/value"
 	"goplay/internal/remote/protocol"
+	"goplay/internal/sdk/module"
 )
 
 // Far reports whether the connection is open, and leads to a machine that is a network away. It is false with a
@@ -34,16 +35,20 @@ func (c *Connection) SharesAgent(other *Connection) bool {
 // CallSeries gives what Call would for each call in turn, but in one round trip. Their requests must fit a series.
 func (c *Connection) CallSeries(ctx context.Context, calls []*protocol.Call) iter.Seq2[*value.Dict, error] {
 	return func(yield func(*value.Dict, error) bool) {
+		var needed module.Parts
+		for _, call := range calls {
+			needed |= c.pool.options.Needs(call.Request())
+		}
 		wanted := true
 		answer := func(result *value.Dict, err error) bool {
-			c.noteResult(result, calls[0].DryRun())
+			c.noteResult(result, calls[0].Request().DryRun())
 			calls, wanted = calls[1:], yield(result, err)
 			return wanted
 		}
 		for wanted && len(calls) > 0 {
 			waiting, accepted := len(calls), false
 			c.pool.note(3, fmt.Sprintf("<%s> SEND %d ITEMS TOGETHER", c.destination.Address, waiting))
-			done, err := c.withAgent(ctx, nil, func(client *protocol.Client) error {
+			done, err := c.withAgent(ctx, needed, nil, func(client *protocol.Client) error {
 				err := client.CallSeries(ctx, calls, func(result *value.Dict) bool { return answer(result, nil) })
 				accepted = !declined(err)
 				return err

@@ -6,10 +6,12 @@ import (
 
 	"goplay/internal/remote/protocol"
 	"goplay/internal/remote/transport"
+	"goplay/internal/sdk/module"
 )
 
-// agentSlot holds one role's agent on one machine.
+// agentSlot holds one of a role's agents on one machine.
 type agentSlot struct {
+	slotKey
 	transport.Shared[*runningAgent]
 	warming sync.Once
 
@@ -21,29 +23,44 @@ type agentSlot struct {
 	carrying sync.Mutex
 }
 
-// agentFor returns the role's agent, started if need be, whose login is later than every change so far. A call that is
-// waiting for it may be sent along.
-func (m *machine) agentFor(ctx context.Context, r role, call *protocol.Call) (*runningAgent, error) {
+// agentFor returns an agent of the role's with the needed parts, started if need be, whose login is later than every
+// change so far. A call that is waiting for it may be sent along.
+func (m *machine) agentFor(ctx context.Context, r role, needed module.Parts, call *protocol.Call) (*runningAgent, error) {
 	wanted := m.generation()
 	for {
-		if agent, running := m.slot(r).Peek(); running && agent.isOlderThan(wanted) {
-			agent.retire()
+		if agent := m.runningAgent(r, needed, wanted); agent != nil {
+			return agent, nil
 		}
-		agent, err := m.sharedAgent(ctx, r, call, wanted)
+		agent, err := m.sharedAgent(ctx, m.slot(r, needed), call, wanted)
 		if err != nil || !agent.isOlderThan(wanted) || call != nil && call.Sent() {
 			return agent, err
 		}
 	}
 }
 
+// runningAgent retires the role's agents that are out of date. Of the rest it gives one with the parts, or nil.
+func (m *machine) runningAgent(r role, needed module.Parts, wanted generation) (found *runningAgent) {
+	m.agents.Range(func(key, slot any) bool {
+		agent, running := slot.(*agentSlot).Peek()
+		switch {
+		case key.(slotKey).role != r || !running:
+		case agent.isOlderThan(wanted):
+			agent.retire()
+		case agent.parts.Hold(needed) && agent.Alive() && (found == nil || agent.parts > found.parts):
+			found = agent
+		}
+		return true
+	})
+	return found
+}
+
 // sharedAgent may join a launch that began in an earlier generation.
-func (m *machine) sharedAgent(ctx context.Context, r role, call *protocol.Call, wanted generation) (*runningAgent, error) {
-	s := m.slot(r)
+func (m *machine) sharedAgent(ctx context.Context, s *agentSlot, call *protocol.Call, wanted generation) (*runningAgent, error) {
 	offered := s.offer(call, wanted)
 	agent, err := s.Get(ctx, m.life, func(ctx context.Context) (*runningAgent, error) {
 		s.carrying.Lock()
 		defer s.carrying.Unlock()
-		return m.startAgent(ctx, r, s.take)
+		return m.startAgent(ctx, s.slotKey, s.take)
 	})
 	if offered && !s.withdraw(call) && err == nil {
 		// It may have been a later launch that took it.

@@ -29,8 +29,8 @@ func NewCall(request *module.Request) (*Call, error) {
 	return &Call{request: request, body: body}, err
 }
 
-// DryRun reports whether the call is sure to change nothing.
-func (c *Call) DryRun() bool { return c.request.DryRun() }
+// Request is what the call asks for.
+func (c *Call) Request() *module.Request { return c.request }
 
 // MayGoEarly reports whether the call is small enough to be written before an agent has answered.
 func (c *Call) MayGoEarly() bool { return len(c.body) <= earlyLimit && !c.Sent() }

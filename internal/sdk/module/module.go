@@ -26,6 +26,8 @@ type Spec struct {
 	Name string
 	// OtherNames are further names, such as "ansible.builtin.systemd".
 	OtherNames []string
+	// DefaultsGroup is its group in module_defaults, which holds even if its collection isn't installed.
+	DefaultsGroup string
 	// ReportedAs is the name in messages and the host's log, where it isn't the name that the task used.
 	ReportedAs string
 	Summary    string
@@ -96,6 +98,8 @@ type Param struct {
 	Unlogged bool
 	// FromEnv names a variable of the host's that gives the value, if the task doesn't.
 	FromEnv string
+	// NeedsWeb, if set, reports whether the module needs PartWeb for a value.
+	NeedsWeb func(text string) bool
 	// Options and Rules describe the keys of a Dict, or of each dict in a List.
 	Options []Param
 	Rules   Rules

@@ -35,6 +35,8 @@ func (p *preview) judgeCheck(result *value.Dict) {
 	case result.True("failed"):
 	case result.True("skipped"):
 		p.Undecided = "its module has no check mode"
+	case slices.Contains(previewed[host.Forecast](p), host.Forecast{Changes: true}):
+		p.Undecided = "its check mode can't tell what it would change"
 	case kind == module.PreviewInstalled && len(p.state.Actions) > 0:
 		p.judgeListing()
 	case kind == module.PreviewPackages:

@@ -32,6 +32,7 @@ type runner func(ctx context.Context, t *task) (*value.Dict, error)
 func define(spec module.Spec, run runner) *action.Action {
 	spec.OtherNames = append(spec.OtherNames, "community.kubernetes."+spec.Name)
 	spec.Name = "kubernetes.core." + spec.Name
+	spec.DefaultsGroup = "kubernetes.core.k8s"
 	spec.Params = slices.Concat(spec.Params, accessParams())
 	return &action.Action{Spec: spec, Run: func(ctx context.Context, call *action.Call) (*value.Dict, error) {
 		request, err := call.NewRequest(call.Name, call.Args)

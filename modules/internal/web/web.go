@@ -1,4 +1,5 @@
-// Package web makes a module's requests from its Host, and words their outcome as Ansible's modules do.
+//go:build !noweb
+
 package web
 
 import (
@@ -10,8 +11,6 @@ import (
 	"os"
 
 	"goplay/internal/py/pyhttp"
-	"goplay/internal/py/pypath"
-	"goplay/internal/py/pyurl"
 	"goplay/internal/sdk/host"
 )
 
@@ -63,22 +62,6 @@ func Message(response *pyhttp.Response) string {
 		return "OK (" + length + " bytes)"
 	}
 	return "OK (unknown bytes)"
-}
-
-// FileName is the last part of a URL's path, with its escapes.
-func FileName(address string) string {
-	parts, _ := pyurl.Split(address)
-	return FirstFileName(parts.Path)
-}
-
-// FirstFileName gives the last part of the first path that ends in a file's name. It never leads out of a folder.
-func FirstFileName(paths ...string) string {
-	for _, path := range paths {
-		if name := pypath.Base(path); name != "" && name != "." && name != ".." {
-			return name
-		}
-	}
-	return "index.html"
 }
 
 // machine is a Host as the client sees it.

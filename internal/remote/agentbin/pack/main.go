@@ -1,44 +1,107 @@
-// Pack compresses built agents for embedding: pack FOLDER ARCH=PROGRAM...
-// It leaves nothing else in the folder, and skips a program that has not changed.
+// Pack builds the agents and compresses them for embedding: pack [-split] WORK PACKED ARCH...
+// It leaves nothing else in the folder PACKED, and doesn't compress a program again that has not changed.
 package main
 
 import (
+	"bytes"
+	"flag"
+	"fmt"
 	"log"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/google/renameio/v2"
+	"golang.org/x/sync/errgroup"
+
 	"goplay/internal/remote/agentbin"
+	"goplay/internal/sdk/module"
 )
 
-// level is past the point where more effort makes the upload noticeably smaller.
-const level = 7
+// edition is one program of the agent.
+type edition struct {
+	name  string
+	parts module.Parts
+}
+
+var (
+	whole = edition{"whole", module.AllParts}
+	core  = edition{"core", module.PartCore}
+	// Each of the first three holds those before it, so that a host that has one needs no second process.
+	split = []edition{
+		core,
+		{"system", module.PartCore | module.PartSystem},
+		{"web", module.PartCore | module.PartSystem | module.PartWeb},
+		{"databases", module.PartDatabases},
+	}
+)
+
+// leavingOut maps each part to the build tag that does so.
+var leavingOut = map[module.Parts]string{
+	module.PartCore: "nocore", module.PartSystem: "nosystem", module.PartWeb: "noweb", module.PartDatabases: "nodatabases",
+}
+
+// gzipLevel is past the point where more effort makes the upload noticeably smaller.
+const gzipLevel = 7
 
 func main() {
 	log.SetFlags(0)
-	if len(os.Args) < 3 {
-		log.Fatal("usage: pack FOLDER ARCH=PROGRAM...")
+	isSplit := flag.Bool("split", false, "make a program for each part, and compress it with xz too")
+	flag.Parse()
+	if flag.NArg() < 3 {
+		log.Fatal("usage: pack [-split] WORK PACKED ARCH...")
 	}
-	if err := packAll(os.Args[1], os.Args[2:]); err != nil {
+	p := &packer{work: flag.Arg(0), packed: flag.Arg(1), editions: []edition{whole}, withXZ: *isSplit}
+	if *isSplit {
+		p.editions = split
+	}
+	if err := p.packAll(flag.Args()[2:]); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func packAll(folder string, programs []string) error {
-	if err := os.MkdirAll(folder, 0o777); err != nil {
+type packer struct {
+	work, packed string
+	editions     []edition
+	withXZ       bool
+}
+
+// packAll compresses each program while it builds the next.
+func (p *packer) packAll(archs []string) error {
+	if err := os.MkdirAll(p.packed, 0o777); err != nil {
 		return err
 	}
 	var wanted []string
-	for _, program := range programs {
-		arch, path, _ := strings.Cut(program, "=")
-		packed, err := pack(folder, arch, path)
-		if err != nil {
-			return err
+	var compressing errgroup.Group
+	for _, arch := range archs {
+		for _, e := range p.editions {
+			program, err := e.build(arch, p.work)
+			if err != nil {
+				return err
+			}
+			stem := filepath.Join(p.packed, agentbin.PackedName(arch, e.parts, program))
+			wanted = append(wanted, stem+agentbin.GzipExtension)
+			compressing.Go(func() error {
+				return writeOnce(stem+agentbin.GzipExtension, func() ([]byte, error) { return agentbin.Gzip(program, gzipLevel) })
+			})
+			if p.withXZ {
+				wanted = append(wanted, stem+agentbin.XZExtension)
+				compressing.Go(func() error {
+					return writeOnce(stem+agentbin.XZExtension, func() ([]byte, error) { return xz(arch, program) })
+				})
+			}
 		}
-		wanted = append(wanted, packed)
 	}
-	present, err := filepath.Glob(filepath.Join(folder, "*.gz"))
+	if err := compressing.Wait(); err != nil {
+		return err
+	}
+	return p.removeAllBut(wanted)
+}
+
+func (p *packer) removeAllBut(wanted []string) error {
+	present, err := filepath.Glob(filepath.Join(p.packed, "*"))
 	for _, path := range present {
 		if err == nil && !slices.Contains(wanted, path) {
 			err = os.Remove(path)
@@ -47,21 +110,42 @@ func packAll(folder string, programs []string) error {
 	return err
 }
 
-func pack(folder, arch, path string) (packed string, err error) {
-	program, err := os.ReadFile(path)
+func (e edition) build(arch, folder string) ([]byte, error) {
+	var tags []string
+	for part, tag := range leavingOut {
+		if !e.parts.Hold(part) {
+			tags = append(tags, tag)
+		}
+	}
+	slices.Sort(tags)
+	file := filepath.Join(folder, arch+"-"+e.name)
+	build := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-tags="+strings.Join(tags, ","), "-o", file, "goplay/cmd/goplay-agent")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS=linux", "GOARCH="+arch)
+	build.Stderr = os.Stderr
+	if err := build.Run(); err != nil {
+		return nil, fmt.Errorf("building %s: %w", file, err)
+	}
+	return os.ReadFile(file)
+}
+
+// xz uses nothing that an old xz or BusyBox's can't undo, which rules out the filter for arm64.
+func xz(arch string, program []byte) ([]byte, error) {
+	arguments := []string{"--check=crc32", "--threads=1", "--lzma2=preset=9e,dict=16MiB,pb=0"}
+	if arch == "amd64" {
+		arguments = slices.Insert(arguments, 0, "--x86")
+	}
+	compress := exec.Command("xz", arguments...)
+	compress.Stdin, compress.Stderr = bytes.NewReader(program), os.Stderr
+	return compress.Output()
+}
+
+func writeOnce(path string, content func() ([]byte, error)) error {
+	if _, err := os.Stat(path); err == nil {
+		return nil
+	}
+	compressed, err := content()
 	if err != nil {
-		return "", err
+		return err
 	}
-	packed = filepath.Join(folder, agentbin.PackedName(arch, program))
-	if _, err := os.Stat(packed); err == nil {
-		return packed, nil
-	}
-	compressed, err := agentbin.Gzip(program, level)
-	if err != nil {
-		return "", err
-	}
-	if err := os.WriteFile(packed+".tmp", compressed, 0o666); err != nil {
-		return "", err
-	}
-	return packed, os.Rename(packed+".tmp", packed)
+	return renameio.WriteFile(path, compressed, 0o666)
 }

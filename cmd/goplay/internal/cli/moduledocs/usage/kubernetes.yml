@@ -30,3 +30,18 @@ k8s_taint:
   example: {name: Keep a node for the database, k8s_taint: {name: node3, taints: [{key: database, effect: NoSchedule}]}}
   returns:
     result: *object
+helm:
+  example: {name: Install the shop, helm: {name: shop, namespace: shop, chart_ref: ours/shop, chart_version: 1.4.0, values: {replicas: 3}}}
+  returns:
+    status: [dict, "The release's name, chart, revision, status and values."]
+    command: &helm [str, The helm command.]
+    stdout: &printed [str, What it printed.]
+helm_info:
+  example: {name: Look at the shop's release, helm_info: {name: shop, namespace: shop}, register: release}
+  returns:
+    status: [dict, "The release with its values, manifests, hooks and notes, if it exists."]
+helm_repository:
+  example: {name: Add our charts, helm_repository: {name: ours, url: "https://charts.example.com"}}
+  returns:
+    command: *helm
+    stdout: *printed

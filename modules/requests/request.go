@@ -1,4 +1,4 @@
-package net
+package requests
 
 import (
 	"errors"
