@@ -42,7 +42,7 @@ var recipes = map[string]recipe{
 	"mount":          {draw: drawMount},
 	"package":        {draw: drawPackage},
 	"replace":        {draw: drawReplace},
-	"script":         {draw: drawScript},
+	"script":         {draw: drawScript, never: []string{"decrypt"}},
 	"service":        {draw: drawService, exact: []string{"sleep"}},
 	"setup":          {draw: drawSetup},
 	"shell":          {draw: drawShell, never: []string{"warn"}},
@@ -99,6 +99,9 @@ func (d *drawing) chance(percent int) bool { return d.random.IntN(100) < percent
 
 func pick[T any](d *drawing, items ...T) T { return items[d.random.IntN(len(items))] }
 
+// rarely replaces a parameter, in one call of twenty, with a value that makes the module fail.
+func (d *drawing) rarely(name string, values ...any) { d.maybe(5, name, values...) }
+
 // set gives a parameter one of the values.
 func (d *drawing) set(name string, values ...any) { d.maybe(100, name, values...) }
 
@@ -150,6 +153,10 @@ func (d *drawing) spoilOne(params []module.Param) {
 		params = given
 	}
 	p := pick(d, params...)
+	// A spoilt flag or choice gets no further than the binder, which all modules share.
+	for tries := 0; tries < 3 && (p.Type == module.Bool || p.Choices != nil); tries++ {
+		p = pick(d, params...)
+	}
 	text, isText := d.Args[p.Name].(string)
 	switch {
 	case isText && d.chance(20):

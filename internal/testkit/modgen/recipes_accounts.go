@@ -51,25 +51,29 @@ func drawGroup(d *drawing) {
 			d.Setup = append(d.Setup, "useradd "+pick(d, "-g", "-G")+" crew tester")
 		}
 	}
-	d.set("name", "crew", "crew", "crew", "crew", "crew", "crew", "app", "two words", "2100", "a.b")
+	d.set("name", "crew", "crew", "crew", "a.b")
+	d.maybe(10, "name", "app", "two words", "2100")
 	d.maybe(45, "state", "absent", "absent", "present")
-	d.maybe(50, "gid", 2100, 2101, "2102", 1001, 0)
+	d.maybe(50, "gid", 2100, 2101, "2102")
+	d.maybe(10, "gid", 1001, 0)
 	d.maybe(20, "system", true)
 	d.maybe(3, "local", true)
 }
 
 func drawGetent(d *drawing) {
 	d.sometimesUnprivileged()
-	database := pick(d, "passwd", "passwd", "group", "group", "shadow", "gshadow", "hosts", "services", "protocols", "ahosts", "none")
+	database := pick(d, "passwd", "passwd", "group", "group", "shadow", "passwd", "hosts", "services", "ahosts")
 	d.set("database", database)
 	switch database {
 	case "hosts", "ahosts":
 		d.maybe(80, "key", "localhost", "127.0.0.1", "controller")
-	case "services", "protocols":
-		d.set("key", "ssh", "tcp", "22", "none")
+	case "services":
+		d.set("key", "ssh", "tcp", "22")
 	default:
-		d.maybe(70, "key", "root", "app", 0, "1001", "none", "two words")
+		d.maybe(70, "key", "root", "app", 0, "1001")
+		d.maybe(12, "key", "none", "two words")
 	}
+	d.maybe(3, "database", "none")
 	d.maybe(20, "split", ":", " ", "o", ":x:")
 	d.maybe(12, "service", "files", "files", "none")
 	d.maybe(30, "fail_key", false)

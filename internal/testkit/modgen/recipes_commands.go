@@ -2,29 +2,33 @@ package modgen
 
 func drawCommand(d *drawing) {
 	if d.chance(25) {
-		d.set("argv", []any{"echo", "two words", "$HOME", "~"}, []any{"printf", "%s|", 1, true, 1.5}, []any{"touch", "made"}, []any{"cat"}, "echo,a", []any{"none"})
+		d.set("argv", []any{"echo", "two words", "$HOME", "~"}, []any{"printf", "%s|", 1, true, 1.5}, []any{"touch", "made"}, "echo,a", []any{"none"})
 	} else {
 		d.set(pick(d, "cmd", "_raw_params"),
-			"echo one  two", `printf '%s|' "a b" c\ d ''`, "echo $HOME ${HOME}x $NONE ~ ~app *", "pwd", "cat", "wc -c", "touch made", "false",
+			"echo one  two", `printf '%s|' "a b" c\ d ''`, "echo $HOME ${HOME}x $NONE ~ ~app *", "pwd", "touch made", "false",
 			`printf 'a\r\n\n\n'`, `printf 'caf\351'`, "ls /none", "echo a > b; c | d", "echo a # b", "none", "/srv", "sh -c 'kill -TERM $$'", "echo a\necho b")
 	}
 	d.maybe(4, "executable", "/bin/bash")
-	drawRunning(d)
+	drawRunning(d, "cat", "wc -c", "od -c")
 }
 
 func drawShell(d *drawing) {
 	d.set(pick(d, "cmd", "_raw_params"),
-		"echo one  two | tr o 0", "echo $0 $HOME ~ *", "pwd; echo $PWD", "cat", "read a; echo \"[$a]\"", "echo new >> made", "exit 3", "echo a; echo b >&2; false",
+		"echo one  two | tr o 0", "echo $0 $HOME ~ *", "pwd; echo $PWD", "echo new >> made", "exit 3", "echo a; echo b >&2; false",
 		`printf 'a\r\n\n\n'`, `printf 'caf\351' >&2`, "none", "kill -KILL $$", "cat <<E\n  a\nE\n", "echo a \\\n  b", "umask", "if", " echo 'caf\u00e9' ")
 	d.maybe(25, "executable", "/bin/bash", "/bin/bash", "bash", "/bin/none")
-	drawRunning(d)
+	drawRunning(d, "cat", `read a; echo "[$a]"; cat`, "cat > made")
 }
 
-func drawRunning(d *drawing) {
+// drawRunning gives input only to readers, since Ansible fails by chance when a command ends without reading it.
+func drawRunning(d *drawing, readers ...any) {
 	d.sometimesUnprivileged()
+	if d.chance(20) {
+		clear(d.Args)
+		d.set("cmd", readers...)
+		d.maybe(90, "stdin", "one\ntwo", "one\n", "caf\u00e9", 5)
+	}
 	drawConditions(d)
-	// Without it, cat would read whatever the module's own input is.
-	d.set("stdin", "one\ntwo", "one\n", "caf\u00e9", 5)
 }
 
 func drawConditions(d *drawing) {

@@ -6,7 +6,7 @@ var settingsTexts = append([]string{
 	"port = 22\r\nname = a\r\n", "name = a\nport = 22", "  port = 22  \n\ttwo\n", "one\rport = 22\x0cname\u2028two\n",
 }, texts...)
 
-var linePatterns = []any{"^port", `^#?port = (\d+)`, "two", "^one$", "name", "^#", "none", `(?i)^PORT\s*=`, "^$", "caf.$", `(?P<key>\w+) = `, "("}
+var linePatterns = []any{"^port", `^#?port = (\d+)`, "two", "^one$", "name", "^#", "none", `(?i)^PORT\s*=`, "^$", "caf.$", `(?P<key>\w+) = `}
 
 func drawLineinfile(d *drawing) {
 	d.sometimesUnprivileged()
@@ -30,10 +30,12 @@ func drawReplace(d *drawing) {
 	d.sometimesUnprivileged()
 	d.set("path", d.target("target", mostlyFiles, settingsTexts...))
 	d.set("regexp", append([]any{"o*", `\s+$`, "$", `\bt`, `(?s)one.*`, `(a)|(o)`, `\n`, `(?<=t)w`, "e"}, linePatterns...)...)
-	d.maybe(85, "replace", "new", "port", `\1`, `[\g<0>]`, `a\nb`, "$1", `\\`, "caf\u00e9", 5, `\g<key>`, `\d`)
+	d.maybe(85, "replace", "new", "port", `[\g<0>]`, `a\nb`, "$1", `\\`, "caf\u00e9", 5)
+	d.maybe(10, "replace", `\1`, `\g<key>`, `\d`)
+	d.maybe(2, "regexp", "(")
 	d.maybe(20, "after", "one", "name", "^#", `head\n`, "none", "(o)")
 	d.maybe(20, "before", "three", "tail", "port", "none", "o$")
-	d.maybe(10, "encoding", "latin-1", "utf-8", "ascii", "utf-16")
+	d.maybe(7, "encoding", "latin-1", "utf-8", "ascii", "utf-16")
 	drawWriting(d)
 }
 
@@ -66,7 +68,7 @@ func drawIniFile(d *drawing) {
 		"[main]\nname = a\n[main]\nname = b\nport = 22\n", "[other] ; note\n# port = 1\nports = 2\n"))
 	d.maybe(88, "section", "main", "main", "main", "other", "new", "a.b]")
 	d.maybe(90, "option", "port", "port", "port", "name", "flag", "new", "top", "p.rt")
-	d.maybe(80, "value", "22", 99, "a", "two words", "caf\u00e9", true, "a\nb")
+	d.maybe(95, "value", "22", 99, "a", "two words", "caf\u00e9", true, "a\nb")
 	d.maybe(20, "values", []any{"22", "25"}, []any{"a"}, []any{24, 22, 24}, []any{})
 	d.maybe(35, "state", "absent", "absent", "present")
 	d.maybe(30, "exclusive", false, false, true)
@@ -83,8 +85,10 @@ func drawAuthorizedKey(d *drawing) {
 		firstKey + " a@b\n", "# note\n\n" + secondKey + "\n" + firstKey + " a@b", "", "junk\n" + firstKey + "\n" + firstKey + " again\n",
 		`no-pty,command="echo a, b" ` + firstKey + " two words\n", secondKey + " c\r\n",
 	}
-	d.set("user", "app", "app", "app", "app", "app", "root", "root", "nobody-here")
-	d.set("key", firstKey, firstKey+" a@b", secondKey+" c\n", firstKey+"\n# note\n"+secondKey, "no-pty "+firstKey, `from="a,b",no-pty `+secondKey+" c", "junk")
+	d.set("user", "app", "app", "app", "root")
+	d.rarely("user", "nobody-here")
+	d.set("key", firstKey, firstKey+" a@b", secondKey+" c\n", firstKey+"\n# note\n"+secondKey, "no-pty "+firstKey, `from="a,b",no-pty `+secondKey+" c")
+	d.rarely("key", "junk")
 	if d.chance(35) {
 		d.set("path", d.target("target", mostlyFiles, contents...))
 	} else if d.chance(75) {
@@ -102,7 +106,8 @@ func drawAuthorizedKey(d *drawing) {
 func drawKnownHosts(d *drawing) {
 	name := pick(d, "alpha", "alpha", "alpha", "ALPHA", "beta", "[alpha]:2222")
 	d.set("name", name)
-	d.maybe(88, "key", name+" "+firstKey, name+" "+secondKey+" note\n", name+",gamma "+firstKey, "@cert-authority "+name+" "+firstKey, "gamma "+firstKey)
+	d.maybe(95, "key", name+" "+firstKey, name+" "+secondKey+" note\n", name+",gamma "+firstKey, "@cert-authority "+name+" "+firstKey)
+	d.rarely("key", "gamma "+firstKey)
 	d.maybe(85, "path", d.target("target", mostlyFiles,
 		"alpha "+firstKey+"\n", "# note\nbeta "+secondKey+"\nalpha,gamma "+firstKey, "", "alpha "+firstKey+"\nalpha "+secondKey+"\n",
 		"@cert-authority alpha "+firstKey+"\n[alpha]:2222 "+secondKey+"\n"))

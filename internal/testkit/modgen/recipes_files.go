@@ -106,7 +106,7 @@ func drawSlurp(d *drawing) {
 func drawFetch(d *drawing) {
 	d.sometimesUnprivileged()
 	d.set("src", d.target("other", mostlyFiles))
-	d.set("dest", d.target("target", slices.Concat(anyKind, []kind{missing, missing, emptyFolder}))+pick(d, "", "", "/"))
+	d.set("dest", d.target("target", slices.Concat(anyKind, slices.Repeat([]kind{missing, missing, emptyFolder}, 7)))+pick(d, "", "", "/"))
 	d.maybe(50, "flat", true, true, "yes", false)
 	d.maybe(25, "fail_on_missing", false, false, true)
 }
@@ -154,11 +154,13 @@ func drawAssemble(d *drawing) {
 	if d.chance(20) {
 		d.tree(root + "/nested")
 	}
-	d.set("src", root, root, root, root+"/", root+"/10-a")
+	d.set("src", root, root, root+"/")
+	d.rarely("src", root+"/10-a")
 	d.set("dest", d.target("target", mostlyMissing))
 	d.maybe(50, "remote_src", true, false)
 	d.maybe(35, "delimiter", "---", "# part\n", `\t\n`, "\u00e9")
-	d.maybe(25, "regexp", `\.conf$`, `^\d`, "none", "(")
+	d.maybe(25, "regexp", `\.conf$`, `^\d`, "none")
+	d.maybe(2, "regexp", "(")
 	drawWriting(d)
 }
 
@@ -187,15 +189,18 @@ func drawUnarchive(d *drawing) {
 }
 
 func drawArchive(d *drawing) {
-	first := d.target("other", slices.Concat(anyKind, []kind{regular, regular, fullFolder, fullFolder, fullFolder}))
-	d.set("path", first, first, first+"/*", []any{first, d.file(WorkFolder+"/second", "two\n")}, WorkFolder+"/o*")
-	d.maybe(85, "dest", WorkFolder+"/packed")
+	first := d.target("other", slices.Concat(anyKind, slices.Repeat([]kind{regular, fullFolder, fullFolder}, 6)))
+	d.set("path", first, first, first, first+"/*", []any{first, d.file(WorkFolder+"/second", "two\n")}, WorkFolder+"/o*")
+	d.maybe(90, "dest", WorkFolder+"/packed")
 	if d.chance(15) {
 		d.file(WorkFolder+"/packed", "old")
 	}
 	d.maybe(60, "format", "bz2", "gz", "tar", "xz", "zip")
 	d.maybe(12, "exclude_path", first+"/a.txt", []any{first + "/sub"}, WorkFolder+"/second")
 	d.maybe(12, "exclusion_patterns", "*.log", []any{"sub", "a.txt"})
+	d.Probe = `for f in ` + WorkFolder + `/packed ` + WorkFolder + `/*.*z* ` + WorkFolder + `/*.tar; do
+	[ -f "$f" ] && { tar -tvf "$f" | grep . || unzip -Z1 "$f" || gzip -dc "$f" || bzip2 -dc "$f" || xz -dc "$f"; } 2>/dev/null
+done | sed -E 's/20[3-9].{13}|202[2-9].{12}/recent/' | sort`
 }
 
 func drawACL(d *drawing) {
@@ -206,8 +211,8 @@ func drawACL(d *drawing) {
 	if state != "query" && d.chance(25) {
 		d.set("entry", "user:app:rw-", "group:admin:r", "default:user:app:rx", "user:app", "other::r")
 	} else if state != "query" {
-		d.set("etype", "user", "user", "group", "other", "mask")
-		d.maybe(85, "entity", "app", "admin", "1001", "nobody-here")
+		d.set("etype", "user", "user", "user", "group", "group", "other", "mask")
+		d.maybe(85, "entity", "app", "app", "admin", "1001")
 	}
 	if state == "present" && d.Args["entry"] == nil {
 		d.set("permissions", "rw", "r-x", "rwX", "-", "7")

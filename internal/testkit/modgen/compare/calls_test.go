@@ -41,7 +41,8 @@ func specOf(name string) *module.Spec {
 }
 
 func compareModule(t *testing.T, name string) {
-	b := newBench(t)
+	t.Parallel()
+	b := newBench(t, modgen.Draw(name, specOf(name), 0).Live)
 	counts := map[string]int{}
 	seedsByKind := map[string][]uint64{}
 	examples := map[string]verdict{}
@@ -147,7 +148,7 @@ func (v verdict) String() string {
 	for _, command := range v.call.Setup {
 		fmt.Fprintf(&text, "after %s\n", command)
 	}
-	for _, d := range v.faults {
+	for _, d := range v.faults[:min(5, len(v.faults))] {
 		fmt.Fprintf(&text, "%s %s: Ansible %.400s | goplay %.400s\n", d.aspect, d.path, d.want, d.got)
 	}
 	return text.String()

@@ -13,11 +13,36 @@ import (
 	"goplay/internal/testkit/modgen"
 )
 
+var (
+	// unwatchedFiles are the tools' own, logs and caches.
+	unwatchedFiles = regexp.MustCompile(`/\.ansible(/tmp)?$|^/var/(log|cache)/`)
+	// unstableContent holds times, inodes or random keys.
+	unstableContent = regexp.MustCompile(`/(packed|index|FETCH_HEAD|id_ed25519|\.ssh/other|key)(\.pub)?$|\.(gz|bz2|xz|tar|zip)$|/logs/`)
+	// unstableKeys of a result keep only their type.
+	unstableKeys = strings.Fields("atime ctime inode dev start end delta elapsed date ansible_date_time ansible_env " +
+		"cache_update_time ssh_fingerprint ssh_public_key")
+	// stableUnitKeys are what remains of a systemd unit's status, most of which is history.
+	stableUnitKeys = strings.Fields("Id ActiveState LoadState UnitFileState FragmentPath")
+
+	randomPart = regexp.MustCompile(`[a-z0-9_]{8,}([^a-z0-9_]|$)`)
+
+	unstableTexts = []struct {
+		pattern *regexp.Regexp
+		becomes string
+	}{
+		{regexp.MustCompile(`Valid booleans include: .*`), "Valid booleans include: A SET"},
+		{regexp.MustCompile(`\.\d+\.\d{4}-\d\d-\d\d@\d\d:\d\d:\d\d~`), ".BACKUP"},
+		{regexp.MustCompile(`[\w/.]*/(\.ansible/tmp/|ansible-local-|ansible-moduletmp-|\.ansible_tmp|\.?goplay-|tmp/tmp\w{8})[\w./-]*`), "TEMPORARY"},
+		{regexp.MustCompile(`/tmp/crontab\w{8}`), "/tmp/crontabRANDOM"},
+		{regexp.MustCompile(`# \(.* installed on .*\)`), "# (installed)"},
+	}
+)
+
 // settle takes from a step what would differ between two runs of the same tool.
 func settle(call modgen.Call, raw step) step {
 	settled := step{Left: modgen.Snapshot{Files: map[string]modgen.Entry{}, Probe: raw.Left.Probe}}
 	settled.Result = settleValue("", raw.Result).(map[string]any)
-	delete(settled.Result, "invocation") // `register` drops it
+	settleResult(call, settled.Result)
 	for _, path := range slices.Sorted(maps.Keys(raw.Left.Files)) {
 		entry := raw.Left.Files[path]
 		if unwatchedFiles.MatchString(path) {
@@ -27,26 +52,44 @@ func settle(call modgen.Call, raw step) step {
 		if unstableContent.MatchString(path) {
 			entry.Content = ""
 		}
-		settled.Left.Files[settleText(path)] = entry
+		name := settleText(path)
+		if call.Module == "tempfile" {
+			name = randomPart.ReplaceAllString(name, "RANDOM$1")
+		}
+		// Names that were made up twice are told apart by their order.
+		for settled.Left.Files[name] != (modgen.Entry{}) {
+			name += " again"
+		}
+		settled.Left.Files[name] = entry
 	}
 	return settled
 }
 
-var (
-	unwatchedFiles  = regexp.MustCompile(`/\.ansible(/tmp)?$|^/var/(log|cache)/`)
-	unstableContent = regexp.MustCompile(`/a\.zip$`)
-	// unstableKeys keep only their type.
-	unstableKeys = strings.Fields("atime ctime inode dev start end delta elapsed date version_of_inode")
-
-	unstableTexts = []struct {
-		pattern *regexp.Regexp
-		becomes string
-	}{
-		{regexp.MustCompile(`Valid booleans include: .*`), "Valid booleans include: A SET"},
-		{regexp.MustCompile(`\.\d+\.\d{4}-\d\d-\d\d@\d\d:\d\d:\d\d~`), ".BACKUP"},
-		{regexp.MustCompile(`[\w/.]*/(ansible-tmp-|ansible-local-|ansible-moduletmp-|\.ansible_tmp|\.?goplay-)[\w./-]*`), "TEMPORARY"},
+func settleResult(call modgen.Call, result map[string]any) {
+	delete(result, "invocation") // `register` drops it
+	warnings := slices.DeleteFunc(listOf(result["warnings"]), func(warning any) bool {
+		return strings.HasPrefix(fmt.Sprint(warning), "Module remote_tmp")
+	})
+	if result["warnings"] = warnings; len(warnings) == 0 {
+		delete(result, "warnings")
 	}
-)
+	if unit, isUnit := result["status"].(map[string]any); isUnit {
+		maps.DeleteFunc(unit, func(key string, _ any) bool { return !slices.Contains(stableUnitKeys, key) })
+	}
+	if call.Module == "archive" {
+		delete(result, "size")
+	}
+	for _, key := range []string{"path", "msg"} {
+		if text, isText := result[key].(string); isText && call.Module == "tempfile" {
+			result[key] = randomPart.ReplaceAllString(text, "RANDOM$1")
+		}
+	}
+}
+
+func listOf(v any) []any {
+	list, _ := v.([]any)
+	return list
+}
 
 func settleText(text string) string {
 	for _, rule := range unstableTexts {

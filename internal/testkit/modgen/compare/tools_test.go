@@ -44,7 +44,7 @@ type bench struct {
 	ansible, goplay tool
 }
 
-func newBench(t *testing.T) *bench {
+func newBench(t *testing.T, live bool) *bench {
 	bin := filepath.SplitList(os.Getenv("GOPLAY_TEST_ANSIBLE"))
 	if len(bin) == 0 {
 		t.Fatal("run this through `make conform-calls`")
@@ -54,12 +54,14 @@ func newBench(t *testing.T) *bench {
 	tested := []string{os.Getenv("GOPLAY"), "run", "--ansible-version", "2.17"}
 	if *whole {
 		shared = append([]string{filepath.Dir(bin[0])}, shared...)
-		tested = []string{"env", "ANSIBLE_PYTHON_INTERPRETER=/usr/bin/python3", filepath.Join(bin[0], "ansible-playbook")}
+		tested = []string{filepath.Join(bin[0], "ansible-playbook")}
 	}
 	network, err := testhost.NewNetwork(t.TempDir(), filepath.Join(t.TempDir(), "hosts.ini"))
 	check(t, err)
 	t.Cleanup(network.Close)
-	host, err := network.Start("h1", modgen.HostOptions(shared...))
+	options := modgen.HostOptions(shared...)
+	options.Systemd = live // it would spend its time on watching the sandbox's mounts
+	host, err := network.Start("h1", options)
 	check(t, err)
 	listener, err := net.Listen("tcp", modgen.WebAddress)
 	check(t, err)
@@ -127,7 +129,7 @@ var printedResult = regexp.MustCompile(`"result:([\w+/=]+)"`)
 
 func playbookTool(t *testing.T, program []string) tool {
 	return func(box *modgen.Sandbox, _ modgen.Call, checkMode bool) (result map[string]any) {
-		args := slices.Concat([]string{"timeout", "60"}, program, []string{"-i", "localhost,", "-c", "local", modgen.Playbook})
+		args := slices.Concat([]string{"timeout", "60"}, program, []string{"-i", "localhost,", "-c", "local", "-e", "ansible_python_interpreter=/usr/bin/python3", modgen.Playbook})
 		if checkMode {
 			args = append(args, "--check", "--diff")
 		}
