@@ -6,6 +6,7 @@ import (
 	"errors"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"goplay/internal/base/value"
@@ -25,8 +26,10 @@ func shellModule() *module.Module {
 
 func commandLike(name string, usesShell bool, summary string) *module.Module {
 	traits := module.Traits{Preview: module.PreviewCommand}
+	run, expands := runCommand, any(true)
 	if usesShell {
 		traits.ShellParam = "executable"
+		run, expands = runShell, nil
 	}
 	return &module.Module{
 		Spec: module.Spec{
@@ -39,7 +42,7 @@ func commandLike(name string, usesShell bool, summary string) *module.Module {
 				{Name: "argv", Type: module.List, Elements: module.Str, Doc: "The program and its arguments, as a list that needs no quoting."},
 				{Name: "chdir", Type: module.Path, Doc: "The folder to run in."},
 				{Name: "executable", Doc: "The shell to use instead of `ansible_shell_executable`, by default /bin/sh. `command` ignores it, with a warning."},
-				{Name: "expand_argument_vars", Type: module.Bool, Default: true, Doc: "Whether `command` expands $VARIABLES and ~ in each argument. `shell` can't turn it off."},
+				{Name: "expand_argument_vars", Type: module.Bool, Default: expands, Doc: "Whether `command` expands $VARIABLES and ~ in each argument. `shell` refuses it."},
 				{Name: "creates", Type: module.Path, Doc: "A path or pattern. The command doesn't run if it exists."},
 				{Name: "removes", Type: module.Path, Doc: "A path or pattern. The command runs only if it exists."},
 				{Name: "stdin", Unlogged: true, Doc: "Text for the command's standard input."},
@@ -48,8 +51,16 @@ func commandLike(name string, usesShell bool, summary string) *module.Module {
 				{Name: "warn", Type: module.Bool, Hidden: true, Doc: "Has no effect. Ansible removed it in 2.14."},
 			},
 		},
-		Run: runCommand,
+		Run: run,
 	}
+}
+
+func runShell(ctx context.Context, call *module.Call) (*value.Dict, error) {
+	if call.Args.Given("expand_argument_vars") {
+		return nil, module.Failf(nil, "Unsupported parameters for (shell) module: expand_argument_vars")
+	}
+	call.Args.Values.Set("expand_argument_vars", true) // as Ansible's `invocation` has it
+	return runCommand(ctx, call)
 }
 
 func runCommand(ctx context.Context, call *module.Call) (*value.Dict, error) {
@@ -59,9 +70,6 @@ func runCommand(ctx context.Context, call *module.Call) (*value.Dict, error) {
 			return nil, errors.New("parameters are mutually exclusive: _raw_params|cmd|argv")
 		}
 		args.Set("_raw_params", line)
-	}
-	if args.True("_uses_shell") && !args.True("expand_argument_vars") {
-		return nil, module.Failf(nil, "Unsupported parameters for (shell) module: expand_argument_vars")
 	}
 	warn, _ := args.Delete("warn")
 	result, err := commandResult(ctx, call)
@@ -95,6 +103,10 @@ func commandResult(ctx context.Context, call *module.Call) (*value.Dict, error) 
 	}
 	if call.Check {
 		return predictCommand(call, result), nil
+	}
+	if call.Args.Raw("executable") == "" {
+		details := value.DictOf("cmd", shlex.Join(argv), "rc", int(syscall.EACCES), "stdout", "", "stderr", "")
+		return nil, module.Failf(details, "[Errno 13] Permission denied: ''")
 	}
 	return execute(ctx, call, host.Command{Argv: argv, Dir: folder}, result)
 }

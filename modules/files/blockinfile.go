@@ -2,6 +2,8 @@ package files
 
 import (
 	"context"
+	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -66,21 +68,38 @@ func runBlockinfile(ctx context.Context, call *module.Call) (*value.Dict, error)
 	return file.finish(ctx, text, result)
 }
 
-func placeBlock(text string, args module.Args, present bool) (string, error) {
-	marker := func(param string) string {
-		return strings.ReplaceAll(args.String("marker"), "{mark}", args.String(param)) + "\n"
+// anyLine ends at a lone carriage return too, unlike a line of lineinfile.
+var anyLine = regexp.MustCompile(`[^\r\n]*(\r\n|\r|\n)|[^\r\n]+`)
+
+// markerLine reads the backslashes of a mark as those of a replacement, as Ansible does.
+func markerLine(args module.Args, param string) (string, error) {
+	placeholder, err := pyregex.Compile(`\{mark\}`, 0)
+	if err != nil {
+		return "", err
 	}
-	opening, closing := marker("marker_begin"), marker("marker_end")
-	lines := splitLines(text)
+	line, _, err := placeholder.Sub(args.String(param), args.String("marker"), 0)
+	if err != nil {
+		return "", fmt.Errorf("%s is not a valid replacement: %w", param, err)
+	}
+	return line + "\n", nil
+}
+
+func placeBlock(text string, args module.Args, present bool) (string, error) {
+	opening, err := markerLine(args, "marker_begin")
+	if err != nil {
+		return "", err
+	}
+	closing, err := markerLine(args, "marker_end")
+	if err != nil {
+		return "", err
+	}
+	lines := anyLine.FindAllString(text, -1)
 	start, end := lastIndex(lines, opening), lastIndex(lines, closing)
 	at := min(start, end)
 	if at >= 0 {
 		lines = slices.Delete(lines, at, max(start, end)+1)
-	} else {
-		var err error
-		if at, err = blockPosition(text, lines, args); err != nil {
-			return "", err
-		}
+	} else if at, err = blockPosition(text, lines, args); err != nil {
+		return "", err
 	}
 	before, after := strings.Join(lines[:at], ""), strings.Join(lines[at:], "")
 	if before != "" && !strings.HasSuffix(before, "\n") {

@@ -1,11 +1,13 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 
 	"goplay/internal/base/value"
@@ -92,8 +94,13 @@ func withFolder(dest string) string {
 // place copies one file to dest, or into it if that is a folder.
 func (c *copier) place(ctx context.Context, from *source, dest string, attributes *fileattr.Attributes) (*value.Dict, error) {
 	h := c.Host
+	if expected := c.Args.String("checksum"); expected != "" && from.checksum != "" && expected != from.checksum {
+		return nil, mismatch(from.checksum, expected)
+	}
 	if dest = withFolder(dest); strings.HasSuffix(dest, "/") {
-		dest = pypath.Join(dest, from.name)
+		if c.original == nil {
+			dest = pypath.Join(dest, from.name)
+		}
 		if folder := pypath.Dir(dest); !hostfs.Exists(h, folder) {
 			if c.Check {
 				return value.DictOf("msg", "dest directory "+folder+" would be created", "changed", true, "src", from.path), nil
@@ -119,7 +126,10 @@ func (c *copier) place(ctx context.Context, from *source, dest string, attribute
 	result := value.DictOf("dest", dest, "src", from.path, "md5sum", nil, "checksum", from.checksum, "changed", false)
 	if differs := !c.holds(dest, from); differs && c.Check {
 		sum, err := hostfs.Digest(h, from.path, "md5") // only a source on the host gets here in check mode
-		return result.Set("changed", true).Set("md5sum", sum), err
+		if err != nil {
+			return nil, err
+		}
+		result.Set("changed", true).Set("md5sum", sum)
 	} else if differs {
 		if err := c.write(ctx, from, dest, attributes, result); err != nil {
 			return nil, err
@@ -167,7 +177,7 @@ func (c *copier) makeFolders(ctx context.Context, folder string) error {
 	if err := hostfs.MkdirAll(c.Host, missing[0]); err != nil {
 		return fileattr.Failf("Could not create directory %s: %s", missing[0], oserror.DescribeBytes(err))
 	}
-	for _, made := range missing {
+	for _, made := range slices.Backward(missing) {
 		if _, err := attributes.Apply(ctx, c.Call, made, nil); err != nil {
 			return err
 		}
@@ -176,12 +186,6 @@ func (c *copier) makeFolders(ctx context.Context, folder string) error {
 }
 
 func (c *copier) write(ctx context.Context, from *source, dest string, attributes *fileattr.Attributes, result *value.Dict) error {
-	expected := c.Args.String("checksum")
-	if expected != "" && from.checksum != "" && expected != from.checksum {
-		return mismatch(from.checksum, expected)
-	} else if expected == "" {
-		expected = from.checksum
-	}
 	content, err := from.open()
 	if err != nil {
 		return err
@@ -190,7 +194,7 @@ func (c *copier) write(ctx context.Context, from *source, dest string, attribute
 	if err := fileattr.BackupIfAsked(c.Call, dest, result); err != nil {
 		return err
 	}
-	verified := newVerifier(content, from.size, expected)
+	verified := newVerifier(content, from.size, cmp.Or(c.Args.String("checksum"), from.checksum))
 	err = attributes.WriteWith(ctx, c.Call, dest, verified, c.freshAttributes(dest))
 	if invalid, ok := errors.AsType[*fileattr.InvalidError](err); ok {
 		return validationFailure(invalid.Output)
@@ -202,16 +206,20 @@ func (c *copier) write(ctx context.Context, from *source, dest string, attribute
 }
 
 // freshAttributes handles the cases in which the new file takes nothing from the old one: a link's place, and a source on
-// the host, which passes on its own mode.
+// the host, which passes on its own mode and times.
 func (c *copier) freshAttributes(dest string) func(temporary string) error {
 	h := c.Host
-	perm := 0o666 &^ h.Umask()
+	perm, fresh := 0o666&^h.Umask(), hostfs.IsLink(h, dest)
 	if c.original != nil && hostfs.Exists(h, dest) {
-		perm = c.original.Perm
-	} else if !hostfs.IsLink(h, dest) {
-		return nil
+		perm, fresh = c.original.Perm, true
 	}
 	return func(temporary string) error {
+		if c.original != nil {
+			_ = h.Chtimes(temporary, c.original.Accessed, c.original.Modified) // some file systems refuse
+		}
+		if !fresh {
+			return nil
+		}
 		_ = h.Lchown(temporary, os.Geteuid(), os.Getegid()) // some file systems have no owners
 		return h.Chmod(temporary, perm)
 	}
@@ -222,7 +230,7 @@ func validationFailure(output host.Output) error {
 		With("stdout", output.Stdout).With("stderr", output.Stderr)
 }
 
-func mismatch(actual, expected string) error {
+func mismatch(actual value.Value, expected string) error {
 	return fileattr.Failf("Copied file does not match the expected checksum. Transfer failed.").
 		With("checksum", actual).With("expected_checksum", expected)
 }

@@ -27,6 +27,9 @@ func (c *copier) copyWithinHost(ctx context.Context) (*value.Dict, error) {
 	if c.attributes.Mode == "preserve" {
 		c.attributes.Mode = int(info.Perm)
 	}
+	if expected := c.Args.String("checksum"); expected != "" && info.IsDir() {
+		return nil, mismatch(nil, expected)
+	}
 	if info.IsDir() {
 		return c.copyFolder(ctx, src, withFolder(c.Args.String("dest")))
 	}
@@ -36,9 +39,6 @@ func (c *copier) copyWithinHost(ctx context.Context) (*value.Dict, error) {
 	from := &source{path: src, name: pypath.Base(src), size: info.Size, open: func() (io.ReadCloser, error) { return h.Open(src) }}
 	if from.checksum, err = hostfs.Digest(h, src, "sha1"); err != nil {
 		return nil, err
-	}
-	if expected := c.Args.String("checksum"); expected != "" && expected != from.checksum {
-		return nil, mismatch(from.checksum, expected)
 	}
 	c.original = info
 	return c.place(ctx, from, c.Args.String("dest"), c.attributes)

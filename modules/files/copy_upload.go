@@ -5,11 +5,14 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"io/fs"
 	"path/filepath"
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/oserror"
 	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/modules/internal/fileattr"
@@ -31,6 +34,16 @@ func (c *copier) destInfo(path string) (*host.FileInfo, error) {
 		return c.Host.Stat(path)
 	}
 	return c.Host.Lstat(path)
+}
+
+// unexaminable is the answer for a path that may or may not exist, or nil.
+func (c *copier) unexaminable(path string) *value.Dict {
+	_, err := c.destInfo(path)
+	if err == nil || errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	message := fmt.Sprintf("Failed to get information on remote file (%s): %s", path, oserror.Reason(err))
+	return value.DictOf("failed", true, "msg", message, upload.Abort, true)
 }
 
 func (c *copier) judge(path string, from *source) verdict {
@@ -62,9 +75,12 @@ func (c *copier) receiveFile(ctx context.Context, sent *value.Dict) (*value.Dict
 	path := dest
 	if info, err := c.destInfo(dest); strings.HasSuffix(dest, "/") || err == nil && info.IsDir() {
 		if sent.True(upload.Inline) {
-			return nil, errors.New("can not use content with a dir as dest")
+			return value.DictOf("diff", value.NewList()), errors.New("can not use content with a dir as dest")
 		}
 		path = pypath.Join(dest, from.name)
+	}
+	if refusal := c.unexaminable(path); refusal != nil {
+		return refusal, nil
 	}
 	if info, err := c.destInfo(path); from.checksum == "" && err == nil && info.Size == from.size && c.Args.Bool("force") {
 		return value.DictOf(upload.WantChecksum, true), nil
@@ -107,6 +123,9 @@ func (c *copier) receive(ctx context.Context, from *source, need verdict, dest, 
 // beforeDiff is the host's half of a file's diff. The controller adds the other.
 func beforeDiff(h host.Host, path string, limit int) *value.Dict {
 	const sniffed = 8192
+	if hostfs.Exists(h, path) && (hostfs.IsDir(h, path) || !h.Access(path, hostfs.Readable)) {
+		return value.NewDict(2)
+	}
 	file, err := h.Open(path)
 	if err != nil {
 		return value.DictOf("before", "")
@@ -151,6 +170,9 @@ func (c *copier) receiveFolder(ctx context.Context, sent *value.Dict) (*value.Di
 	var wanted []int
 	complete := true
 	for i, file := range files {
+		if refusal := c.unexaminable(dest + file.name); refusal != nil {
+			return refusal, nil
+		}
 		if needs[i] = c.judge(dest+file.name, file); needs[i] == needsContent && !c.Check {
 			wanted, complete = append(wanted, i), complete && entries[i].Sent
 		}

@@ -74,7 +74,7 @@ func (f *textFile) ensureCreatable(complaint string) error {
 	if !f.Args.Bool("create") {
 		return fileattr.Failf(complaint, f.path).With("rc", 257)
 	}
-	if folder := pypath.Dir(f.path); !f.Check {
+	if folder := pypath.Dir(f.path); !f.Check && !hostfs.Exists(f.Host, folder) {
 		if err := hostfs.MkdirAll(f.Host, folder); err != nil {
 			return fmt.Errorf("Error creating %s (%s)", folder, oserror.DescribeBytes(err))
 		}
@@ -90,12 +90,17 @@ func (f *textFile) save(ctx context.Context, text string) (backup string, err er
 	if text, err = pycodec.Encode(text, f.encoding(), pycodec.SurrogateEscape); err != nil {
 		return "", err
 	}
+	// A path such as "file/" seemed to be missing, and the file that it resolves to was never read.
+	target := pypath.Real(f.Host, f.path)
+	if !f.exists && hostfs.IsFile(f.Host, target) {
+		return "", fmt.Errorf("Path %s is not a directory", target)
+	}
 	if f.Args.Bool("backup") {
 		if backup, err = fileattr.Backup(f.Host, f.path); err != nil {
 			return "", err
 		}
 	}
-	return backup, fileattr.Write(ctx, f.Call, pypath.Real(f.Host, f.path), strings.NewReader(text))
+	return backup, fileattr.Write(ctx, f.Call, target, strings.NewReader(text))
 }
 
 // applyAttributes adds to the result's `changed` and `msg`.

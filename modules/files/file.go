@@ -239,7 +239,7 @@ func (t *fileTask) touch(ctx context.Context) (*value.Dict, error) {
 	diff := stateDiff(t.path, state, "touch")
 	changed, err := t.adjust(ctx, t.subject(), diff)
 	if err != nil {
-		failed := value.DictOf("path", t.path, fileattr.Undescribed, true)
+		failed := value.DictOf("path", t.subject(), fileattr.Undescribed, true)
 		if fileattr.AddPathInfo(t.Host, failed); created {
 			_ = t.Host.Remove(t.path) // the first error is the one to report
 		}

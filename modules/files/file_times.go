@@ -22,9 +22,9 @@ func parseFileTimes(call *module.Call, touch bool) (times fileTimes, err error) 
 	parse := func(name string) (wantedTime, error) {
 		text, format := call.Args.String(name), call.Args.String(name+"_format")
 		switch {
-		case text == "now", text == "" && touch:
+		case text == "now", !call.Args.Given(name) && touch:
 			return wantedTime{set: true, now: true}, nil
-		case text == "preserve", text == "":
+		case text == "preserve", !call.Args.Given(name):
 			return wantedTime{}, nil
 		}
 		at, err := pytime.TimeStrptime(text, format, pytime.ZoneOf(call.Host))

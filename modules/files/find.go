@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"strings"
 
@@ -50,6 +51,7 @@ type finder struct {
 	criteria *criteria
 	found    []*value.Dict
 	skipped  *value.Dict
+	warned   bool
 	examined int
 	names    map[[2]int][2]string // user and group, by their ids
 }
@@ -71,13 +73,14 @@ func runFind(_ context.Context, call *module.Call) (*value.Dict, error) {
 		if err != nil { // as in Ansible, this ends the search of one path, and not the task
 			call.Warnf("Skipped '%s' path due to this access issue: %s\n", root, err)
 			f.skipped.Set(root, err.Error())
+			f.warned = true
 		}
 	}
 	message := "All paths examined"
 	if f.full() {
 		message = "Limit of matches reached"
 	}
-	if f.skipped.Len() > 0 {
+	if f.warned {
 		message = "Not all paths examined, check warnings for details"
 	}
 	return value.DictOf("files", f.found, "changed", false, "msg", message, "matched", len(f.found),
@@ -90,13 +93,17 @@ func (f *finder) skip(path string, err error) {
 	reason := oserror.Describe(err)
 	f.Warnf("Skipped entry '%s' due to this access issue: %s\n", path, reason)
 	f.skipped.Set(path, reason)
+	f.warned = true
 }
 
 // search looks at a folder's files, then its folders, and then enters those.
 func (f *finder) search(folder string, depth int) error {
 	h := f.Host
 	names, err := h.ReadDir(folder)
-	if err != nil {
+	if errors.Is(err, fs.ErrPermission) { // Ansible lists such a folder, and gives no warning
+		f.skipped.Set(folder, oserror.Describe(err))
+		return nil
+	} else if err != nil {
 		f.skip(folder, err)
 		return nil
 	}

@@ -63,7 +63,7 @@ func parseAmount(args module.Args, param string, units map[string]int64) (*int64
 	}
 	amount, err := strconv.ParseInt(text, 10, 64)
 	if err != nil {
-		return nil, fmt.Errorf("failed to process %s: %s", param, args.String(param))
+		return nil, module.Failf(value.DictOf(param, args.String(param)), "failed to process %s", param)
 	}
 	amount *= scale
 	return &amount, nil
@@ -84,7 +84,7 @@ func (c *criteria) matchesName(name string) (bool, error) {
 				}
 				continue
 			}
-			re, err := compilePattern(param, pattern, 0)
+			re, err := pyregex.Compile(pattern, 0)
 			if err != nil {
 				return false, err
 			}

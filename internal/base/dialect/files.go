@@ -10,6 +10,8 @@ type FileModules struct {
 	HardLinkFollows bool
 	// AssembleChecks runs assemble in check mode rather than skipping it.
 	AssembleChecks bool
+	// NullDelimiterIsDefault lets template take null for `variable_start_string` and its like.
+	NullDelimiterIsDefault bool
 	// AnyDispositionNamesFile makes get_url read Content-Disposition in full, not only `attachment; filename=`.
 	AnyDispositionNamesFile bool
 }
@@ -20,6 +22,7 @@ func fileModulesOf(v Version) FileModules {
 		FileParamsShared:        !v.since(10),
 		HardLinkFollows:         v.since(18),
 		AssembleChecks:          v.since(19),
+		NullDelimiterIsDefault:  !v.since(10),
 		AnyDispositionNamesFile: v.since(18),
 	}
 }

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"goplay/internal/py/oserror"
 )
 
 // OutputLimit is the most that a command may print to each of its two streams, in bytes.
@@ -29,8 +31,7 @@ type StartError struct {
 
 // Error has Python's wording, which playbooks match on.
 func (e *StartError) Error() string {
-	reason := e.Errno.Error()
-	return fmt.Sprintf("[Errno %d] %s%s: b'%s'", int(e.Errno), strings.ToUpper(reason[:1]), reason[1:], e.Program)
+	return oserror.DescribeBytes(&fs.PathError{Path: e.Program, Err: e.Errno})
 }
 
 func (e *StartError) Unwrap() error { return e.Errno }

@@ -71,7 +71,10 @@ func (l *localFiles) inherit(staged, path string) error {
 		return l.Chmod(staged, 0o666&^l.Umask())
 	}
 	// As in Ansible, a user may replace a file that it couldn't give back to its owner.
-	if err := l.Lchown(staged, old.UID, old.GID); err != nil && !unsupported(err) {
+	perm := old.Perm
+	if err := l.Lchown(staged, old.UID, old.GID); unsupported(err) {
+		perm &^= unix.S_ISUID | unix.S_ISGID // they would lend this user's rights
+	} else if err != nil {
 		return err
 	}
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
@@ -93,7 +96,7 @@ func (l *localFiles) inherit(staged, path string) error {
 			return err
 		}
 	}
-	if err := l.Chmod(staged, old.Perm); err != nil && !unsupported(err) {
+	if err := l.Chmod(staged, perm); err != nil && !unsupported(err) {
 		return err
 	}
 	return nil

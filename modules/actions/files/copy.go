@@ -10,6 +10,7 @@ import (
 
 	"goplay/internal/base/value"
 	"goplay/internal/sdk/action"
+	"goplay/internal/sdk/module"
 	"goplay/modules/internal/fileattr"
 	"goplay/modules/internal/upload"
 )
@@ -20,18 +21,25 @@ func runCopy(ctx context.Context, call *action.Call) (*value.Dict, error) {
 	args := call.Args
 	src, dest, content := text(args, "src"), text(args, "dest"), args.Value("content")
 	switch {
-	case src == "" && content == nil:
+	case !args.True("src") && content == nil:
 		return nil, errors.New("src (or content) is required")
-	case dest == "":
+	case !args.True("dest"):
 		return nil, errors.New("dest is required")
-	case src != "" && content != nil:
+	case args.True("src") && content != nil:
 		return nil, errors.New("src and content are mutually exclusive")
 	case content != nil && strings.HasSuffix(dest, "/"):
 		return nil, errors.New("can not use content with a dir as dest")
-	case content != nil:
-		return copyContent(ctx, call, content)
-	case flag(args, "remote_src", false):
+	case content == nil && flag(args, "remote_src", false):
 		return call.RunModule(ctx, copyModule, args, nil)
+	}
+	if err := requireText(args, "dest"); err != nil {
+		return nil, err
+	}
+	if content != nil {
+		return copyContent(ctx, call, content)
+	}
+	if err := requireText(args, "src"); err != nil {
+		return nil, err
 	}
 	path, err := call.FindFile("files", src)
 	if err != nil {
@@ -78,6 +86,18 @@ func uploadArgs(args *value.Dict, others ...string) *value.Dict {
 	return args
 }
 
+// runUpload makes one request of the host's copy module.
+func runUpload(ctx context.Context, call *action.Call, args *value.Dict, payload *module.Payload) (*value.Dict, error) {
+	if err := checkHomePath(call, text(args, "dest")); err != nil {
+		return nil, err
+	}
+	result, err := call.RunModule(ctx, copyModule, args, payload)
+	if err == nil && result.True(upload.Abort) {
+		return nil, &action.AbortError{Cause: errors.New(result.Text("msg"))}
+	}
+	return result, err
+}
+
 // send has the host's copy module judge and place one file, in one request. A large file is hashed only if the host
 // has one of the same size.
 func send(ctx context.Context, call *action.Call, from *source, args *value.Dict, inline bool) (*value.Dict, error) {
@@ -94,7 +114,7 @@ func send(ctx context.Context, call *action.Call, from *source, args *value.Dict
 			}
 			sent.Set(upload.Checksum, sum)
 		}
-		return call.RunModule(ctx, copyModule, args.Copy().Set(upload.Param, sent), from.payload())
+		return runUpload(ctx, call, args.Copy().Set(upload.Param, sent), from.payload())
 	}
 	result, err := request(from.held)
 	if err == nil && result.True(upload.WantChecksum) {

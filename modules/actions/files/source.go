@@ -139,23 +139,6 @@ func (s *source) addToDiff(result *value.Dict, header string, limit int) error {
 	return nil
 }
 
-// flag reads a boolean argument as Ansible's actions do: what isn't a spelling of true is false.
-func flag(args *value.Dict, name string, byDefault bool) bool {
-	if args.Value(name) == nil {
-		return byDefault
-	}
-	truth, _ := value.AsBool(args.Value(name))
-	return truth
-}
-
-// text reads an argument that may have been written as a number.
-func text(args *value.Dict, name string) string {
-	if args.Value(name) == nil {
-		return ""
-	}
-	return value.Str(args.Value(name))
-}
-
 func findSource(call *action.Call, name string) (*source, error) {
 	path, err := call.FindFile("files", name)
 	if err != nil {

@@ -46,6 +46,9 @@ func templateSpec(copySpec module.Spec) module.Spec {
 
 func runTemplate(ctx context.Context, call *action.Call) (*value.Dict, error) {
 	args := call.Args
+	if err := checkTemplateTexts(call); err != nil {
+		return nil, err
+	}
 	options, err := renderOptions(args)
 	switch {
 	case args.Value("state") != nil:
@@ -61,7 +64,8 @@ func runTemplate(ctx context.Context, call *action.Call) (*value.Dict, error) {
 	}
 	info, err := os.Stat(path)
 	if err != nil || info.IsDir() {
-		return nil, fmt.Errorf("could not find src=%s, it is not an ordinary file", path)
+		return nil, fmt.Errorf("could not find src=%s, Could not find or access '%[1]s' on the Ansible Controller.\n"+
+			"If you are using a module and expect the file to exist on the remote, see the remote_src option", path)
 	}
 	rendered, err := call.Templates().RenderFile(path, options)
 	if err != nil {
@@ -77,6 +81,23 @@ func runTemplate(ctx context.Context, call *action.Call) (*value.Dict, error) {
 		own = append(own, param.Name)
 	}
 	return send(ctx, call, from, uploadArgs(args, own...), false)
+}
+
+// checkTemplateTexts refuses what can be neither a path nor a delimiter.
+func checkTemplateTexts(call *action.Call) error {
+	for name, v := range call.Args.Named() {
+		isDelimiter := strings.HasSuffix(name, "_string")
+		if !isDelimiter && !slices.Contains([]string{"src", "dest", "newline_sequence", "output_encoding"}, name) {
+			continue
+		}
+		if isCollection(v) {
+			return requireText(call.Args, name)
+		}
+		if isDelimiter && text(call.Args, name) == "" && (v != nil || !call.Settings.Dialect.NullDelimiterIsDefault) {
+			return fmt.Errorf("%s must not be empty", name)
+		}
+	}
+	return nil
 }
 
 // renderFailure puts the name of Ansible's exception first, as playbooks that match on the message expect.

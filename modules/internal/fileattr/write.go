@@ -5,9 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path"
+	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"goplay/internal/base/value"
@@ -66,6 +69,9 @@ func writeFailure(dest string, err error) error {
 	if _, ok := errors.AsType[*module.Failure](err); ok {
 		return err
 	}
+	if rename := impossibleRename(dest, err); rename != nil {
+		return Failf("Could not replace file: %s to %s: %s", rename.Old, dest, oserror.DescribeBytes(rename))
+	}
 	if _, ok := errors.AsType[*host.FolderError](err); ok {
 		return Failf("The destination directory (%s) is not writable by the current user. Error was: %s",
 			pypath.Dir(dest), oserror.DescribeBytes(err))
@@ -75,6 +81,21 @@ func writeFailure(dest string, err error) error {
 			rename.Old, dest, rename.Old, oserror.DescribeBytes(err))
 	}
 	return Failf("Could not write data to file (%s): %s", dest, oserror.DescribeBytes(err))
+}
+
+// impossibleRename returns the rename that no file could make to dest, whoever tried it, or nil.
+func impossibleRename(dest string, err error) *os.LinkError {
+	errno, _ := errors.AsType[syscall.Errno](err)
+	if !slices.Contains([]syscall.Errno{syscall.ENOENT, syscall.ENOTDIR, syscall.EISDIR, syscall.ELOOP}, errno) {
+		return nil
+	}
+	if rename, ok := errors.AsType[*os.LinkError](err); ok {
+		return rename
+	}
+	if staging, ok := errors.AsType[*fs.PathError](err); ok {
+		return &os.LinkError{Old: staging.Path, New: dest, Err: errno}
+	}
+	return nil
 }
 
 // validated runs the `validate` command on content. That happens away from dest, where no service can pick it up.

@@ -66,3 +66,6 @@ func ReadManifest(payload *bufio.Reader) (entries []Entry, err error) {
 	}
 	return entries, nil
 }
+
+// Abort is a key of a failed result, for a fault that Ansible's action raises and that `failed_when` can't overrule.
+const Abort = "_abort"
