@@ -69,10 +69,11 @@ func drawCopy(d *drawing) {
 
 func drawTemplate(d *drawing) {
 	d.sometimesUnprivileged()
-	d.set("src", d.source(mostlyFiles,
+	d.set("src", d.source(append(slices.Repeat([]kind{regular}, 70), mostlyFiles...),
 		"one\ntwo\nthree\n", "{{ 1 + 1 }}", "{{ inventory_hostname }}\n\n", "", "{{ [1, 'a'] }}\n", "caf\u00e9 {# note #}\r\ntwo\r\n",
 		"{% for n in [1, 2] %}\n  {% if n %}\n{{ n }}\n  {% endif %}\n{% endfor %}\n", "[[ 2 * 3 ]] <% if true %>x<% endif %>\n",
-		"#jinja2: trim_blocks: False\n{% if true %}\ntwo\n{% endif %}\n", "{{ template_destpath }}\n{{ none }}\n", "{{ undefined_name }}"))
+		"#jinja2: trim_blocks: False\n{% if true %}\ntwo\n{% endif %}\n", "{{ template_destpath }}\n{{ none }}\n"))
+	d.rarely("src", d.file(PlayFolder+"/undefined.j2", "{{ undefined_name }}"))
 	d.set("dest", d.target("target", mostlyMissing))
 	d.maybe(40, "mode", append(modes, "preserve", "preserve", "preserve")...)
 	d.maybe(25, "follow", true, true, false)

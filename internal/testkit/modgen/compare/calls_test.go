@@ -53,7 +53,7 @@ func compareModule(t *testing.T, name string) {
 		v, err := b.judge(modgen.Draw(name, specOf(name), seed))
 		check(t, err)
 		counts[reach(v.want[1].Result)]++
-		for _, reason := range v.excuses {
+		for _, reason := range slices.Compact(slices.Sorted(slices.Values(v.excuses))) {
 			counts["deliberate: "+reason]++
 		}
 		if v.faults != nil {
@@ -102,13 +102,8 @@ func (b *bench) judge(call modgen.Call) (v verdict, err error) {
 	}
 	for i := range stepNames {
 		want, got := settle(call, v.want[i]), settle(call, v.got[i])
-		for _, d := range differences(stepNames[i], want, got) {
-			if reason := excuse(call, want, got, d); reason == "" {
-				v.faults = append(v.faults, d)
-			} else if !slices.Contains(v.excuses, reason) {
-				v.excuses = append(v.excuses, reason)
-			}
-		}
+		faults, reasons := sift(call, differences(stepNames[i], want, got))
+		v.faults, v.excuses = faults, append(v.excuses, reasons...)
 		// From different states, later runs say nothing.
 		if v.faults != nil || !reflect.DeepEqual(want.Left, got.Left) {
 			break

@@ -12,7 +12,8 @@ import (
 
 // difference is one way in which two steps disagree.
 type difference struct {
-	step string
+	// step names the run, and message is Ansible's in it.
+	step, message string
 	// aspect is "status", "probe", "file" with a field of an Entry, or "result" with a key.
 	aspect string
 	// path is a file's.
@@ -36,9 +37,10 @@ func status(result map[string]any) string {
 
 // differences lists the gravest first.
 func differences(name string, want, got step) (found []difference) {
+	message, _ := want.Result["msg"].(string)
 	note := func(aspect, path, want, got string) {
 		if want != got {
-			found = append(found, difference{name, aspect, path, want, got})
+			found = append(found, difference{name, message, aspect, path, want, got})
 		}
 	}
 	if status(want.Result) != status(got.Result) {

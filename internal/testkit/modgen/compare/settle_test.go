@@ -32,7 +32,8 @@ var (
 	}{
 		{regexp.MustCompile(`Valid booleans include: .*`), "Valid booleans include: A SET"},
 		{regexp.MustCompile(`\.\d+\.\d{4}-\d\d-\d\d@\d\d:\d\d:\d\d~`), ".BACKUP"},
-		{regexp.MustCompile(`[\w/.]*/(\.ansible/tmp/|ansible-local-|ansible-moduletmp-|\.ansible_tmp|\.?goplay-|tmp/tmp\w{8})[\w./-]*`), "TEMPORARY"},
+		{regexp.MustCompile(`[^\s'"]*/(\.ansible/tmp/|ansible-local-|ansible-moduletmp-|\.ansible_tmp|\.?goplay-|tmp/tmp\w{8})[\w./-]*`), "TEMPORARY"},
+		{regexp.MustCompile(`[\w/]*/\.\d+\.\d+\.\d+\.tmp`), "TEMPORARY"},
 		{regexp.MustCompile(`/tmp/crontab\w{8}`), "/tmp/crontabRANDOM"},
 		{regexp.MustCompile(`# \(.* installed on .*\)`), "# (installed)"},
 	}
