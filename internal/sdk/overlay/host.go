@@ -24,10 +24,11 @@ type Host struct {
 	// showPrivate makes every file count as one that everybody may read.
 	showPrivate bool
 
-	// mutex guards unknown and listed, since a module may run queries side by side.
-	mutex   sync.Mutex
-	unknown string
-	listed  bool
+	// mutex guards the next three, since a module may run queries side by side.
+	mutex       sync.Mutex
+	unknown     string
+	listed      bool
+	diskEntries map[string]diskEntry
 
 	// changed holds what this module has made of files, over the State, and changedIn their paths by folder.
 	changed, before map[string]*Node
@@ -48,7 +49,7 @@ var (
 
 func newHost(disk host.Host, state *State, showPrivate bool) *Host {
 	return &Host{
-		Kernel: disk, disk: disk, state: state, showPrivate: showPrivate,
+		Kernel: disk, disk: disk, state: state, showPrivate: showPrivate, diskEntries: map[string]diskEntry{},
 		changed: map[string]*Node{}, before: map[string]*Node{}, changedIn: map[string][]string{}, removed: map[string]int{},
 	}
 }
@@ -127,6 +128,9 @@ func (h *Host) Preview(change host.Change) { h.previewed = append(h.previewed, c
 // Scratch implements host.FileChanges.
 func (h *Host) Scratch() (folder string, err error) {
 	h.scratch, err = h.disk.Scratch()
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	clear(h.diskEntries) // the folders above it may be new too
 	return h.scratch, err
 }
 

@@ -40,7 +40,7 @@ func (h *Host) isPrivate(name string) bool {
 // wasPrivate is IsPrivate for a resolved path as it is on the disk.
 func (h *Host) wasPrivate(name string) bool {
 	return !h.showPrivate && IsPrivate(name, func(name string) (uint32, bool) {
-		info, err := h.disk.Lstat(name)
+		info, err := h.onDisk(name)
 		if err != nil {
 			return 0, false
 		}

@@ -47,6 +47,24 @@ func (h *Host) plannedIn(folder string) []string {
 	return slices.Compact(paths)
 }
 
+// diskEntry is the answer of an lstat.
+type diskEntry struct {
+	info *host.FileInfo
+	err  error
+}
+
+// onDisk asks about each path once, since every query walks its path from the root. Only the scratch folder can change.
+func (h *Host) onDisk(name string) (*host.FileInfo, error) {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	entry, known := h.diskEntries[name]
+	if !known || h.inScratch(name) {
+		entry.info, entry.err = h.disk.Lstat(name)
+		h.diskEntries[name] = entry
+	}
+	return entry.info, entry.err
+}
+
 // node returns a copy of what is at a resolved path.
 func (h *Host) node(name string) (*Node, error) {
 	if n := h.plannedNode(name); n != nil {
@@ -58,7 +76,7 @@ func (h *Host) node(name string) (*Node, error) {
 	if parent := h.plannedNode(path.Dir(name)); parent != nil && !parent.OnDisk {
 		return nil, syscall.ENOENT
 	}
-	info, err := h.disk.Lstat(name)
+	info, err := h.onDisk(name)
 	if err != nil {
 		return nil, err
 	}

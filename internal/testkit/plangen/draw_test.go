@@ -101,11 +101,18 @@ func (d *drawing) drawSandboxed() {
 // drawnElsewhere are modgen's modules that a plan doesn't know, or that need systemd.
 var drawnElsewhere = []string{"archive", "fetch", "tempfile", "uri", "wait_for", "service", "systemd"}
 
+// slowModules start programs that take a second, and so are drawn less often.
+var slowModules = []string{"firewalld", "ufw", "locale_gen", "setup"}
+
 func (d *drawing) pickModule() string {
 	names := slices.DeleteFunc(modgen.Modules(), func(name string) bool { return slices.Contains(drawnElsewhere, name) })
 	names = append(names, slices.Sorted(maps.Keys(ownRecipes))...)
 	names = append(names, "file", "file", "copy", "copy", "secret", "secret", "secret")
-	return names[d.random.IntN(len(names))]
+	name := names[d.random.IntN(len(names))]
+	if slices.Contains(slowModules, name) && d.chance(70) {
+		return d.pickModule()
+	}
+	return name
 }
 
 func (d *drawing) drawTask(name string) object {
