@@ -6,11 +6,27 @@ import (
 	"path/filepath"
 
 	"goplay/engine/doctor"
+	"goplay/engine/internal/playbook"
+	"goplay/engine/preflight"
 )
 
+// Preflight returns an error if the playbooks are certain to reach something that can't run on this controller.
+func (e *Engine) Preflight(playbooks ...*Playbook) error {
+	loaded := make([]*playbook.Playbook, len(playbooks))
+	for i, book := range playbooks {
+		loaded[i] = book.loaded
+	}
+	projectFunction := func(kind, name string) string {
+		file, _ := e.python.ProjectFunction(kind, name)
+		return file
+	}
+	return preflight.New(e.run, connectionProviders(e.python), projectFunction).Playbooks(loaded)
+}
+
 // Inspect says what playbooks, or whole folders, need. It connects to nothing, and runs nothing of theirs.
-func (e *Engine) Inspect(paths ...string) ([]doctor.Finding, error) {
+func (e *Engine) Inspect(job doctor.Job, paths ...string) ([]doctor.Finding, error) {
 	inspector := doctor.New(e.run.Loader, e.run.Store)
+	inspector.Plugins, inspector.Providers = e.python, connectionProviders(e.python)
 	for _, path := range paths {
 		if info, err := os.Stat(path); err != nil || !info.IsDir() {
 			inspector.Playbook(path)
@@ -22,6 +38,7 @@ func (e *Engine) Inspect(paths ...string) ([]doctor.Finding, error) {
 		}
 		inspector.Folder(root)
 	}
+	inspector.Job(job)
 	return inspector.Findings(), nil
 }
 

@@ -82,7 +82,7 @@ func New(options Options) (*Engine, error) {
 	}
 	pool := connection.NewPool(connection.Options{
 		Settings: s, RunLocal: modules.Run, Uninterruptible: modules.Uninterruptible, Needs: modules.Needs,
-		Prompt: options.LoginPrompt, Emit: e.emit, Providers: bridged{plugins, s}.connectionProviders(),
+		Prompt: options.LoginPrompt, Emit: e.emit, Providers: connectionProviders(plugins),
 	})
 	e.close = func() {
 		pool.Close()
@@ -106,6 +106,13 @@ func (e *Engine) assemble(options Options, p providers) error {
 	runner := &task.Runner{
 		Settings: s, Catalog: catalog.New(s, files, p.natives, p.python), Files: files, Inventory: options.Inventory,
 		Connections: p.connections, Python: p.python, Prompt: options.Prompt, StreamOutput: options.StreamOutput,
+	}
+	problem, err := runner.Catalog.LoadRejected()
+	if err != nil {
+		return err
+	}
+	if problem != "" {
+		warn(&event.Warning{Text: problem})
 	}
 	store := &vars.Store{Settings: s, Inventory: options.Inventory, Extra: extra, Cache: p.factCache, PlaybookPython: p.python.Interpreter}
 	e.run = &strategy.Run{

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 
+	"goplay/engine/doctor"
 	"goplay/engine/internal/catalog"
 	"goplay/engine/internal/task"
 	"goplay/engine/internal/vars"
@@ -34,6 +35,7 @@ type python interface {
 	Attach(run bridge.Run)
 	Guard(ctx context.Context) context.Context
 	ClosePersistent()
+	doctor.ProjectPlugins
 }
 
 // nativeTables joins the two tables of goplay's own.
@@ -79,6 +81,6 @@ func (b bridged) CollectionRoots(playbookDirs []string) []string {
 	return bridge.CollectionRoots(b.settings, playbookDirs)
 }
 
-func (b bridged) connectionProviders() connection.Providers {
-	return connection.Providers{connection.ProjectPlugins(func(kind, name string) bool { return b.ProjectPlugin(kind, name) != "" })}
+func connectionProviders(plugins doctor.ProjectPlugins) connection.Providers {
+	return connection.Providers{connection.ProjectPlugins(func(kind, name string) bool { return plugins.ProjectPlugin(kind, name) != "" })}
 }

@@ -51,7 +51,8 @@ type graph struct {
 	local          *Host
 	origin         *value.Dict // for the hosts that are added next
 	loaded         bool
-	serial         uint64 // tells it from the graphs before it
+	sources        []string // those that were parsed
+	serial         uint64   // tells it from the graphs before it
 	edits          int
 	varsFiles      varsFiles
 

@@ -41,6 +41,7 @@ type Inventory struct {
 	graph   *graph
 	changes []func(*graph) (bool, error) // what tasks added, which outlasts a refresh
 	derived derived
+	peeking bool
 }
 
 // derived holds what is computed from the graph, until the graph changes.
@@ -109,6 +110,13 @@ func (inv *Inventory) Sources() []string {
 		}
 	}
 	return sources
+}
+
+// Parsed lists the files and the host lists that a plugin could read, including those inside folders.
+func (inv *Inventory) Parsed() []string {
+	inv.mu.RLock()
+	defer inv.mu.RUnlock()
+	return inv.graph.sources
 }
 
 // Host returns the host of that name, or nil. Each name of this machine gives the localhost, implicit if need be.

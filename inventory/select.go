@@ -15,8 +15,27 @@ func (inv *Inventory) Select(pattern string) ([]*Host, error) {
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
 	hosts, err := inv.selectAll(pattern)
-	if err != nil || inv.options.Settings.Limit == "" {
-		return hosts, err
+	if err != nil {
+		return nil, err
+	}
+	return inv.limited(hosts)
+}
+
+// Peek is Select for a look ahead. It warns of nothing, since a task may yet add what the pattern names, and gives no
+// hosts for a pattern that is wrong.
+func (inv *Inventory) Peek(pattern string) []*Host {
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	inv.peeking = true
+	hosts, _ := inv.evaluate(splitPattern(pattern))
+	inv.peeking = false
+	hosts, _ = inv.limited(hosts)
+	return hosts
+}
+
+func (inv *Inventory) limited(hosts []*Host) ([]*Host, error) {
+	if inv.options.Settings.Limit == "" {
+		return hosts, nil
 	}
 	if inv.derived.limit == nil {
 		terms, err := limitTerms(inv.options.Settings.Limit)
@@ -122,7 +141,7 @@ func (inv *Inventory) matchTerm(term string) ([]*Host, error) {
 		return nil, diag.Errorf(diag.Pos{}, "Invalid host pattern: ! and & must be followed by a pattern")
 	}
 	name, part := splitSubscript(term)
-	if part != nil && part.dashed {
+	if part != nil && part.dashed && !inv.peeking {
 		inv.warn("Use [x:y] inclusive subscripts instead of [x-y] which has been removed")
 	}
 	hosts, isGroup, err := inv.graph.match(name)
@@ -135,7 +154,9 @@ func (inv *Inventory) matchTerm(term string) ([]*Host, error) {
 		case "error":
 			return nil, errors.New(message)
 		case "warning":
-			inv.warn(message)
+			if !inv.peeking {
+				inv.warn(message)
+			}
 		}
 	}
 	if part == nil || len(hosts) == 0 {

@@ -77,6 +77,7 @@ func (r *reader) readAll() error {
 	case s.InventoryUnparsedWarning:
 		r.warn("No inventory was parsed, only implicit localhost is available")
 	}
+	r.sources = r.parsed
 	r.origin, r.loaded = value.DictOf("inventory_file", nil, "inventory_dir", nil), true
 	return nil
 }

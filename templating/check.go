@@ -2,7 +2,10 @@ package templating
 
 import (
 	"goplay/internal/base/diag"
+	"goplay/internal/base/names"
 	"goplay/internal/base/value"
+	"goplay/templating/internal/eval"
+	"goplay/templating/internal/passwords"
 )
 
 // Usage lists what a template names and doesn't define itself.
@@ -16,6 +19,10 @@ type Use struct {
 	Missing bool
 	// TestAsFilter marks `result|failed`, which Ansible no longer accepts.
 	TestAsFilter bool
+	// NeedsPython marks a built-in filter whose arguments ask for what only Ansible's own has.
+	NeedsPython bool
+	// Template is the file that a lookup renders, if its name is written out.
+	Template string
 }
 
 // Check compiles a template or a condition without running it. Only a fault in its syntax is an error.
@@ -55,12 +62,18 @@ func (r *render) usage(what string) (usage Usage, err error) {
 				use.TestAsFilter = r.HasTest(site.Name)
 				use.Missing = !use.TestAsFilter
 			}
+			use.NeedsPython = names.Plugin(site.Name).Within() == "password_hash" && len(site.Arguments) > 0 && passwords.OnlyInPasslib(site.Arguments[0])
 			usage.Filters = append(usage.Filters, use)
+			r.noteNamedPlugin(&usage, site, use.Pos)
 		}
 	}
 	for _, mention := range p.Lookups {
 		_, err := r.findLookup(mention.Name)
-		usage.Lookups = append(usage.Lookups, Use{Name: mention.Name, Pos: at(mention.Offset), Missing: err != nil})
+		use := Use{Name: mention.Name, Pos: at(mention.Offset), Missing: err != nil}
+		if names.Plugin(mention.Name).Within() == "template" && len(mention.Arguments) > 0 {
+			use.Template = mention.Arguments[0]
+		}
+		usage.Lookups = append(usage.Lookups, use)
 	}
 	for _, mention := range p.Variables {
 		use := Use{Name: mention.Name, Pos: at(mention.Offset)}
@@ -71,6 +84,23 @@ func (r *render) usage(what string) (usage Usage, err error) {
 		}
 	}
 	return usage, nil
+}
+
+// noteNamedPlugin adds the filter that `map` is given by name, or the test that `select` and its kin are.
+func (r *render) noteNamedPlugin(usage *Usage, site *eval.Site, pos diag.Pos) {
+	filter := names.Plugin(site.Name).Within()
+	place, takesName := map[string]int{"map": 0, "select": 0, "reject": 0, "selectattr": 1, "rejectattr": 1}[filter]
+	if !takesName || place >= len(site.Arguments) {
+		return
+	}
+	use := Use{Name: site.Arguments[place], Pos: pos}
+	if filter == "map" {
+		use.Missing = !r.HasFilter(use.Name)
+		usage.Filters = append(usage.Filters, use)
+	} else {
+		use.Missing = !r.HasTest(use.Name)
+		usage.Tests = append(usage.Tests, use)
+	}
 }
 
 // LookupsIn lists the lookups that the templates in v name.

@@ -11,6 +11,7 @@ import (
 	"goplay/internal/base/diag"
 	"goplay/internal/base/event"
 	"goplay/internal/base/value"
+	"goplay/internal/remote/connection"
 	"goplay/templating"
 )
 
@@ -22,12 +23,13 @@ const (
 	Unsupported Kind = "unsupported"
 	Bridge      Kind = "bridge"
 	Undecided   Kind = "undecided"
+	Unread      Kind = "unread"
 	Removed     Kind = "removed"
 	Version     Kind = "version"
 	Native      Kind = "native"
 )
 
-var kinds = []Kind{Unsupported, Bridge, Undecided, Removed, Version, Native}
+var kinds = []Kind{Unsupported, Bridge, Undecided, Unread, Removed, Version, Native}
 
 // Finding is one thing that a project uses, and every place where it does.
 type Finding struct {
@@ -37,8 +39,22 @@ type Finding struct {
 	Places        []diag.Pos
 }
 
+// ProjectPlugins knows the plugins in the folders that have been loaded so far. It runs none of them.
+type ProjectPlugins interface {
+	// ProjectPlugin returns the file of a plugin that is named after it, or "".
+	ProjectPlugin(kind, name string) string
+	// ProjectFunction returns the file that has a filter, a test or a lookup, and those whose tables are computed.
+	ProjectFunction(kind, name string) (file string, unread []string)
+	// Unasked lists the files of the "callback" or "vars" plugins that run without being enabled.
+	Unasked(kind string) []string
+}
+
 // Inspector collects findings.
 type Inspector struct {
+	// Plugins and Providers are the run's own. Explain needs neither.
+	Plugins   ProjectPlugins
+	Providers connection.Providers
+
 	loader    playbook.Loader
 	store     *vars.Store
 	templates *templating.Engine // has no plugins, so it starts no Python
@@ -47,14 +63,21 @@ type Inspector struct {
 	// seen holds the places of tasks, the variable dicts, and the files and roles that have been read.
 	seen      map[any]bool
 	realPaths map[string]string
-	// pluginDirs are the folders that may hold *_plugins, and foreign the names that aren't built in.
-	pluginDirs []string
-	foreign    []foreignUse
+	// functions holds each use of a filter, a test or a lookup, until all the project's plugins are known.
+	functions []functionUse
+	// choices holds each place that names a connection, a become method or a shell, until then too.
+	choices []pluginChoice
+	// read holds the files that have been read, and present those that a run might read.
+	read    map[string]bool
+	present []string
+	// searchPath is where the task or the role in hand finds its files.
+	searchPath []string
 }
 
 // New makes an Inspector that loads as loader does.
 func New(loader *playbook.Loader, store *vars.Store) *Inspector {
 	in := &Inspector{loader: *loader, store: store, findings: map[[2]string]*Finding{}, seen: map[any]bool{}, realPaths: map[string]string{}}
+	in.read = map[string]bool{}
 	loader.Catalog.AssumeCollections()
 	in.loader.Warn, in.loader.Templates = in.warned, in.staticTemplates
 	in.templates = templating.New(templating.Options{Settings: loader.Settings, Loader: loader.Files, Warn: in.warned})
@@ -96,7 +119,9 @@ func (in *Inspector) first(thing any) bool {
 
 // Findings returns what the Inspector has found, the gravest first.
 func (in *Inspector) Findings() []Finding {
-	in.placeForeignNames()
+	in.placeFunctions()
+	in.placeChoices()
+	in.noteUnread()
 	var all []Finding
 	for _, finding := range in.findings {
 		all = append(all, *finding)

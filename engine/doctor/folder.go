@@ -15,25 +15,26 @@ import (
 	"goplay/internal/format/input"
 )
 
-// Folder inspects every playbook under root, then the roles that none of them uses, and the inventories' variables.
+// Folder inspects every playbook under root, then the roles that none of them uses, and the inventories.
 func (in *Inspector) Folder(root string) {
 	in.versionHints(root)
-	var playbooks, roles []string
+	in.checkoutAround(root)
+	var playbooks, roles, inventories []string
 	in.walkFiles(root, func(path string) {
+		in.mayBeRead(path)
 		extension, inside := filepath.Ext(path), strings.TrimPrefix(path, root)
 		switch {
-		case extension != ".yml" && extension != ".yaml":
-		case strings.HasSuffix(strings.TrimSuffix(path, extension), "/tasks/main"):
-			roles = append(roles, filepath.Dir(filepath.Dir(path)))
 		case strings.Contains(inside, "/group_vars/") || strings.Contains(inside, "/host_vars/"):
-			data, _, err := in.loader.Files.Load(path)
-			if variables, ok := data.(*value.Dict); ok {
-				in.variables(variables)
-			} else if err != nil {
-				in.unloadable(err, diag.Pos{File: path})
-			}
-		case in.isPlaybook(path):
+			in.searchPath = []string{root}
+			in.hostOrGroupFile(path)
+		case filepath.Base(path) == "galaxy.yml":
+			in.checkout(filepath.Dir(path))
+		case strings.HasSuffix(strings.TrimSuffix(path, extension), "/tasks/main") && isYAML(path):
+			roles = append(roles, filepath.Dir(filepath.Dir(path)))
+		case (extension == ".yml" || extension == ".yaml") && in.isPlaybook(path):
 			playbooks = append(playbooks, path)
+		case inventoryName().MatchString(inside) && !strings.Contains(inside, "/roles/"):
+			inventories = append(inventories, path)
 		}
 	})
 	// The shallowest first, since they tend to import the rest, and to have the roles beside them.
@@ -45,20 +46,64 @@ func (in *Inspector) Folder(root string) {
 	}
 	for _, dir := range roles {
 		if !in.seen[in.realPath(dir)] {
-			book, err := in.loader.LoadData(value.NewList(value.DictOf("hosts", "all", "roles", value.NewList(dir))), root)
+			book, err := in.loader.LoadData(value.NewList(value.DictOf("hosts", "all", "roles", value.NewList(in.roleName(dir)))), root)
 			in.plays(book, err, diag.Pos{File: dir})
 		}
 	}
+	for _, path := range inventories {
+		in.inventory(ReadInventory(*in.loader.Settings, in.loader.Files, []string{path}))
+	}
 }
+
+// inventoryName matches the usual places of the inventories that only -i names.
+var inventoryName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`/(hosts|inventory|inventories)(/[\w-]+)*(\.\w+)?(\.ini|\.ya?ml|\.toml)$|/(hosts|inventory|inventories)(/[\w-]+)*$`)
+})
+
+// roleName gives the full name of a collection's role, under which its siblings and modules are found.
+func (in *Inspector) roleName(dir string) string {
+	if collection := in.loader.Catalog.CollectionOf(dir); collection != "" {
+		name := collection + "." + filepath.Base(dir)
+		if found, _ := in.loader.Catalog.FindRole(name, nil); found == dir {
+			return name
+		}
+	}
+	return dir
+}
+
+// checkoutAround notes the collection whose source folder dir lies in, if any.
+func (in *Inspector) checkoutAround(dir string) {
+	for !in.checkout(dir) && dir != filepath.Dir(dir) {
+		dir = filepath.Dir(dir)
+	}
+}
+
+func (in *Inspector) checkout(dir string) bool {
+	data, _, _ := in.loader.Files.Load(filepath.Join(dir, "galaxy.yml")) // most folders have none
+	galaxy, _ := data.(*value.Dict)
+	if galaxy.Text("namespace") == "" || galaxy.Text("name") == "" {
+		return false
+	}
+	in.loader.Catalog.AddCheckout(galaxy.Text("namespace")+"."+galaxy.Text("name"), dir)
+	return true
+}
+
+// playStart matches the text of a playbook, in case that doesn't parse.
+var playStart = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^(- |- .*\n(  .*\n)*  )(hosts|import_playbook):`)
+})
 
 func (in *Inspector) isPlaybook(path string) bool {
 	text, err := input.ReadFile(path)
 	if err != nil || !strings.Contains(string(text), "hosts:") && !strings.Contains(string(text), "import_playbook") {
 		return false
 	}
-	data, _, err := in.loader.Files.Load(path) // what isn't YAML is no playbook
+	data, _, err := in.loader.Files.Load(path)
+	if err != nil {
+		return playStart().Match(text) && !strings.Contains(path, "/templates/")
+	}
 	list, isList := data.(*value.List)
-	return err == nil && isList && slices.ContainsFunc(list.Items, func(item value.Value) bool {
+	return isList && slices.ContainsFunc(list.Items, func(item value.Value) bool {
 		play, _ := item.(*value.Dict)
 		runs := play.Has("tasks") || play.Has("roles") || play.Has("pre_tasks") || play.Has("gather_facts")
 		return play.Has("hosts") && runs || slices.ContainsFunc(play.Names(), isImport)

@@ -8,18 +8,18 @@ import (
 	"strings"
 
 	"goplay/engine/internal/playbook"
-	"goplay/engine/internal/strategy"
-	"goplay/engine/internal/vars"
 	"goplay/internal/base/diag"
 	"goplay/internal/base/names"
 	"goplay/internal/base/value"
+	"goplay/internal/format/settings"
 	"goplay/internal/format/vault"
-	"goplay/internal/remote/connection"
+	"goplay/internal/sdk/module"
 	"goplay/templating"
 )
 
 // Playbook inspects a playbook, and whatever it imports or includes by a fixed name.
 func (in *Inspector) Playbook(path string) {
+	in.checkoutAround(filepath.Dir(settings.AbsolutePath(path)))
 	book, err := in.loader.Load(path)
 	in.plays(book, err, diag.Pos{File: path})
 }
@@ -29,12 +29,15 @@ func (in *Inspector) plays(book *playbook.Playbook, err error, pos diag.Pos) {
 		in.unloadable(err, pos)
 		return
 	}
+	in.markRead(pos.File)
 	for _, play := range book.Plays {
 		in.seen[play.Pos.File] = true
 		if play.Pos.Known() && !in.first(play.Pos) {
 			continue
 		}
-		in.pluginDirs = append(in.pluginDirs, play.Dir)
+		in.markRead(play.Pos.File)
+		in.searchPath = []string{play.Dir}
+		in.hostAndGroupVars(play.Dir)
 		in.variables(play.Vars)
 		in.playSettings(play)
 		for _, section := range play.Sections {
@@ -60,16 +63,17 @@ func (in *Inspector) unloadable(err error, fallback diag.Pos) {
 }
 
 func (in *Inspector) playSettings(play *playbook.Play) {
-	if name, ok := play.Options.Value("strategy").(*value.Literal); ok && value.Inspect(name) == 0 && !strategy.Exists(name.Text) {
-		in.add(Unsupported, "strategy "+name.Text, "", name.Pos)
+	in.strategy(play.Options.Value("strategy"), play.Options.KeyPos("strategy"))
+	for _, entry := range play.VarsFiles {
+		in.texts(entry)
+		for _, name := range value.Listed(entry) {
+			in.eachCandidate("vars", name, in.varsFile)
+		}
 	}
-	scope, err := in.scope(&play.Context, nil)
-	if err != nil {
-		in.unloadable(err, play.Pos)
+	for _, prompt := range play.Prompts {
+		in.texts(prompt)
 	}
-	for _, file := range scope.Layers(vars.VarsFiles) {
-		in.variables(file)
-	}
+	in.texts(value.NewList(append(slices.Clone(play.Hosts), play.Name, play.Options)...))
 }
 
 func (in *Inspector) handlers(groups [][]*playbook.Task) {
@@ -93,29 +97,45 @@ func (in *Inspector) steps(steps []playbook.Step) {
 }
 
 func (in *Inspector) role(role *playbook.Role) {
+	in.searchPath = []string{role.Path}
 	in.texts(role.Params)
 	in.variables(role.Defaults, role.Vars, role.EntryVars)
-	if in.first(in.realPath(role.Path)) {
-		in.pluginDirs = append(in.pluginDirs, role.Path)
-		in.versionHints(role.Path)
-		in.walkFiles(filepath.Join(role.Path, "templates"), func(path string) {
-			if strings.HasSuffix(path, ".j2") {
-				in.templateFile(path)
+	if !in.first(in.realPath(role.Path)) {
+		return
+	}
+	in.versionHints(role.Path)
+	in.walkFiles(filepath.Join(role.Path, "templates"), func(path string) {
+		if strings.HasSuffix(path, ".j2") {
+			in.templateFile(path)
+		}
+	})
+	for _, folder := range []string{"defaults", "vars"} {
+		in.walkFiles(filepath.Join(role.Path, folder), func(path string) {
+			if isYAML(path) {
+				in.possibleVarsFile(path)
 			}
 		})
 	}
+	in.walkFiles(role.Path, in.mayBeRead)
 }
 
 func (in *Inspector) task(t *playbook.Task) {
 	if !in.first(t.Pos) {
 		return
 	}
+	for _, file := range append(slices.Clip(t.Files), t.Pos.File) {
+		in.markRead(file)
+	}
+	in.searchPath = []string{filepath.Dir(t.Pos.File), t.Play.Dir}
+	if t.Role != nil {
+		in.searchPath = slices.Insert(in.searchPath, 0, t.Role.Path)
+	}
 	in.taskTemplates(t)
 	if setting := t.Setting(playbook.Connection); setting != nil {
-		in.connection(setting.Value)
+		in.choice("connection", setting.Value, setting.Pos)
 	}
 	if setting := t.Setting(playbook.BecomeMethod); setting != nil {
-		in.becomeMethod(setting.Value)
+		in.choice("become", setting.Value, setting.Pos)
 	}
 	switch t.Kind {
 	case playbook.Module:
@@ -128,6 +148,12 @@ func (in *Inspector) task(t *playbook.Task) {
 func (in *Inspector) include(t *playbook.Task) {
 	if value.Inspect(t.Args) != 0 {
 		in.add(Undecided, t.Action+" with a name that is a template", "", t.Pos)
+		in.eachCandidate("tasks", t.Args.Value("_raw_params"), func(path string) {
+			if isYAML(path) && in.first(path) {
+				loaded, _ := in.loader.IncludeTasks(t, path, nil) // what doesn't load may be no file of tasks
+				in.included(loaded)
+			}
+		})
 		return
 	}
 	var loaded *playbook.Loaded
@@ -139,13 +165,17 @@ func (in *Inspector) include(t *playbook.Task) {
 	}
 	if err != nil {
 		in.unloadable(err, t.Pos)
-	} else if loaded != nil {
+	} else {
+		in.included(loaded)
+	}
+}
+
+func (in *Inspector) included(loaded *playbook.Loaded) {
+	if loaded != nil {
 		in.steps(loaded.Steps)
 		in.handlers(loaded.Handlers)
 	}
 }
-
-var foreignSystems = []string{"ansible.windows.", "community.windows.", "microsoft.", "chocolatey.", "cisco.", "arista.", "junipernetworks.", "vyos."}
 
 func (in *Inspector) module(t *playbook.Task) {
 	entry := t.Entry
@@ -159,9 +189,7 @@ func (in *Inspector) module(t *playbook.Task) {
 	}
 	subject := "module " + entry.Name
 	switch collection := names.Plugin(entry.Name).Collection(); {
-	case slices.ContainsFunc(foreignSystems, func(prefix string) bool { return strings.HasPrefix(entry.Name, prefix) }):
-		in.add(Unsupported, subject, "Only Linux hosts are supported.", t.Pos)
-	case entry.ActionFile != "":
+	case in.loader.Catalog.ActionFile(entry) != "":
 		in.add(Bridge, subject, "It needs Python and ansible-core on the controller.", t.Pos)
 	case entry.ModuleFile != "":
 		in.add(Bridge, subject, "If it is written in Python, it needs Python on the hosts, and ansible-core on the controller.", t.Pos)
@@ -170,6 +198,12 @@ func (in *Inspector) module(t *playbook.Task) {
 	default:
 		in.add(Native, subject, "", t.Pos)
 		in.parameters(t)
+		if entry.Spec().Stores == module.StoreIncluded {
+			in.includedVars(t)
+		}
+		if entry.Spec().Stores == module.StoreVariables || entry.Spec().Stores == module.StoreInventory {
+			in.variables(t.Args)
+		}
 	}
 }
 
@@ -205,20 +239,4 @@ func (in *Inspector) mayOmit(v value.Value) bool {
 	}
 	usage, _ := in.templates.Check(text, false) // a fault is reported with the task's templates
 	return slices.ContainsFunc(usage.Globals, func(use templating.Use) bool { return use.Name == "omit" })
-}
-
-func (in *Inspector) connection(v value.Value) {
-	if name, ok := v.(*value.Literal); ok && value.Inspect(v) == 0 {
-		if _, err := (connection.Providers{}).Connection(name.Text); err != nil {
-			in.add(Unsupported, "connection "+name.Text, "", name.Pos)
-		}
-	}
-}
-
-func (in *Inspector) becomeMethod(v value.Value) {
-	if name, ok := v.(*value.Literal); ok && value.Inspect(v) == 0 {
-		if _, err := (connection.Providers{}).BecomeMethod(name.Text); err != nil {
-			in.add(Unsupported, "become method "+name.Text, "", name.Pos)
-		}
-	}
 }

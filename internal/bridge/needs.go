@@ -17,7 +17,8 @@ func (b *Bridge) Lack(kind, name, file string) error {
 	}
 	if !needsAnsible(kind, file) {
 		if _, err := exec.LookPath(Python()); err != nil && kind != "module" {
-			return unavailable("the %s %s needs Python on the controller. Install it, or set GOPLAY_PYTHON", kind, name)
+			return unavailable("the %s %s needs Python on the controller. "+
+				"Install it with `apt-get install python3` or `dnf install python3`, or set GOPLAY_PYTHON", kind, name)
 		}
 		return nil
 	}

@@ -2,6 +2,7 @@
 package catalog
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -31,8 +32,12 @@ type Catalog struct {
 	plugins      map[string]map[string]string
 	collections  map[string]*collection
 	resolved     map[string]*Entry
+	// checkouts holds the folders of collections that count as installed, by name.
+	checkouts map[string]string
 
 	assumeCollections bool
+	// rejected lists the names that resolve to nothing. As in Ansible, another name for the same module still does.
+	rejected []string
 }
 
 // Natives is the table of goplay's own actions and modules.
@@ -58,10 +63,26 @@ func New(s *settings.Settings, files *datafile.Loader, natives Natives, installe
 	c := &Catalog{
 		settings: s, files: files, natives: natives, installed: installed,
 		plugins: map[string]map[string]string{}, collections: map[string]*collection{}, resolved: map[string]*Entry{},
+		checkouts: map[string]string{},
 	}
 	c.builtinRuntime = sync.OnceValue(c.loadBuiltinRuntime)
 	return c
 }
+
+// Scratch returns a catalog that knows what this one does, and whose further folders nobody else hears of.
+func (c *Catalog) Scratch() *Catalog {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	scratch := New(c.settings, c.files, c.natives, unheard{c.installed})
+	scratch.builtinRuntime, scratch.collections = c.builtinRuntime, maps.Clone(c.collections)
+	scratch.playbookDirs, scratch.projectDirs = slices.Clone(c.playbookDirs), slices.Clone(c.projectDirs)
+	scratch.plugins, scratch.rejected = maps.Clone(c.plugins), c.rejected
+	return scratch
+}
+
+type unheard struct{ Installed }
+
+func (unheard) AddFolder(string, bool) {}
 
 // The engine carries these out itself.
 var language = []string{"meta", "include", "include_tasks", "import_tasks", "include_role", "import_role", "import_playbook"}
@@ -102,6 +123,9 @@ func (c *Catalog) Resolve(name string, collections []string) (*Entry, error) {
 }
 
 func (c *Catalog) resolve(name string, collections []string) (*Entry, error) {
+	if slices.Contains(c.rejected, name) {
+		return nil, nil
+	}
 	plugin := names.Plugin(name)
 	short := plugin.Within()
 	if slices.Contains(language, short) {

@@ -36,8 +36,11 @@ func (c *Catalog) collection(name string) *collection {
 	if known {
 		return found
 	}
+	dirs := []string{c.checkouts[name]}
 	for _, root := range c.installed.CollectionRoots(c.playbookDirs) {
-		dir := filepath.Join(root, "ansible_collections", strings.Replace(name, ".", "/", 1))
+		dirs = append(dirs, filepath.Join(root, "ansible_collections", strings.Replace(name, ".", "/", 1)))
+	}
+	for _, dir := range dirs {
 		if _, err := os.Stat(dir); err == nil {
 			found = &collection{dir, sync.OnceValue(func() *value.Dict {
 				data, _, _ := c.files.Load(filepath.Join(dir, "meta", "runtime.yml")) // the file is optional
@@ -56,6 +59,14 @@ func (c *Catalog) AssumeCollections() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.assumeCollections = true
+}
+
+// AddCheckout lets a collection's own source folder stand for the installed collection, as doctor needs.
+func (c *Catalog) AddCheckout(name, dir string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.checkouts[name] = dir
+	delete(c.collections, name)
 }
 
 // splitName cuts namespace.collection.rest.
@@ -183,6 +194,11 @@ func (c *Catalog) CollectionOf(dir string) string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	dir, err := filepath.Abs(dir)
+	for name, checkout := range c.checkouts {
+		if strings.HasPrefix(dir+"/", checkout+"/") {
+			return name
+		}
+	}
 	parts := strings.Split(dir, "/")
 	for i := len(parts) - 3; i >= 0 && err == nil; i-- {
 		if name := parts[i+1] + "." + parts[i+2]; parts[i] == "ansible_collections" && c.collection(name) != nil {

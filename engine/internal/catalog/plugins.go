@@ -17,13 +17,11 @@ type Location struct {
 // Locate finds a plugin that is named after its file: a connection, become, shell, cache, callback, inventory, vars or
 // lookup plugin. For a filter or a test, File is the folder that holds its collection's. Nothing is run.
 func (c *Catalog) Locate(kind, name string) Location {
+	if file := c.ProjectFile(kind, name); file != "" {
+		return Location{File: file}
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if short, possible := names.Plugin(name).Project(); possible {
-		if file := c.projectPlugin(kind, short); file != "" {
-			return Location{File: file}
-		}
-	}
 	for range maxRedirects {
 		found, redirect := c.locateOnce(kind, names.Plugin(name).Within())
 		if redirect == "" {
@@ -56,6 +54,16 @@ func (c *Catalog) locateOnce(kind, name string) (found Location, redirect string
 	return found, installed.runtime().Dict("plugin_routing").Dict(kind).Dict(rest).Text("redirect")
 }
 
+// ProjectFile returns the file of a project's own plugin, or "".
+func (c *Catalog) ProjectFile(kind, name string) string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if short, possible := names.Plugin(name).Project(); possible {
+		return c.projectPlugin(kind, short)
+	}
+	return ""
+}
+
 // titles are the words for the kinds of plugin whose own word is not enough.
 var titles = map[string]string{
 	"connection": "connection plugin", "become": "become method", "shell": "shell plugin", "cache": "fact cache",
@@ -77,7 +85,15 @@ func (c *Catalog) CheckPlugin(kind, name string) error {
 	if found.Collection != "" && !c.settings.NativeOnly {
 		return missingCollection(Title(kind), name, found.Collection)
 	}
-	return c.installed.Lack(Title(kind), name, found.File)
+	if kind == "filter" || kind == "test" {
+		found.File = ""
+	}
+	return c.CheckFile(kind, name, found.File)
+}
+
+// CheckFile is CheckPlugin for one whose file is known.
+func (c *Catalog) CheckFile(kind, name, file string) error {
+	return c.installed.Lack(Title(kind), name, file)
 }
 
 // CheckEntry is CheckPlugin for a task's module or action.
@@ -98,6 +114,9 @@ func (c *Catalog) CheckEntry(entry *Entry) error {
 	}
 	return missingCollection("module", entry.Name, collection)
 }
+
+// HasAnsible reports whether an Ansible is installed, whose own plugins Locate can see.
+func (c *Catalog) HasAnsible() bool { return c.Locate("connection", names.Builtin+".local").File != "" }
 
 func (c *Catalog) holdsAllModules() bool {
 	for _, dir := range c.installed.SitePackages() {

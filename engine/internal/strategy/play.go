@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"goplay/engine/internal/catalog"
 	"goplay/engine/internal/playbook"
 	"goplay/engine/internal/task"
 	"goplay/engine/internal/vars"
@@ -72,7 +73,7 @@ func (r *Run) SetUp(play *playbook.Play, answers *value.Dict) (*PlaySetup, error
 	if k.Err != nil {
 		return nil, diag.Syntaxf(play.Pos, "%w", k.Err)
 	}
-	if err := setup.chooseStrategy(value.Str(cmp.Or[any](strategy, cmp.Or(r.Settings.Strategy, "linear")))); err != nil {
+	if err := setup.chooseStrategy(r.Catalog, value.Str(cmp.Or[any](strategy, cmp.Or(r.Settings.Strategy, "linear")))); err != nil {
 		return nil, err
 	}
 	if setup.Hosts, err = r.Inventory.Select(strings.Join(setup.Patterns, ",")); err != nil {
@@ -103,15 +104,24 @@ func strategyKind(name string) string {
 	return ""
 }
 
-// Exists reports whether a play may name this strategy.
-func Exists(name string) bool { return strategyKind(name) != "" }
-
-func (p *PlaySetup) chooseStrategy(name string) error {
-	kind := strategyKind(name)
-	if kind == "" {
-		return diag.Errorf(p.Play.Options.KeyPos("strategy"), "Invalid play strategy specified: %s", name).
-			WithHint("goplay has the strategies linear, free, host_pinned and debug.")
+// Check returns an error unless a play may name this strategy. Mitogen's files aside, a project's own is not goplay's.
+func Check(plugins *catalog.Catalog, name string, pos diag.Pos) error {
+	const hint = "goplay has the strategies linear, free, host_pinned and debug."
+	replaced := !strings.HasPrefix(name, "mitogen") && plugins.ProjectFile("strategy", name) != ""
+	if strategyKind(name) != "" && !replaced {
+		return nil
 	}
+	if file := plugins.Locate("strategy", name).File; file != "" {
+		return diag.Errorf(pos, "The strategy %s is not supported, since it is written in Python (%s)", name, file).WithHint(hint)
+	}
+	return diag.Errorf(pos, "Invalid play strategy specified: %s", name).WithHint(hint)
+}
+
+func (p *PlaySetup) chooseStrategy(plugins *catalog.Catalog, name string) error {
+	if err := Check(plugins, name, p.Play.Options.KeyPos("strategy")); err != nil {
+		return err
+	}
+	kind := strategyKind(name)
 	p.pinned, p.debug = kind == "host_pinned", kind == "debug"
 	p.lockstep = kind == "linear" || p.debug
 	return nil

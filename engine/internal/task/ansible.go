@@ -34,7 +34,7 @@ func (v *invoker) runThroughAnsible(ctx context.Context, why *connection.Foreign
 	e := v.e
 	send := func(ctx context.Context) (*value.Dict, error) {
 		if err := e.Catalog.CheckPlugin(why.Kind, why.Name); err != nil {
-			return nil, &action.AbortError{Cause: diag.Errorf(e.Task.Pos, "%s; %w", why.Reason, err).WithKind(diag.Unavailable)}
+			return nil, &action.AbortError{Cause: diag.Errorf(e.Task.Pos, "%w", why.Explain(err))}
 		}
 		plugin, err := v.plugin()
 		if err != nil {

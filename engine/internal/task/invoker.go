@@ -24,8 +24,9 @@ type invoker struct {
 
 // invoke makes one attempt, over goplay's connection or else over Ansible's.
 func (v *invoker) invoke(ctx context.Context) (*value.Dict, error) {
-	if call := &v.e.Call; call.Async > 0 && call.Check {
-		return value.DictOf("skipped", true, "msg", "check mode and async cannot be used on same task."), nil
+	if call := &v.e.Call; call.Async > 0 && call.Check && !v.e.Settings.Dialect.AsyncInCheckMode {
+		call.Unjudged = true
+		return value.DictOf("failed", true, "msg", "check mode and async cannot be used on same task."), nil
 	}
 	if why := v.e.NeedsAnsible(); why != nil {
 		return v.runThroughAnsible(ctx, why)

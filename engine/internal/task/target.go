@@ -120,7 +120,7 @@ func (t *Target) Connect() (action.Connection, error) {
 		return t.connection, nil
 	}
 	e := t.e
-	keywords, err := connectionKeywords(e.keywordsFor(ForControl))
+	keywords, err := ConnectionKeywords(e.keywordsFor(ForControl))
 	if err = cmp.Or(e.Err, err); err != nil {
 		return nil, err
 	}
@@ -138,7 +138,7 @@ func (t *Target) Connect() (action.Connection, error) {
 
 // connectWithoutBecome leads to the target as the user who logs in.
 func (t *Target) connectWithoutBecome() (action.Connection, error) {
-	keywords, err := connectionKeywords(t.e.keywordsFor(ForControl))
+	keywords, err := ConnectionKeywords(t.e.keywordsFor(ForControl))
 	if err != nil {
 		return nil, err
 	}
@@ -150,7 +150,8 @@ func (t *Target) connectWithoutBecome() (action.Connection, error) {
 	})
 }
 
-func connectionKeywords(k Keywords) (connection.Keywords, error) {
+// ConnectionKeywords evaluates the keywords that say how a task connects.
+func ConnectionKeywords(k Keywords) (connection.Keywords, error) {
 	keywords := connection.Keywords{
 		Connection: k.Text(playbook.Connection), RemoteUser: k.Text(playbook.RemoteUser), Port: k.Int(playbook.Port, 0),
 		BecomeMethod: k.Text(playbook.BecomeMethod), BecomeUser: k.Text(playbook.BecomeUser),

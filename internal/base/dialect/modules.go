@@ -28,6 +28,10 @@ type Modules struct {
 	CommandWarnRemoved bool
 	// CausesLeftOutOfMessages leaves the operating system's error out of `msg`.
 	CausesLeftOutOfMessages bool
+	// AsyncInCheckMode starts a background job in check mode too, rather than fail its task.
+	AsyncInCheckMode bool
+	// FactListsAreJoined: of several fact modules, a later one's list is added to an earlier one's.
+	FactListsAreJoined bool
 	// ModulesTakeLogPrefix: a Python module accepts the setting target_log_info among its arguments.
 	ModulesTakeLogPrefix bool
 }
@@ -58,6 +62,8 @@ func modulesOf(v Version) Modules {
 		TerseJobStatus:          !v.since(12),
 		BooleanJobFlags:         v.since(19),
 		CommandWarnRemoved:      v.since(14),
+		AsyncInCheckMode:        v.since(17),
+		FactListsAreJoined:      v.since(10),
 		ModulesTakeLogPrefix:    v.since(17),
 		CausesLeftOutOfMessages: v.since(19),
 	}

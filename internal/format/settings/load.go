@@ -155,7 +155,7 @@ func (r *row) check(v any, from source) error {
 	if r.unsupported != "" {
 		usual, _ := convert(r.kind, source{text: r.fallback, origin: defaultOrigin})
 		if given := value.From(v); !value.Equal(given, value.From(usual)) && (value.Truthy(given) || usual != nil) {
-			return optionError(from.pos, "The setting %s (from %s) is not supported: %s", r.name, from.origin, r.unsupported)
+			return optionError(from.pos, "The setting %s (from %s) is not supported: %s", r.name, from.origin, r.unsupported).WithKind(diag.Unavailable)
 		}
 	} else if r.choices != nil {
 		return optionError(from.pos, `Invalid value "%s" for configuration option "setting: %s ", valid values are: %s`,

@@ -2,10 +2,12 @@ package settings
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"goplay/internal/base/diag"
 	"goplay/internal/base/value"
 )
 
@@ -157,4 +159,25 @@ func (s *Settings) configured(name string) resolved {
 		}
 	}
 	panic("no setting is named " + name)
+}
+
+// Refusals returns an error for each plugin's option that is configured, and that goplay doesn't support.
+func (s *Settings) Refusals() (refusals []error) {
+	for _, name := range slices.Sorted(maps.Keys(s.resolved)) {
+		if err := s.resolved[name].err; diag.KindOf(err) == diag.Unavailable {
+			refusals = append(refusals, err)
+		}
+	}
+	return refusals
+}
+
+// RefusedVariable returns an error if a variable with that value sets what goplay doesn't support.
+func (s *Settings) RefusedVariable(name string, v value.Value) error {
+	for _, configured := range s.resolved {
+		if r := configured.row; r != nil && r.unsupported != "" && slices.Contains(r.hostVariables, name) {
+			converted, _ := convertValue(r.kind, name, v) // a bad value is the run's to report
+			return r.check(converted, source{origin: "var: " + name})
+		}
+	}
+	return nil
 }

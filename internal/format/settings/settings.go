@@ -30,6 +30,7 @@ type Settings struct {
 	RetryFilesSavePath                 string
 	AsyncDir                           string
 	MaxDiffSize                        int
+	PluginFilters                      string
 	FactsModules                       []string
 	Gathering                          string
 	GatherSubset                       []string

@@ -140,6 +140,7 @@ func (s *Settings) searchPathRows() []row {
 			into(paths("cache")),
 		setting(pathSpec, "BECOME_PLUGIN_PATH", "BECOME_PLUGINS", "become_plugins", "{home}/plugins/become:/usr/share/ansible/plugins/become").
 			into(paths("become")),
+		setting(path, "PLUGIN_FILTERS_CFG", "", "plugin_filters_cfg", "").into(&s.PluginFilters),
 	}
 }
 
@@ -289,7 +290,6 @@ func (s *Settings) unsupportedRows() []row {
 	return []row{
 		setting(integer, "PYTHON_MODULE_RLIMIT_NOFILE", "PYTHON_MODULE_RLIMIT_NOFILE", "python_module_rlimit_nofile", "0").
 			orVariables("ansible_python_module_rlimit_nofile").refused("commands keep the login's limit on open files"),
-		setting(path, "PLUGIN_FILTERS_CFG", "", "plugin_filters_cfg", "").refused("goplay has no list of rejected modules"),
 		setting(list, "MODULE_IGNORE_EXTS", "MODULE_IGNORE_EXTS", "module_ignore_exts", ".pyc, .pyo, .swp, .bak, ~, .rpm, .md, .txt, .rst, .yaml, .yml, .ini").
 			refused("the search for modules ignores only the usual extensions"),
 		setting(text, "STRING_CONVERSION_ACTION", "STRING_CONVERSION_ACTION", "string_conversion_action", "warn").

@@ -23,9 +23,32 @@ func (e *ForeignError) Error() string { return e.Reason }
 // ErrorKind gives diag.NeedsAnsible.
 func (e *ForeignError) ErrorKind() diag.Kind { return diag.NeedsAnsible }
 
-// NativeShell reports whether goplay's own connections work with that value of ansible_shell_type.
-func NativeShell(name string) bool {
-	return slices.Contains([]string{"sh", "csh", "fish"}, names.Plugin(name).Within("ansible.posix"))
+// Explain joins the reason to why Ansible can't step in either. For nil it gives nil.
+func (e *ForeignError) Explain(lack error) error {
+	if lack == nil {
+		return nil
+	}
+	return &diag.Error{Message: e.Reason + "; " + lack.Error(), Kind: diag.Unavailable}
+}
+
+// PluginVariables are those that choose a plugin, with its kind.
+var PluginVariables = []struct{ Variable, Kind string }{
+	{"ansible_connection", "connection"}, {"ansible_become_method", "become"}, {"ansible_shell_type", "shell"},
+}
+
+// Has reports whether goplay itself serves a plugin of one of those kinds.
+func (p Providers) Has(kind, name string) bool {
+	plugin := names.Plugin(name)
+	var native bool
+	switch kind {
+	case "connection":
+		native = find(nativeConnections, plugin) != nil
+	case "become":
+		native = find(nativeBecomeMethods, plugin) != nil
+	case "shell":
+		native = slices.Contains([]string{"sh", "csh", "fish"}, plugin.Within("ansible.posix"))
+	}
+	return native && !p.overridden(kind, name)
 }
 
 // agentless remembers the machines that have turned out to run a system for which there is no agent.
@@ -55,7 +78,7 @@ func (a *agentless) check(d Destination) error {
 func (p *Pool) checkShell(t *Target) error {
 	o := t.options()
 	name := cmp.Or(o.text("", "ansible_shell_type"), "sh")
-	if o.err == nil && (!NativeShell(name) || p.options.Providers.overridden("shell", name)) {
+	if o.err == nil && !p.options.Providers.Has("shell", name) {
 		return &ForeignError{Kind: "shell", Name: name, Reason: "goplay's own connections need a POSIX shell, csh or fish"}
 	}
 	return o.err

@@ -57,7 +57,7 @@ func gatherFacts(ctx context.Context, call *action.Call) (*value.Dict, error) {
 		return nil, err
 	}
 	call.NeverShow = true
-	return combineFacts(names, results), nil
+	return combineFacts(names, results, call.Settings.Dialect.FactListsAreJoined), nil
 }
 
 // runInTime holds a module to gather_timeout, unless it is given that parameter to honour itself.
@@ -105,7 +105,30 @@ func factArguments(call *action.Call, name string) *value.Dict {
 	return args
 }
 
-func combineFacts(names []string, results []*value.Dict) *value.Dict {
+// joinedFacts merges dicts at any depth. A later list follows those items of an earlier one that it doesn't repeat.
+func joinedFacts(earlier, later *value.Dict) *value.Dict {
+	joined := earlier.Copy()
+	for key, v := range later.All() {
+		old, _ := earlier.Find(key)
+		switch old := old.(type) {
+		case *value.Dict:
+			if inner, ok := v.(*value.Dict); ok {
+				v = joinedFacts(old, inner)
+			}
+		case *value.List:
+			if inner, ok := v.(*value.List); ok {
+				repeated := func(item value.Value) bool {
+					return slices.ContainsFunc(inner.Items, func(other value.Value) bool { return value.Equal(item, other) })
+				}
+				v = value.NewList(append(slices.DeleteFunc(slices.Clone(old.Items), repeated), inner.Items...)...)
+			}
+		}
+		joined.Put(key, v)
+	}
+	return joined
+}
+
+func combineFacts(names []string, results []*value.Dict, joinLists bool) *value.Dict {
 	facts, failed, skipped := value.NewDict(0), value.NewDict(0), value.NewDict(0)
 	var warnings, deprecations []value.Value
 	for i, result := range results {
@@ -115,7 +138,11 @@ func combineFacts(names []string, results []*value.Dict) *value.Dict {
 		case result.True("skipped"):
 			skipped.Set(names[i], result)
 		default:
-			facts = value.Merged(facts, result.Dict("ansible_facts"))
+			if joinLists && facts.Len() > 0 {
+				facts = joinedFacts(facts, result.Dict("ansible_facts"))
+			} else {
+				facts = value.Merged(facts, result.Dict("ansible_facts"))
+			}
 			warnings = append(warnings, value.Listed(result.Value("warnings"))...)
 			deprecations = append(deprecations, value.Listed(result.Value("deprecations"))...)
 		}

@@ -139,9 +139,20 @@ func (c *compiler) call(n *syntax.Call) expression {
 func (c *compiler) noteLookup(args syntax.Args) {
 	if len(args.Positional) > 0 {
 		if name, ok := args.Positional[0].(*syntax.Constant); ok {
-			c.template.Lookups = append(c.template.Lookups, Mention{value.Str(name.Value), name.Offset()})
+			c.template.Lookups = append(c.template.Lookups, Mention{value.Str(name.Value), name.Offset(), writtenTexts(args)[1:]})
 		}
 	}
+}
+
+// writtenTexts gives the text of each positional argument that is written out, and "" for any other.
+func writtenTexts(args syntax.Args) []string {
+	texts := make([]string, len(args.Positional))
+	for i, argument := range args.Positional {
+		if constant, ok := argument.(*syntax.Constant); ok {
+			texts[i], _ = value.AsString(constant.Value)
+		}
+	}
+	return texts
 }
 
 func (f *frame) invoke(callee value.Value, args py.Args) (value.Value, error) {
@@ -219,7 +230,7 @@ func undefinedOperand(callee value.Value, args py.Args) *value.Undefined {
 
 func (c *compiler) site(n *syntax.Filter) (*Site, expression, arguments) {
 	input := c.expression(n.Input)
-	site := &Site{Template: c.template, Name: n.Name, Offset: n.Offset(), Conditional: c.conditional > 0}
+	site := &Site{Template: c.template, Name: n.Name, Offset: n.Offset(), Conditional: c.conditional > 0, Arguments: writtenTexts(n.Args)}
 	c.template.Sites = append(c.template.Sites, site)
 	return site, input, c.arguments(names.Plugin(n.Name).Short(), n.Args)
 }

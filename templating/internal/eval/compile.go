@@ -50,6 +50,8 @@ type Template struct {
 type Mention struct {
 	Name   string
 	Offset int
+	// Arguments holds a lookup's terms: the text of each that is written out, and "" for any other.
+	Arguments []string
 }
 
 type compiler struct {

@@ -46,6 +46,8 @@ type Site struct {
 	// Filter and Test are for the Host to fill in after compiling.
 	Filter *plugin.Filter
 	Test   *plugin.Test
+	// Arguments holds the text of each positional one that is written out, and "" for any other.
+	Arguments []string
 }
 
 // Fault is an error at a place in a template.

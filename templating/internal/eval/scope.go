@@ -112,7 +112,7 @@ func (c *compiler) link() {
 		}
 		r.findCaches()
 		if len(r.locals) == 0 {
-			c.template.Variables = append(c.template.Variables, Mention{r.name, r.offset})
+			c.template.Variables = append(c.template.Variables, Mention{Name: r.name, Offset: r.offset})
 		}
 	}
 	for _, shot := range c.snapshots {

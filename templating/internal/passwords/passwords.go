@@ -36,13 +36,16 @@ const (
 		"mssql2005 mysql323 oracle11 phpass scram sha1_crypt sun_md5_crypt unix_disabled unix_fallback"
 )
 
+// OnlyInPasslib reports whether passlib has a scheme that this package lacks.
+func OnlyInPasslib(name string) bool { return slices.Contains(strings.Fields(passlibSchemes), name) }
+
 // Hash hashes password under a scheme, named as passlib names it.
 func Hash(name, password string, options Options) (string, error) {
 	s, known := schemes()[name]
 	switch {
 	case slices.Contains(strings.Fields(refusedSchemes), name):
 		return "", fmt.Errorf("%s is not in the list of supported passlib algorithms: md5, blowfish, sha256, sha512", name)
-	case slices.Contains(strings.Fields(passlibSchemes), name):
+	case OnlyInPasslib(name):
 		return "", fmt.Errorf("the '%s' algorithm %w", name, ErrOnlyInPasslib)
 	case !known:
 		return "", fmt.Errorf("passlib does not support '%s' algorithm", name)

@@ -2,12 +2,14 @@ package cli
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"goplay/cmd/goplay/internal/output"
 	"goplay/engine"
 	"goplay/engine/doctor"
 	"goplay/internal/base/diag"
@@ -75,11 +77,12 @@ func (f *doctorFlags) run(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-// inspect reads paths with no inventory and no vault password, since either could mean running a script.
+// inspect reads paths with no vault password, and no inventory that is a program, since it must run nothing.
 func (a *app) inspect(extraVars []string, paths ...string) ([]doctor.Finding, error) {
 	s := *a.settings
-	s.Inventory, s.Limit, s.FactCaching = []string{"localhost,"}, "", ""
 	loader := datafile.NewLoader(&vault.Keyring{}, nil)
+	job := doctor.Job{FactCache: s.FactCaching, Callbacks: foreignCallbacks(s), Inventory: doctor.ReadInventory(s, loader, s.Inventory)}
+	s.Inventory, s.Limit, s.FactCaching = []string{"localhost,"}, "", ""
 	hosts, err := inventory.Load(inventory.Options{Settings: &s, Loader: loader, Warn: func(string) {}})
 	if err != nil {
 		return nil, err
@@ -89,11 +92,24 @@ func (a *app) inspect(extraVars []string, paths ...string) ([]doctor.Finding, er
 		return nil, err
 	}
 	defer e.Close()
-	return e.Inspect(paths...)
+	return e.Inspect(job, paths...)
+}
+
+// foreignCallbacks names the configured callback plugins that the run's outputs would leave to the bridge.
+func foreignCallbacks(s settings.Settings) (names []string) {
+	s.LogPath = ""
+	selection := output.Selection{Stdout: s.StdoutCallback, Enabled: s.CallbacksEnabled}
+	selection.Elsewhere = func(name string, _ bool) bool {
+		names = append(names, name)
+		return true
+	}
+	_, _ = output.Subscribers(output.NewConsole(&s, io.Discard, io.Discard), selection) // the run reports a bad option
+	return names
 }
 
 var findingHeadings = map[string]string{
 	"unsupported": "Unsupported", "bridge": "Needs the Python bridge", "undecided": "Could not be decided",
+	"unread":  "Not read",
 	"removed": "Removed syntax, which goplay accepts", "version": "What it says about Ansible's version (see --ansible-version)", "native": "Native",
 }
 
@@ -118,8 +134,8 @@ func describeFindings(findings []doctor.Finding, all bool) string {
 			fmt.Fprintf(&out, "    %s\n", nearby(pos))
 		}
 	}
-	fmt.Fprintf(&out, "%d uses are native, %d need the bridge, %d are unsupported and %d are undecided.",
-		uses["native"], uses["bridge"], uses["unsupported"], uses["undecided"])
+	fmt.Fprintf(&out, "%d uses are native, %d need the bridge, %d are unsupported and %d are undecided; %d files were not read.",
+		uses["native"], uses["bridge"], uses["unsupported"], uses["undecided"], uses["unread"])
 	return out.String()
 }
 

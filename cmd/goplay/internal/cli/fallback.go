@@ -9,8 +9,11 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"goplay/cmd/goplay/internal/output"
 	"goplay/engine/doctor"
+	"goplay/internal/base/diag"
 	"goplay/internal/format/installation"
+	"goplay/internal/format/settings"
 )
 
 // handedOver names the real command that has been started, in case that is a wrapper around goplay after all.
@@ -25,13 +28,31 @@ func (f *runFlags) fallBack(a *app, flags *pflag.FlagSet, paths []string) error 
 			return err
 		}
 	}
-	findings = slices.DeleteFunc(findings, func(finding doctor.Finding) bool { return finding.Kind != doctor.Unsupported })
+	// An Ansible that is behind a wrapper, as in a container, can take the run but lends no plugins.
+	bridgeWorks := installation.Current().Library != "" || installation.RealPlaybookCommand() == ""
+	findings = slices.DeleteFunc(findings, func(finding doctor.Finding) bool {
+		return finding.Kind != doctor.Unsupported && (finding.Kind != doctor.Bridge || bridgeWorks)
+	})
 	if len(findings) == 0 {
 		return nil
 	}
 	for _, finding := range findings {
 		a.console.Warn("goplay does not support " + finding.Subject + " (" + nearby(finding.Places[0]).String() + ")")
 	}
+	return handOverRun(a, flags)
+}
+
+// fallBackForSettings hands the run over if err is that of a setting that goplay doesn't support.
+func fallBackForSettings(a *app, flags *pflag.FlagSet, err error) error {
+	if diag.KindOf(err) != diag.Unavailable {
+		return err
+	}
+	a.console = output.NewConsole(settings.Defaults(), os.Stdout, os.Stderr)
+	a.console.Warn(err.Error())
+	return handOverRun(a, flags)
+}
+
+func handOverRun(a *app, flags *pflag.FlagSet) error {
 	program := installation.RealPlaybookCommand()
 	if program == "" || os.Getenv(handedOver) == "ansible-playbook" {
 		return errors.New("--fallback found no real ansible-playbook on PATH to hand the run to")

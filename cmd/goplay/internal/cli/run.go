@@ -46,6 +46,9 @@ func (plainRun) configure(s *settings.Settings) output.Selection {
 func (plainRun) attach(*engine.Options) {}
 
 func (plainRun) play(a *app, e *engine.Engine, playbooks []*engine.Playbook) error {
+	if err := e.Preflight(playbooks...); err != nil {
+		return err
+	}
 	if err := a.callbacks.Start(true); err != nil {
 		return err
 	}
@@ -112,6 +115,9 @@ func (f *runFlags) onlyLists() bool { return f.syntaxCheck || f.listHosts || f.l
 // prepare does what comes before the inventory: the settings, --fallback and the passwords for hosts.
 func (f *runFlags) prepare(cmd *cobra.Command, paths []string) (*app, error) {
 	a, err := newApp(cmd)
+	if err != nil && f.fallback {
+		err = fallBackForSettings(appOf(cmd), cmd.Flags(), err)
+	}
 	if err != nil {
 		return nil, err
 	}
