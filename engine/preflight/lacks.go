@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"goplay/engine/internal/catalog"
 	"goplay/engine/internal/playbook"
 	"goplay/engine/internal/task"
 	"goplay/engine/internal/vars"
@@ -92,11 +91,22 @@ func (w *walker) lackOfConnection(t *playbook.Task, host *inventory.Host) error 
 	if !foreign || seen.doubts {
 		return nil
 	}
-	// Without Ansible nobody can tell a misspelt name, whose failure the task may mean to ignore.
-	if t.Setting(playbook.IgnoreErrors) != nil && w.catalog.Locate(why.Kind, why.Name) == (catalog.Location{}) {
-		return nil
+	return why.Explain(w.lackOfPlugin(t, why.Kind, why.Name))
+}
+
+// lackOfPlugin excuses a plugin that Ansible wouldn't find either, in a task whose failure the playbook provides for.
+func (w *walker) lackOfPlugin(t *playbook.Task, kind, name string) error {
+	tolerated := t.Setting(playbook.IgnoreErrors) != nil
+	for block := t.Block; block != nil; block = block.Context.Block {
+		tolerated = tolerated || len(block.Rescue) > 0
 	}
-	return why.Explain(w.plugin(why.Kind, why.Name))
+	if tolerated {
+		found := w.catalog.Locate(kind, name)
+		if found.File == "" && (found.Collection == "" || w.catalog.HasAnsible()) {
+			return nil
+		}
+	}
+	return w.plugin(kind, name)
 }
 
 // lackInTemplates looks at the filters, tests and lookups that a task's arguments can't be evaluated without.
@@ -107,7 +117,7 @@ func (w *walker) lackInTemplates(t *playbook.Task) (lacking error) {
 	value.MapLeaves(t.Args, false, func(leaf value.Value) value.Value {
 		if text, written := leaf.(*value.Literal); written && lacking == nil && alwaysCalls(text) {
 			usage, _ := w.templates.Check(text, false) // the run reports what doesn't compile
-			lacking = cmp.Or(w.lackOfUses("filter", usage.Filters), w.lackOfUses("test", usage.Tests), w.lackOfUses("lookup", usage.Lookups))
+			lacking = cmp.Or(w.lackOfUses(t, "filter", usage.Filters), w.lackOfUses(t, "test", usage.Tests), w.lackOfUses(t, "lookup", usage.Lookups))
 		}
 		return leaf
 	})
@@ -125,7 +135,7 @@ func alwaysCalls(text *value.Literal) bool {
 }
 
 // lackOfUses leaves a name that nobody has to the run, since Ansible too reports that only in its task.
-func (w *walker) lackOfUses(kind string, uses []templating.Use) error {
+func (w *walker) lackOfUses(t *playbook.Task, kind string, uses []templating.Use) error {
 	for _, use := range uses {
 		if !use.Missing || kind == "lookup" && kube.Lookup(use.Name) != nil {
 			continue
@@ -134,7 +144,7 @@ func (w *walker) lackOfUses(kind string, uses []templating.Use) error {
 		if file := w.projectFunction(kind, use.Name); file != "" {
 			err = w.catalog.CheckFile(kind, use.Name, file)
 		} else if name := names.Plugin(use.Name); name.Collection() != "" && name.Within() == use.Name {
-			err = w.plugin(kind, use.Name)
+			err = w.lackOfPlugin(t, kind, use.Name)
 		}
 		if err != nil {
 			return err

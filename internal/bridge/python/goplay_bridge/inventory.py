@@ -31,7 +31,7 @@ def read_source(name: str, source: str, earlier: dict[str, Any]) -> Any:
     use_cache = not project.settings["flags"].get("flush_cache") and source not in sources_read
     plugin.parse(data, project.data_loader(), source, cache=use_cache)
     sources_read.add(source)
-    if getattr(plugin, "_cache", None) is not None and hasattr(plugin._cache, "update_cache_if_changed"):
+    if hasattr(plugin, "update_cache_if_changed") and hasattr(getattr(plugin, "_cache", None), "update_cache_if_changed"):
         plugin.update_cache_if_changed()
 
     def added(host: Any) -> Any:

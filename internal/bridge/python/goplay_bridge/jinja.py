@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import importlib.util
 import re
@@ -11,7 +12,7 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-from . import project, wire, worker
+from . import marks, newer_templates, project, wire, worker
 
 # A lookup's file is loaded here before any task, to load what it imports. Ansible loads it afresh in each task.
 loaded_early: dict[str, tuple[types.CodeType, dict[str, Any]]] = {}
@@ -99,10 +100,18 @@ def leading_argument(run: Any, variables: Any) -> list[Any]:
 
 
 def apply(kind: str, name: str, file: str, args: list[Any], keywords: dict[str, Any], variables: Any) -> Any:
-    if kind == "lookup":
-        return look_up(name, args, keywords, variables)
-    run = function(kind, name, file)
-    return run(*leading_argument(run, variables), *args, **keywords)
+    with inside_template(variables):
+        if kind == "lookup":
+            return look_up(name, args, keywords, variables)
+        run = function(kind, name, file)
+        result = run(*leading_argument(run, variables), *args, **keywords)
+        return list(result) if isinstance(result, types.GeneratorType) else result
+
+
+def inside_template(variables: Any) -> Any:
+    if not marks.trust_marker():
+        return contextlib.nullcontext()
+    return newer_templates.inside_template(project.templar(project.data_loader(), variables))
 
 
 def look_up(name: str, terms: list[Any], keywords: dict[str, Any], variables: Any) -> Any:

@@ -11,7 +11,7 @@ import warnings
 from collections.abc import Mapping
 from typing import Any
 
-from . import marks, wire
+from . import marks, newer_templates, wire
 
 LOADERS = (
     "action", "become", "cache", "callback", "cliconf", "connection", "filter", "fragment", "httpapi", "inventory", "lookup",
@@ -61,6 +61,8 @@ def start_ansible() -> None:
         loaders.init_plugin_loader()
     for module in ("template", "utils.unsafe_proxy", "parsing.dataloader"):  # marks.py looks for what they define
         importlib.import_module("ansible." + module)
+    if marks.trust_marker():
+        newer_templates.install()
     display = importlib.import_module("ansible.utils.display").Display()
     display.verbosity = settings["flags"]["verbosity"]
     display.warning = lambda msg, *args, **kwargs: wire.send("warn", str(msg))
