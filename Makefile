@@ -59,6 +59,12 @@ SEED ?= 1
 soak: quick
 	$(with_goplay) $(GO) test -count=1 -timeout 60m -tags e2e -v -run Soak ./internal/remote/connection -soak.runs $(RUNS) -soak.seed $(SEED)
 
+# resumes stops RESUMES generated runs in each of two ways, and resumes them.
+RESUMES ?= 500
+.PHONY: resumes
+resumes: quick
+	$(with_goplay) $(cases) -run ResumeAsIfUnbroken -resumes $(RESUMES)
+
 conform: $(if $(CASE),,conform-modules conform-templates conform-engine)
 	$(with_ansible) $(cases) -run 'TestLocal/$(CASE)'
 

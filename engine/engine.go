@@ -15,6 +15,7 @@ import (
 	"goplay/engine/internal/strategy"
 	"goplay/engine/internal/task"
 	"goplay/engine/internal/vars"
+	"goplay/engine/journal"
 	"goplay/engine/plan"
 	"goplay/internal/base/diag"
 	"goplay/internal/base/event"
@@ -52,12 +53,15 @@ type Options struct {
 	Plan *plan.Plan
 	// Guard, if set, holds the run to a plan.
 	Guard *plan.Guard
+	// Journal, if set, records the run or resumes it. It goes with neither of those.
+	Journal *journal.Journal
 }
 
 // Engine runs playbooks one after another. They share facts, variables, connections and the recap.
 type Engine struct {
 	run         *strategy.Run
 	flushCache  bool
+	journal     *journal.Journal
 	close       func()
 	emitting    sync.Mutex
 	subscribers []event.Subscriber
@@ -128,6 +132,9 @@ func (e *Engine) assemble(options Options, p providers) error {
 	}
 	if options.Guard != nil {
 		e.run.Hooks = options.Guard
+	}
+	if e.journal = options.Journal; e.journal != nil {
+		e.journal.Attach(e.run)
 	}
 	runner.Templates = templating.New(templateOptions)
 	store.Templates = runner.Templates
@@ -209,6 +216,9 @@ func (e *Engine) Run(ctx context.Context, playbooks ...*Playbook) (exitCode int,
 }
 
 func (e *Engine) runAll(ctx context.Context, playbooks []*Playbook) (exitCode int, err error) {
+	if err := e.beginJournal(ctx, playbooks); err != nil {
+		return diag.ExitCode(err), err
+	}
 	if e.flushCache {
 		for _, name := range append(strategy.HostNames(e.run.Inventory.Hosts()), "localhost") {
 			if err := e.run.Store.ClearFacts(name); err != nil {
@@ -225,6 +235,17 @@ func (e *Engine) runAll(ctx context.Context, playbooks []*Playbook) (exitCode in
 		e.emit(&event.Fault{Error: fmt.Errorf("No matching task \"%s\" found. Note: --start-at-task can only follow static includes.", name)})
 	}
 	return 0, nil
+}
+
+func (e *Engine) beginJournal(ctx context.Context, playbooks []*Playbook) error {
+	if e.journal == nil {
+		return nil
+	}
+	loaded := make([]*playbook.Playbook, len(playbooks))
+	for i, book := range playbooks {
+		loaded[i] = book.loaded
+	}
+	return e.journal.Begin(ctx, loaded)
 }
 
 // ExtraVars returns the variables of -e.

@@ -57,6 +57,9 @@ type Tracker struct {
 	byName  map[string]Set
 }
 
+// IgnoreModes keeps a file from counting as a secret for its own mode. Call it before the first use.
+func (t *Tracker) IgnoreModes(ignore bool) { t.project.ignoreModes = ignore }
+
 // Mark adds to the origins of variables.
 func (t *Tracker) Mark(origins Set, names ...string) {
 	t.mutex.Lock()

@@ -15,12 +15,14 @@ import (
 type project struct {
 	// private remembers isPrivate's answers.
 	private sync.Map
+	// ignoreModes takes every file for one that everybody may read.
+	ignoreModes bool
 }
 
 // isPrivate goes by a file's own mode. A checkout often lies in a home folder that is closed to others, and that says
 // nothing about what it holds.
 func (p *project) isPrivate(path string) bool {
-	if path == "" {
+	if path == "" || p.ignoreModes {
 		return false
 	}
 	if known, ok := p.private.Load(path); ok {

@@ -34,6 +34,13 @@ func (m *Texts) Add(secrets ...string) {
 	}
 }
 
+// IsEmpty reports whether there is nothing to mask.
+func (m *Texts) IsEmpty() bool {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	return len(m.texts) == 0
+}
+
 // Mask masks every stretch of text that belongs to a secret. Secrets may overlap.
 func (m *Texts) Mask(text string) string {
 	m.mutex.Lock()

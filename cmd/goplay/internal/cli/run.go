@@ -58,7 +58,13 @@ func (plainRun) play(a *app, e *engine.Engine, playbooks []*engine.Playbook) err
 // silent prints no event.
 var silent = output.Selection{Stdout: "null"}
 
-func runCommand() *cobra.Command { return (&runFlags{mode: plainRun{}}).command() }
+func runCommand() *cobra.Command {
+	mode := &journalledRun{}
+	cmd := (&runFlags{mode: mode}).command()
+	mode.register(cmd.Flags())
+	cmd.PreRunE = mode.check
+	return cmd
+}
 
 func (f *runFlags) command() *cobra.Command {
 	cmd := &cobra.Command{

@@ -1,0 +1,1 @@
+- {shell: "echo {{ item }} | tee -a log", register: last}
