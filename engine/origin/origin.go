@@ -30,6 +30,8 @@ const (
 	SecretControl
 	// CheckMode says that ansible_check_mode has had a say, so that --check would have gone another way.
 	CheckMode
+	// Overlay says that a planned change or a probe has had a say, which --check wouldn't have seen.
+	Overlay
 	// Chance covers the time and random draws, which may or may not come out the same again. Salt covers what never
 	// does, or does only on the same controller, and so tells nothing by agreeing.
 	Chance
@@ -108,6 +110,14 @@ func (t *Tracker) OfVariable(name string, raw value.Value) Set {
 		origins |= Salt
 	}
 	return origins
+}
+
+// OfFile gives the origins of what is written in a file of the project's, or in none.
+func (t *Tracker) OfFile(path string) Set {
+	if t.project.isPrivate(path) {
+		return Secret
+	}
+	return 0
 }
 
 // OfReach gives the origins of what a template takes from the world. Folders are the task's own.

@@ -58,17 +58,33 @@ func (h *history) recordAccounts(state *overlay.State, file string, prior, next 
 		changed := h.accounts[key]
 		changed.hosts = withHost(changed.hosts, by.host)
 		changed.hidden = changed.hidden || by.hidden && file != overlay.ShadowFile
-		// Numbers depend on what packages and commands have made, and a password's line holds a salt and today's date.
-		change := intent{label: verb(old[name] != nil, now[name] != nil) + " " + key.kind + " " + name, subject: file + " " + name, after: "present"}
+		// A password's line holds a salt and today's date.
+		change := intent{label: verb(old[name] != nil, now[name] != nil) + " " + key.kind + " " + name, subject: file + " " + name, after: version{state: "present"}}
 		if now[name] == nil {
 			change.after = removed
 		}
 		if file != overlay.ShadowFile && !by.varies {
-			change.seen = strings.Join(old[name], ":") + "\n" + strings.Join(now[name], ":")
+			change.seen = differingFields(old[name], now[name])
 		}
 		intents = append(intents, change)
 	}
 	return intents
+}
+
+// differingFields tells the old and the new value of each field that changes. It leaves out what depends on the order
+// in which hosts that delegate to one machine come: a new account's numbers, and a group's members.
+func differingFields(old, now []string) string {
+	const comment = 4
+	var fields []string
+	for i := range now {
+		switch {
+		case len(old) != len(now) && i >= comment:
+			fields = append(fields, now[i])
+		case len(old) == len(now) && old[i] != now[i] && (len(now) > comment || i < len(now)-1):
+			fields = append(fields, old[i]+" "+now[i])
+		}
+	}
+	return strings.Join(fields, ":")
 }
 
 // entries returns a database's lines by name, as they are and as they would be.

@@ -33,9 +33,11 @@ func (p *Plan) Basis(extra *value.Dict, config string) (*saved.Basis, error) {
 	for _, host := range slices.Sorted(maps.Keys(p.hosts)) {
 		basis.Add(saved.Host, host, "the host "+host, p.machines.addressOf(host))
 	}
+	changes := taskChanges{}
 	for _, key := range slices.SortedFunc(maps.Keys(p.steps), func(a, b stepKey) int { return cmp.Compare(a.host+" "+a.address, b.host+" "+b.address) }) {
-		p.steps[key].addTo(basis)
+		p.steps[key].addTo(basis, changes)
 	}
+	changes.addTo(basis)
 	for _, m := range p.machines.all() {
 		basis.Secret = basis.Secret || m.holdsPrivate()
 	}
@@ -88,7 +90,7 @@ func fileDigest(path string) (string, error) {
 }
 
 // addTo leaves out a step that does nothing, which keeps the file small.
-func (s *step) addTo(basis *saved.Basis) {
+func (s *step) addTo(basis *saved.Basis, changes taskChanges) {
 	id := s.host + " " + s.address
 	task := fmt.Sprintf("%s on %s", strings.TrimSpace(s.name+" ("+s.place+")"), s.host)
 	if s.open {
@@ -96,37 +98,51 @@ func (s *step) addTo(basis *saved.Basis) {
 	} else if len(s.intents) > 0 && s.arguments != "" {
 		basis.Add(saved.Task, id, "the task "+task, s.arguments)
 	}
-	occurrences := map[string]int{}
 	for _, change := range s.intents {
-		occurrences[change.subject]++
-		basis.Add(saved.Change, fmt.Sprintln(id, change.subject, occurrences[change.subject]), change.label+", by "+task,
-			strings.Join([]string{change.before, change.after, change.seen}, "\n"))
+		change = change.settled()
+		id := strings.Join([]string{s.address, change.machine, change.subject}, "\n")
+		if changes[id] == nil {
+			changes[id] = &taskChange{label: change.label + ", by " + task, secret: change.secret}
+		}
+		changes[id].forms = append(changes[id].forms, fmt.Sprintf("%q", []string{
+			change.before.state, change.before.content, change.after.state, change.after.content, change.seen,
+		}))
+	}
+}
+
+// taskChanges gathers what each task does to each subject, for all the hosts whose jobs meet on that machine.
+type taskChanges map[string]*taskChange
+
+type taskChange struct {
+	label  string
+	secret bool
+	forms  []string
+}
+
+func (c taskChanges) addTo(basis *saved.Basis) {
+	for _, id := range slices.Sorted(maps.Keys(c)) {
+		forms := strings.Join(slices.Compact(slices.Sorted(slices.Values(c[id].forms))), "\n")
+		if c[id].secret {
+			basis.AddUnnamed(saved.Change, id, c[id].label, forms)
+		} else {
+			basis.Add(saved.Change, id, c[id].label, forms)
+		}
 	}
 }
 
 // hides gives the test for a label that holds a secret, or a value of -e.
 func (p *Plan) hides(extra *value.Dict) func(label string) bool {
 	p.masks.Add(p.files.Secrets()...)
-	values := leaves(extra)
+	var values []string
+	for _, v := range leaves(extra) {
+		if text := value.Str(v); text != "" {
+			values = append(values, strings.ToLower(text))
+		}
+	}
 	return func(label string) bool {
 		lower := strings.ToLower(label)
 		return p.masks.Mask(label) != label || slices.ContainsFunc(values, func(text string) bool { return strings.Contains(lower, text) })
 	}
-}
-
-func leaves(v value.Value) (texts []string) {
-	if d, isDict := v.(*value.Dict); isDict {
-		for _, item := range d.All() {
-			texts = append(texts, leaves(item)...)
-		}
-	} else if items, isList := value.AsItems(v); isList {
-		for _, item := range items {
-			texts = append(texts, leaves(item)...)
-		}
-	} else if text := value.Str(v); text != "" {
-		texts = append(texts, strings.ToLower(text))
-	}
-	return texts
 }
 
 // holdsPrivate reports whether an intent may tell of something that not everybody may read.

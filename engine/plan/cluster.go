@@ -104,7 +104,7 @@ func (d *dryRun) Note(object action.ClusterObject) {
 		effect.Diff = unifiedDiff(object.Before, object.After, d.context)
 	}
 	d.changes = append(d.changes, Change{Effect: effect, Hosts: []string{d.by.host}})
-	change := intent{label: object.Verb + " " + object.Name, subject: object.Name, after: object.Verb, seen: object.Before}
+	change := intent{label: object.Verb + " " + object.Name, subject: object.Name, after: version{state: object.Verb}, seen: object.Before, secret: d.by.secret}
 	if d.by.varies {
 		change.subject = ""
 	}

@@ -14,12 +14,12 @@ import (
 //
 // Unless the task is a probe, a plan does nothing that --check wouldn't, and of that only what the playbook calls
 // harmless. `check_mode: false` shows the first and `changed_when: false` the second. But ansible_check_mode is false in
-// a plan, so if it has had any say in the task, --check may run another command, or none.
+// a plan, and --check has no overlay. If either has had a say in the task, --check may run another command, or none.
 func (j *job) admitCommand() error {
 	e := j.item.Execution
 	machine := j.machine() // connecting reads the last variables that could have a say
 	runsUnderCheck := e.Value(playbook.CheckMode) != nil && !e.Call.Check
-	harmless := runsUnderCheck && e.Task.NeverChanges() && !j.dependsOnCheckMode()
+	harmless := runsUnderCheck && e.Task.NeverChanges() && !j.has(origin.CheckMode|origin.Overlay)
 	if !j.isProbe() && !harmless {
 		j.item.wouldRun = true
 		j.item.command = j.commandLine()
@@ -35,6 +35,9 @@ func (j *job) admitCommand() error {
 // noteRun is for a command or a request that is about to be really run.
 func (j *job) noteRun(m *machine, text string) {
 	j.item.ran = text
+	if j.isProbe() { // --check wouldn't have its result
+		j.note(origin.Overlay)
+	}
 	if m.pending() {
 		j.assume(probeAssumption)
 	}

@@ -20,7 +20,8 @@ import (
 // may do less.
 type Guard struct {
 	strategy.NoHooks
-	plan *Plan
+	plan    *Plan
+	allowed allowance
 
 	mutex sync.Mutex
 	// derailed holds the hosts on which a task has failed against the plan. Their `rescue` was never planned.
@@ -33,7 +34,7 @@ type Guard struct {
 
 // Guard returns the Guard of a plan that has ended.
 func (p *Plan) Guard() *Guard {
-	return &Guard{plan: p, derailed: map[string]bool{}, byTask: map[taskKey]*Task{}}
+	return &Guard{plan: p, allowed: allowanceOf(p.steps), derailed: map[string]bool{}, byTask: map[taskKey]*Task{}}
 }
 
 // Prepare implements strategy.Hooks.
@@ -94,8 +95,6 @@ type guardedJob struct {
 	guard *Guard
 	// planned is nil for a job that the plan didn't come to, and that may therefore change nothing.
 	planned *step
-	index   sync.Once
-	allowed allowed
 	refused atomic.Bool
 }
 
@@ -107,9 +106,10 @@ func (g *guardedJob) refuse(e *task.Execution, what string) error {
 }
 
 func (g *guardedJob) check(e *task.Execution, intents []intent) error {
-	g.index.Do(func() { g.allowed = g.planned.allowed() })
+	mayDoMore := g.planned != nil && g.planned.mayDoMore
+	address, place := e.Address.String(), place(e.Task.Pos)
 	for _, actual := range intents {
-		if !g.allowed.has(actual) {
+		if !g.guard.allowed.has(address, place, actual) && (!mayDoMore || actual.after == removed) {
 			return g.refuse(e, actual.label)
 		}
 	}
@@ -173,7 +173,11 @@ func (g *guardedJob) checkPython(ctx context.Context, e *task.Execution, call *t
 }
 
 func (g *guardedJob) checkNative(ctx context.Context, e *task.Execution, call *task.ModuleCall) error {
-	by := author{ofAccounts: call.Native.Preview == module.PreviewAccount}
+	connection, err := call.Connect()
+	if err != nil {
+		return err
+	}
+	by := author{machine: machineKey(connection.Endpoint()), ofAccounts: call.Native.Preview == module.PreviewAccount}
 	answer, err := newMachine("").preview(ctx, call, overlay.Request{}, by)
 	switch {
 	case err != nil:

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"goplay/internal/sdk/overlay"
@@ -14,9 +13,12 @@ import (
 
 // author is the job behind a change.
 type author struct {
-	host, task string
-	// hidden says that what it writes must not be shown, and varies that it comes out differently each time.
-	hidden, varies bool
+	// host is the task's target, and machine the key of where that leads. forHost is the job's own host.
+	host, machine, forHost, task string
+	// hidden says that what it writes must not be shown, and secret that it has read one.
+	hidden, secret bool
+	// varies says that what it writes comes out differently each time, and nameVaries that where it writes does.
+	varies, nameVaries bool
 	// ofAccounts says that its module manages users or groups.
 	ofAccounts bool
 }
@@ -47,6 +49,11 @@ type fileHistory struct {
 	// varies is the author's. unforeseen adds that an unknown effect may have made the file first.
 	varies, unforeseen bool
 	backedUp           bool
+	// changedByMany says that the jobs of several hosts change it, of which firstHost's came first.
+	changedByMany bool
+	firstHost     string
+	// onDisk describes it before any change.
+	onDisk string
 }
 
 func withHost(hosts []string, host string) []string {
@@ -75,6 +82,8 @@ func (h *history) record(state *overlay.State, reply *overlay.Reply, by author) 
 		prior, next := cmp.Or(priors[name], file.before), reply.Nodes[name]
 		file.hosts, file.lastTask = withHost(file.hosts, by.host), by.task
 		file.effectsAtLast = len(state.UnknownEffects)
+		file.firstHost = cmp.Or(file.firstHost, by.forHost)
+		file.changedByMany = file.changedByMany || file.firstHost != by.forHost
 		intents = append(intents, h.recordAccounts(state, name, prior, next, by)...)
 		if next.ByAccountTool || by.ofAccounts && isAccountFile(name) {
 			continue
@@ -92,24 +101,30 @@ func (h *history) record(state *overlay.State, reply *overlay.Reply, by author) 
 		h.once = append(h.once, change)
 		intents = append(intents, actionIntent(action, by))
 	}
+	for i := range intents {
+		intents[i].machine, intents[i].secret = by.machine, by.secret
+		if by.nameVaries {
+			intents[i].subject, intents[i].seen = "", ""
+		}
+	}
 	return intents
 }
 
 func (h *history) file(state *overlay.State, name string, reply *overlay.Reply) *fileHistory {
 	if h.files[name] == nil {
 		before := cmp.Or(reply.Before[name], &overlay.Node{Gone: true})
-		h.files[name] = &fileHistory{before: before, effectsAtFirst: len(state.UnknownEffects)}
+		h.files[name] = &fileHistory{before: before, effectsAtFirst: len(state.UnknownEffects), onDisk: fmt.Sprint(describe(before))}
 	}
 	return h.files[name]
 }
 
 // recordRemoval reports the folder at once, so that what is made in its place counts as new.
-func (h *history) recordRemoval(file *fileHistory, name string, entries int, by author) intent {
+func (h *history) recordRemoval(file *fileHistory, name string, held overlay.Contents, by author) intent {
 	h.once = slices.DeleteFunc(h.once, func(c Change) bool { return c.IsFile() && strings.HasPrefix(c.Name, name+"/") })
-	effect := Effect{Kind: "folder", Name: name, Action: "remove", Before: describe(file.before), Entries: entries}
+	effect := Effect{Kind: "folder", Name: name, Action: "remove", Before: describe(file.before), Entries: held.Entries}
 	h.once = append(h.once, Change{Effect: effect, Hosts: []string{by.host}})
 	file.before, file.emptied, file.altered = &overlay.Node{Gone: true}, true, false
-	return intent{label: "remove folder " + name, subject: "path " + name, after: removed, seen: strconv.Itoa(entries)}
+	return intent{label: "remove folder " + name, subject: "path " + name, after: removed, seen: held.Digest}
 }
 
 func (f *fileHistory) record(name string, prior, next *overlay.Node, by author) (change intent, differs bool) {
@@ -118,18 +133,28 @@ func (f *fileHistory) record(name string, prior, next *overlay.Node, by author) 
 		return intent{}, false
 	}
 	f.altered = true
-	change = intent{label: verb(!prior.Gone, !next.Gone) + " " + cmp.Or(after.Type, before.Type) + " " + name, subject: "path " + name}
-	if !f.varies && !f.unforeseen {
-		change.before, change.after = fmt.Sprint(before), fmt.Sprint(after)
+	change = intent{
+		label: verb(!prior.Gone, !next.Gone) + " " + cmp.Or(after.Type, before.Type) + " " + name, subject: "path " + name,
+		before: versionOf(before), after: versionOf(after), file: f,
+	}
+	if f.varies {
+		change.before.content = ""
+	}
+	f.varies = f.varies || by.varies
+	if f.varies {
+		change.after.content = ""
+	}
+	if f.unforeseen { // it may keep the attributes that it was made with
+		change.before, change.after.state = version{}, ""
 	}
 	if next.Gone {
 		change.after = removed
 	}
-	if by.varies { // its name may vary too
-		f.varies = true
-		change.subject, change.after = "", ""
-	}
 	return change, true
+}
+
+func versionOf(facts Facts) version {
+	return version{state: fmt.Sprintf("%s %s %s:%s", cmp.Or(facts.Type, "nothing"), facts.Mode, facts.Owner, facts.Group), content: facts.SHA256 + facts.Target}
 }
 
 // describe adds the digest that a node leaves to the disk.
@@ -174,13 +199,13 @@ func actionIntent(action overlay.Action, by author) intent {
 		seen:    strings.Join([]string{action.Aspect, action.Before, action.After}, "\n"),
 	}
 	if action.Kind == overlay.ServiceAction || action.Kind == overlay.PackageAction {
-		change.after = action.Verb
+		change.after.state = action.Verb
 	}
 	if action.Verb == "remove" {
 		change.after = removed
 	}
 	if by.varies {
-		change.subject, change.seen = "", ""
+		change.seen = action.Aspect
 	}
 	return change
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"sync"
 
-	"goplay/engine/internal/playbook"
 	"goplay/internal/base/value"
 	"goplay/internal/format/searchpath"
 	"goplay/internal/py/shlex"
@@ -58,11 +57,15 @@ func (j *job) noteInputs(outcome Outcome) {
 	if outcome.Status == Undecided {
 		in.addBelow(folders, dataFolders...)
 	}
-	if outcome.AfterStop || outcome.Status == Undecided && j.Task.Kind != playbook.Module {
-		in.addBelow(folders, "roles")
+	if j.Task.Entry != nil && j.Task.Entry.Action != nil && j.Task.Entry.Action.TemplateParam != "" { // it may include others
+		in.addBelow(folders, "*.j2", "*/*.j2")
+	}
+	if j.plan.stoppedAt(j.Host.Name) != "" { // nothing tells which files would be included
+		in.addBelow(folders, "roles", "*.yml", "*.yaml", "*/*.yml", "*/*.yaml")
 	}
 	for _, item := range j.items {
-		if source := item.source(); source != "" {
+		j.item = item
+		if source := j.source(); source != "" {
 			if path, err := searchpath.Find(folders, "files", source, func(string) error { return nil }); err == nil {
 				in.add(path)
 			}
@@ -71,19 +74,26 @@ func (j *job) noteInputs(outcome Outcome) {
 }
 
 // source names the file that the item's action would take from the controller, or gives "".
-func (it *item) source() string {
-	if it.Entry == nil || it.Entry.Action == nil {
+func (j *job) source() string {
+	entry := j.item.Entry
+	if entry == nil || entry.Action == nil || j.item.Traits().Reach == module.ReachController {
 		return ""
 	}
-	args := cmp.Or(it.Call.Args, it.Task.Args)
-	if remote, _ := value.AsBool(args.Value("remote_src")); remote || it.Traits().Reach == module.ReachController {
+	text := func(param string) string {
+		v, _ := j.argument(param)
+		given, _ := value.AsString(v)
+		return given
+	}
+	given, _ := j.argument("remote_src")
+	if remote, _ := value.AsBool(given); remote || text("mode") == "pull" {
 		return ""
 	}
-	if it.Entry.Action.FreeForm && it.Entry.Action.CheckMode { // a script, where a raw command has no check mode
+	if entry.Action.FreeForm && entry.Action.CheckMode { // a script, where a raw command has no check mode
+		args := cmp.Or(j.item.Call.Args, j.Task.Args)
 		words, _ := shlex.Split(cmp.Or(args.Text("_raw_params"), args.Text("cmd"))) // the run reports bad quoting
 		return strings.Join(words[:min(1, len(words))], "")
 	}
-	return args.Text("src")
+	return text("src")
 }
 
 // inputFiles lists the regular files among the inputs, at any depth.

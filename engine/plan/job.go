@@ -23,6 +23,8 @@ type job struct {
 	// origins gathers what its templates have read, and lastUnknown keeps the last of those that isn't known.
 	origins     atomic.Uint32
 	lastUnknown atomic.Pointer[value.Unknown]
+	// loopOrigins are those that it had before its first item.
+	loopOrigins origin.Set
 	// assumption is what its outcome rests on. readsOthers says that it has read `hostvars`.
 	assumption  atomic.Pointer[string]
 	readsOthers atomic.Bool
@@ -63,9 +65,7 @@ type item struct {
 
 func newJob(p *Plan, j *task.Job) *job {
 	planned := &job{Job: j, plan: p}
-	if p.checkMode.covers(j) {
-		planned.note(origin.CheckMode)
-	}
+	planned.note(p.checkMode.originsOf(j))
 	return planned
 }
 
@@ -81,6 +81,9 @@ func (j *job) giveUp(reason string) error {
 }
 
 func (j *job) begin(e *task.Execution) {
+	if j.item == nil {
+		j.loopOrigins = origin.Set(j.origins.Load())
+	}
 	j.item = &item{Execution: e, unknownFacts: &value.Dict{}}
 	j.items = append(j.items, j.item)
 	j.lastUnknown.Store(nil)

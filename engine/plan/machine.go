@@ -31,12 +31,14 @@ type machine struct {
 	deltas []*overlay.Delta
 	bootID string
 	history
+	// pendingAt remembers, by the ID of a task's event, whether anything was pending when its first host came.
+	pendingAt map[string]bool
 	// outdated holds, for each fact that would differ by now, the task that changes it.
 	outdated map[string]string
 }
 
 func newMachine(session string) *machine {
-	return &machine{session: session, sent: map[string]int{}, history: newHistory(), outdated: map[string]string{}}
+	return &machine{session: session, sent: map[string]int{}, history: newHistory(), outdated: map[string]string{}, pendingAt: map[string]bool{}}
 }
 
 // preview sends a module to the overlay, and returns its result and its reply.
@@ -110,7 +112,7 @@ func (m *machine) add(reply *overlay.Reply, by author) []intent {
 	maps.DeleteFunc(reply.Nodes, func(name string, n *overlay.Node) bool {
 		return n == nil || m.files[name] == nil && reply.Before[name] == nil
 	})
-	maps.DeleteFunc(reply.Removed, func(name string, _ int) bool { return reply.Nodes[name] == nil })
+	maps.DeleteFunc(reply.Removed, func(name string, _ overlay.Contents) bool { return reply.Nodes[name] == nil })
 	if reply.IsEmpty() {
 		return nil
 	}
@@ -177,6 +179,16 @@ func (m *machine) pending() bool {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	return m.state.Pending()
+}
+
+// pendingBefore is pending as it was before a task, so that all the hosts which delegate it here get one answer.
+func (m *machine) pendingBefore(task string) bool {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if _, known := m.pendingAt[task]; !known {
+		m.pendingAt[task] = m.state.Pending()
+	}
+	return m.pendingAt[task]
 }
 
 // presumes is overlay.State.Presumes.

@@ -28,10 +28,18 @@ type machines struct {
 	addresses map[string]string
 }
 
+// machineKey names where a connection leads, by nothing that may hold a secret.
+func machineKey(to action.Endpoint) string {
+	if to.Kind == localKind {
+		return localKind
+	}
+	return fmt.Sprint(to.Kind, " ", to.Address, " ", cmp.Or(to.Port, defaultSSH))
+}
+
 func (ms *machines) at(name string, to action.Endpoint) *machine {
 	keys := []string{localKind}
 	if to.Kind != localKind {
-		keys = []string{"host " + name, fmt.Sprint("at ", to.Kind, " ", to.Address, " ", cmp.Or(to.Port, defaultSSH), to.SSHArgs)}
+		keys = []string{"host " + name, fmt.Sprint("at ", machineKey(to), to.SSHArgs)}
 	}
 	ms.mutex.Lock()
 	defer ms.mutex.Unlock()
@@ -39,7 +47,7 @@ func (ms *machines) at(name string, to action.Endpoint) *machine {
 		ms.byKey, ms.addresses = map[string]*machine{}, map[string]string{}
 	}
 	if to.Kind != "" {
-		ms.addresses[name] = cmp.Or(ms.addresses[name], keys[len(keys)-1])
+		ms.addresses[name] = cmp.Or(ms.addresses[name], machineKey(to))
 	}
 	m := cmp.Or(ms.byKey[keys[0]], ms.byKey[keys[len(keys)-1]])
 	if m == nil {
@@ -64,8 +72,8 @@ func (ms *machines) addressOf(name string) string { return ms.addresses[name] }
 func (ms *machines) bootIDs() map[string]string {
 	ids := map[string]string{"": overlay.BootID()}
 	for name, address := range ms.addresses {
-		if id := ms.byKey[address].bootID; address != localKind && id != "" {
-			ids[name] = id
+		if m := ms.byKey["host "+name]; address != localKind && m != nil && m.bootID != "" {
+			ids[name] = m.bootID
 		}
 	}
 	return ids

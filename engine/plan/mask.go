@@ -2,6 +2,9 @@ package plan
 
 import (
 	"errors"
+	"os"
+	"path/filepath"
+	"strings"
 	"sync"
 
 	"goplay/engine/origin"
@@ -40,6 +43,15 @@ func (p *Plan) MaskError(err error) error {
 		return nil
 	}
 	message := p.masker()(err.Error())
+	if p.playReadsEnvironment.Load() && !p.ShowSecrets {
+		var environment origin.Texts
+		for _, entry := range os.Environ() {
+			if _, text, _ := strings.Cut(entry, "="); !filepath.IsAbs(text) { // errors name paths
+				environment.Add(text)
+			}
+		}
+		message = environment.Mask(message)
+	}
 	if message == err.Error() {
 		return err
 	}

@@ -69,6 +69,11 @@ func (m *Mode) WithholdsMeta(meta strategy.Meta) bool {
 	if planOf(j).dependsOnCheckMode() {
 		m.plan.checkMode.markHosts(meta.Steers...)
 	}
+	if planOf(j).has(origin.Overlay) {
+		for _, host := range meta.Steers {
+			m.plan.checkMode.marked.Store(hostPart{host: host, byOverlay: true}, true)
+		}
+	}
 	outcome := Outcome{Status: Undecided}
 	stop := m.plan.stoppedAt(j.Host.Name)
 	unknown, isUnknown := errors.AsType[*value.Unknown](meta.Err)
@@ -110,6 +115,7 @@ func (m *Mode) ExcusesInclude(jobs []*task.Job, tentative bool, err error) bool 
 	}
 	for _, j := range jobs {
 		m.plan.Stop(j.Host.Name, j.Event.Name)
+		planOf(j).noteInputs(Outcome{Status: Undecided})
 	}
 	return true
 }

@@ -30,6 +30,9 @@ func (m jobMonitor) Reads(name string, raw value.Value) value.Value {
 		return raw
 	}
 	m.note(p.origins.OfVariable(name, raw))
+	if raw != nil && !value.PosOf(raw).Known() { // a number doesn't know its file
+		m.note(p.origins.OfFile(j.Scope.DefinedAt(name).File))
+	}
 	j.inheritAssumption(name)
 	if name == "ansible_facts" && raw != nil {
 		return watchedFacts{raw, m}
@@ -101,6 +104,9 @@ func (m playMonitor) Reads(name string, raw value.Value) value.Value {
 
 // Permit implements templating.Monitor.
 func (m playMonitor) Permit(reach templating.Reach) error {
+	if reach.Kind == templating.ReachEnvironment {
+		m.plan.playReadsEnvironment.Store(true)
+	}
 	if unknown := m.plan.refuse(reach, m.plan.checkMode.has(hostPart{host: Everyone})); unknown != nil {
 		return unknown
 	}

@@ -21,6 +21,8 @@ type checkModeSteps struct {
 type hostPart struct {
 	host, include string
 	handlers      bool
+	// byOverlay says that it is origin.Overlay which has had the say, and not origin.CheckMode.
+	byOverlay bool
 }
 
 // markHosts covers everything from now on. Everyone may be among hosts.
@@ -35,16 +37,28 @@ func (c *checkModeSteps) has(part hostPart) bool {
 	return marked
 }
 
-func (c *checkModeSteps) covers(j *task.Job) bool {
-	host := j.Host.Name
-	if c.has(hostPart{host: Everyone}) || c.has(hostPart{host: host}) {
-		return true
+// originsOf gives those that a job has from the steps that led to it.
+func (c *checkModeSteps) originsOf(j *task.Job) (origins origin.Set) {
+	if c.covers(j, false) {
+		origins |= origin.CheckMode
 	}
-	if j.Task.Handler && c.has(hostPart{host: host, handlers: true}) {
+	if c.covers(j, true) {
+		origins |= origin.Overlay
+	}
+	return origins
+}
+
+func (c *checkModeSteps) covers(j *task.Job, byOverlay bool) bool {
+	has := func(part hostPart) bool {
+		part.byOverlay = byOverlay
+		return c.has(part)
+	}
+	host := j.Host.Name
+	if has(hostPart{host: Everyone}) || has(hostPart{host: host}) || j.Task.Handler && has(hostPart{host: host, handlers: true}) {
 		return true
 	}
 	for outer := j.Address.Parent; outer != nil; outer = outer.Parent {
-		if outer.Level == playbook.AtItem && c.has(hostPart{host: host, include: outer.Parent.String()}) {
+		if outer.Level == playbook.AtItem && has(hostPart{host: host, include: outer.Parent.String()}) {
 			return true
 		}
 	}
@@ -74,10 +88,16 @@ func (j *job) failedToEvaluate() bool { return j.item == nil || !j.item.started 
 
 // passOnOrigins marks what the job has set, and the steps that it has led to.
 func (j *job) passOnOrigins(result *task.Result) {
-	passed := origin.Set(j.origins.Load()) & (origin.Chance | origin.Salt)
+	passed := origin.Set(j.origins.Load()) & (origin.Chance | origin.Salt | origin.Overlay)
+	if j.has(origin.Overlay) {
+		j.markFollowingSteps(result, true)
+	}
+	if j.has(origin.SecretEnvironment | origin.SecretControl) {
+		j.plan.sawSecret.Store(true)
+	}
 	if j.dependsOnCheckMode() {
 		passed |= origin.CheckMode
-		j.markFollowingSteps(result)
+		j.markFollowingSteps(result, false)
 	}
 	spec := j.Task.Entry.Spec()
 	returnsSecret := slices.ContainsFunc(j.items, func(it *item) bool { return it.returnsSecret })
@@ -94,22 +114,26 @@ func (j *job) passOnOrigins(result *task.Result) {
 }
 
 // markFollowingSteps notes what else --check might have done differently, given that it would this job.
-func (j *job) markFollowingSteps(result *task.Result) {
-	t, host, steps := j.Task, j.Host.Name, &j.plan.checkMode
+func (j *job) markFollowingSteps(result *task.Result, byOverlay bool) {
+	t, host := j.Task, j.Host.Name
+	mark := func(part hostPart) {
+		part.byOverlay = byOverlay
+		j.plan.checkMode.marked.Store(part, true)
+	}
 	mayEndOtherwise := stopsHosts(t) || t.Options.Has("failed_when") || result.Status() == event.Failed
 	switch {
 	case t.Kind != playbook.Module:
-		steps.marked.Store(hostPart{host: host, include: j.Address.String()}, true)
+		mark(hostPart{host: host, include: j.Address.String()})
 	case t.Entry.Spec().Stores == module.StoreInventory:
-		steps.markHosts(Everyone)
+		mark(hostPart{host: Everyone})
 	case mayEndOtherwise && failsForAll(t):
-		steps.markHosts(Everyone)
+		mark(hostPart{host: Everyone})
 	case mayEndOtherwise:
-		steps.markHosts(host)
+		mark(hostPart{host: host})
 	case t.Entry.Spec().Stores == module.StoreIncluded && result.Status() == event.Skipped:
-		steps.markHosts(host) // nothing tells which variables it would have set
+		mark(hostPart{host: host}) // nothing tells which variables it would have set
 	}
 	if t.Setting(playbook.Notify) != nil {
-		steps.marked.Store(hostPart{host: host, handlers: true}, true)
+		mark(hostPart{host: host, handlers: true})
 	}
 }

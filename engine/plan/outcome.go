@@ -8,7 +8,6 @@ import (
 	"goplay/engine/internal/task"
 	"goplay/engine/origin"
 	"goplay/internal/base/event"
-	"goplay/internal/base/value"
 	"goplay/internal/sdk/module"
 )
 
@@ -109,15 +108,15 @@ func failsForAll(t *playbook.Task) bool {
 func (j *job) step(outcome Outcome) *step {
 	s := &step{
 		stepKey: stepKey{j.Host.Name, j.Address.String()}, place: place(j.Task.Pos), name: j.Task.RawName(),
-		status: outcome.Status, open: outcome.ByChance,
+		status: outcome.Status,
 	}
 	var arguments []string
 	for _, item := range j.items {
 		s.open = s.open || item.undecided != "" || item.wouldRun || item.ran != ""
 		s.mayDoMore = s.mayDoMore || item.mayDoMore
 		s.intents = append(s.intents, item.intents...)
-		if j.plan.ForSaving && item.Call.Args != nil && !item.simulated && !j.varies() && !isInert(j.Task) {
-			arguments = append(arguments, item.Target.Name()+" "+value.Repr(item.Call.Args))
+		if j.plan.ForSaving && (item.started && !item.simulated || item.undecided != "") && !isInert(j.Task) {
+			arguments = append(arguments, j.fingerprintText(item))
 		}
 	}
 	s.open = s.open || outcome.Status == Undecided

@@ -41,7 +41,10 @@ type Plan struct {
 	assumptions assumptions
 	checkModes  checkModes
 	inputs      inputs
-	sawSecret   atomic.Bool
+	// playReadsEnvironment says that a template outside any task has, so that an error may quote it.
+	playReadsEnvironment atomic.Bool
+	// sawSecret says that a saved plan needs a key.
+	sawSecret atomic.Bool
 
 	mutex sync.Mutex
 	// hosts holds those that some play has matched.
@@ -134,8 +137,11 @@ func (p *Plan) Report(context int) *Report {
 	for _, t := range r.Tasks {
 		t.mask(style.mask)
 	}
+	for _, change := range r.Changes {
+		change.Caveat = style.mask(change.Caveat)
+	}
 	for _, host := range slices.Sorted(maps.Keys(p.stops)) {
-		r.Summary.Stopped = append(r.Summary.Stopped, Stop{Host: cmp.Or(host, "every host"), Task: p.stops[host]})
+		r.Summary.Stopped = append(r.Summary.Stopped, Stop{Host: cmp.Or(host, "every host"), Task: style.mask(p.stops[host])})
 	}
 	r.Summary.Lookups = slices.SortedFunc(slices.Values(p.lookups), func(a, b Lookup) int { return cmp.Compare(a.Place+a.Name, b.Place+b.Name) })
 	r.count()

@@ -27,8 +27,7 @@ func (j *job) Action(ctx context.Context, e *task.Execution, next func(context.C
 	case !e.Catalog.IsNative(e.Entry) || j.admitRequest():
 		data, err = next(ctx)
 	case traits.Preview == module.PreviewWait:
-		j.item.partial, j.item.mayFail = true, true
-		data = value.DictOf("changed", false)
+		data = j.assumeWait()
 	case isAction && traits.Preview == module.PreviewNever:
 		err = j.giveUp(notSimulated(e.Entry.Name))
 	case isAction && traits.Preview == module.PreviewCommand:
@@ -46,6 +45,15 @@ func (j *job) Action(ctx context.Context, e *task.Execution, next func(context.C
 		return nil, &action.AbortError{Cause: errWithheld}
 	}
 	return data, err
+}
+
+// assumeWait takes a wait to succeed. What it waits for may be the work of what is planned before it.
+func (j *job) assumeWait() *value.Dict {
+	j.item.partial, j.item.mayFail = true, true
+	if words, _ := j.argumentWords(); len(words) > 0 && j.machine().pending() {
+		j.machine().addUnknownEffect(overlay.UnknownEffect{Task: j.Event.Name, Names: words})
+	}
+	return value.DictOf("changed", false)
 }
 
 const throughAnsible = "only Ansible's own connection reaches its host"
@@ -94,8 +102,14 @@ func (j *job) Module(ctx context.Context, e *task.Execution, call *task.ModuleCa
 }
 
 func (j *job) take(answer *previewed) {
-	if answer.ReadHidden {
+	switch gathers := j.item.Traits().GathersFacts; {
+	case answer.ReadHidden && gathers:
+		j.plan.origins.Mark(origin.Secret, "ansible_local")
+	case answer.ReadHidden:
 		j.note(origin.Secret)
+	}
+	if answer.SawPlanned {
+		j.note(origin.Overlay)
 	}
 	j.addIntents(answer.intents)
 	j.mutex.Lock()
@@ -116,7 +130,15 @@ func (j *job) addIntents(intents []intent) {
 func (j *job) author() author {
 	e := j.item.Execution
 	withoutDiff := e.Step.Setting(playbook.Diff) != nil && !e.Call.Diff
-	return author{host: e.Target.Name(), task: j.Event.Name, hidden: e.Call.NoLog || withoutDiff || j.hidesContent(), varies: j.varies()}
+	by := author{
+		host: e.Target.Name(), forHost: j.Host.Name, task: j.Event.Name,
+		hidden: e.Call.NoLog || withoutDiff || j.hidesContent(), secret: e.Call.NoLog || j.holdsSecret(),
+		varies: j.varies(), nameVaries: j.nameVaries(),
+	}
+	if connection, err := e.Target.Connect(); err == nil {
+		by.machine = machineKey(connection.Endpoint())
+	}
+	return by
 }
 
 // machine returns the overlay of the item's target, or of its own host where the target isn't known.

@@ -48,7 +48,7 @@ func (j *job) askPython(ctx context.Context, call *task.ModuleCall) (*value.Dict
 		return nil, j.giveUp("its module is not one of goplay's own, and declares no check mode")
 	case j.dependsOnCheckMode():
 		return nil, j.giveUp("its module is not one of goplay's own, and --check might not run it")
-	case m.pending():
+	case m.pendingBefore(j.Event.ID) || slices.ContainsFunc(j.items, func(it *item) bool { return it.intents != nil }):
 		return nil, j.giveUp("its module is not one of goplay's own, and what is planned before it may change its answer")
 	}
 	j.assumeLeftAlone(m.presumes())

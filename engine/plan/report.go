@@ -92,12 +92,11 @@ type Task struct {
 	Hosts map[string]Outcome `json:"hosts"`
 }
 
-// mask applies to what hosts and commands have said. Names are always shown.
+// mask applies to the task's name, which other texts quote, and to what hosts and commands have said.
 func (t *Task) mask(mask func(string) string) {
+	t.Name = mask(t.Name)
 	for host, outcome := range t.Hosts {
-		if outcome.Status != Undecided { // that reason holds only the names of tasks
-			outcome.Reason = mask(outcome.Reason)
-		}
+		outcome.Reason, outcome.Assumes = mask(outcome.Reason), mask(outcome.Assumes)
 		for _, commands := range [][]string{outcome.Commands, outcome.NotRun} {
 			for i, command := range commands {
 				commands[i] = mask(command)

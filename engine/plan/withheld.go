@@ -110,7 +110,7 @@ func (j *job) unknownVariables() *value.Dict {
 
 // argumentWords lists the paths and names in the item's arguments, and reports whether all of those are known.
 func (j *job) argumentWords() (words []string, complete bool) {
-	params := []string{"path", "dest", "destfile", "name", "creates", "removes", "sysctl_file"}
+	params := slices.Clip(namingParams)
 	if j.item.Traits().Preview == module.PreviewCommand {
 		params = append(params, "_raw_params", "cmd", "argv")
 	}

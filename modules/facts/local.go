@@ -34,6 +34,7 @@ func (s *survey) localFact(file string) (value.Value, error) {
 	if err != nil {
 		return nil, fmt.Errorf("Could not stat fact (%s): %s", file, oserror.Describe(err))
 	}
+	s.call.Private = s.call.Private || info.Perm&0o004 == 0
 	var text string
 	if info.Perm&0o100 == 0 {
 		text = s.Text(file)

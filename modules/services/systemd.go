@@ -108,6 +108,9 @@ func (u *unit) refreshManager(verb string) error {
 	if !u.Args.Bool("daemon_" + verb) {
 		return nil
 	}
+	if u.Check && strings.Contains(u.systemctl.Ask("show", "--property=NeedDaemonReload", "*").Stdout, "=yes") {
+		host.Preview(u.Host, host.Forecast{Changes: true})
+	}
 	switch out := u.systemctl.Do(host.ServiceChange{Action: "daemon-" + verb}, "daemon-"+verb); {
 	case out.Code == 0:
 	case u.offline():

@@ -86,6 +86,9 @@ func (e *Execution) When() (holds bool, falseCondition value.Value, err error) {
 	return keywords.When()
 }
 
+// Environment gives the task's `environment` as NAME=value, once its arguments have been evaluated.
+func (e *Execution) Environment() []string { return e.env }
+
 // Traits are those of the task's module, as far as that is known.
 func (e *Execution) Traits() *module.Traits { return &e.Entry.Spec().Traits }
 

@@ -1,7 +1,10 @@
 package vars
 
 import (
+	"slices"
+
 	"goplay/engine/internal/playbook"
+	"goplay/internal/base/diag"
 	"goplay/internal/base/value"
 	"goplay/internal/sdk/action"
 	"goplay/inventory"
@@ -165,6 +168,19 @@ func (s *Scope) Lookup(name string) (value.Value, bool) {
 		}
 	}
 	return s.fallback(name)
+}
+
+// DefinedAt returns where the variable that Lookup finds was written, as far as that is known.
+func (s *Scope) DefinedAt(name string) diag.Pos {
+	for level := levelCount; level > 0; {
+		level--
+		for _, layer := range slices.Backward(s.Layers(level)) {
+			if layer.Has(name) {
+				return layer.KeyPos(name)
+			}
+		}
+	}
+	return diag.Pos{}
 }
 
 // mergedBelow merges the dicts that a name has at and below a level, as hash_behaviour=merge asks.

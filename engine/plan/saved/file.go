@@ -33,9 +33,11 @@ type File struct {
 	Release   string              `json:"release"`
 	Playbooks []string            `json:"playbooks"`
 	Flags     map[string][]string `json:"flags"`
-	// Variables names those of -e, and Passwords the kinds of password that were given. apply needs them again.
+	// Variables names those of -e, Passwords the kinds of password that were given, and Withheld the other flags that
+	// may hold a secret. apply needs them again.
 	Variables []string `json:"variables"`
 	Passwords []string `json:"passwords"`
+	Withheld  []string `json:"withheld"`
 	// Key is nil if nothing behind the fingerprints is secret.
 	Key          *Key          `json:"key"`
 	Fingerprints []Fingerprint `json:"fingerprints"`

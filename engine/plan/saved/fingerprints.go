@@ -23,8 +23,9 @@ type Fingerprint struct {
 	// Label is left out where it would show a secret or a value of -e.
 	Label string `json:"label,omitempty"`
 	// ID and Value are digests: of what it is, and of how it is.
-	ID    string `json:"id"`
-	Value string `json:"value"`
+	ID      string `json:"id"`
+	Value   string `json:"value"`
+	unnamed bool
 }
 
 // Basis is a plan's fingerprints before they are digested, with what they may be keyed with.
@@ -44,6 +45,12 @@ func (b *Basis) Add(kind Kind, id, label, value string) {
 	b.items = append(b.items, Fingerprint{Kind: kind, Label: label, ID: string(kind) + " " + id, Value: value})
 }
 
+// AddUnnamed is Add for a label that may be shown, but must not be saved.
+func (b *Basis) AddUnnamed(kind Kind, id, label, value string) {
+	b.Add(kind, id, label, value)
+	b.items[len(b.items)-1].unnamed = true
+}
+
 // Seal gives the file its fingerprints.
 func (f *File) Seal(basis *Basis) (err error) {
 	var d digester
@@ -54,7 +61,7 @@ func (f *File) Seal(basis *Basis) (err error) {
 	}
 	for _, item := range basis.items {
 		sealed := Fingerprint{Kind: item.Kind, ID: d.digest(item.ID), Value: d.digest(item.ID + "\n" + item.Value)}
-		if !basis.Hides(item.Label) {
+		if !item.unnamed && !basis.Hides(item.Label) {
 			sealed.Label = item.Label
 		}
 		f.Fingerprints = append(f.Fingerprints, sealed)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"goplay/internal/sdk/host"
 )
@@ -30,10 +31,12 @@ type Host struct {
 	listed      bool
 	diskEntries map[string]diskEntry
 
+	sawPlanned atomic.Bool
+
 	// changed holds what this module has made of files, over the State, and changedIn their paths by folder.
 	changed, before map[string]*Node
 	changedIn       map[string][]string
-	removed         map[string]int
+	removed         map[string]Contents
 	mountPoints     []string
 	contentSize     int
 	previewed       []host.Change
@@ -50,7 +53,7 @@ var (
 func newHost(disk host.Host, state *State, showPrivate bool) *Host {
 	return &Host{
 		Kernel: disk, disk: disk, state: state, showPrivate: showPrivate, diskEntries: map[string]diskEntry{},
-		changed: map[string]*Node{}, before: map[string]*Node{}, changedIn: map[string][]string{}, removed: map[string]int{},
+		changed: map[string]*Node{}, before: map[string]*Node{}, changedIn: map[string][]string{}, removed: map[string]Contents{},
 	}
 }
 

@@ -28,6 +28,8 @@ type Reply struct {
 	Before map[string]*Node
 	// ReadHidden says that its result may hold content that is hidden, or that not everybody may read.
 	ReadHidden bool
+	// SawPlanned says that what earlier tasks would have done has had a say in its result.
+	SawPlanned bool
 	// Undecided says why the outcome can't be known. Nothing else counts then.
 	Undecided string
 	// WouldRun says that it would start a command. Partial says that only the status of its result is known.

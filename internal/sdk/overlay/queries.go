@@ -36,7 +36,11 @@ func (h *Host) plannedNode(name string) *Node {
 			return nil
 		}
 	}
-	return h.state.Nodes[name]
+	n := h.state.Nodes[name]
+	if n != nil {
+		h.sawPlanned.Store(true)
+	}
+	return n
 }
 
 // plannedIn lists the paths in a folder for which plannedNode may answer.

@@ -1,6 +1,10 @@
 package overlay
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
 	"maps"
 	"path"
 	"slices"
@@ -77,15 +81,16 @@ func (h *Host) RemoveAll(name string) error {
 	if err := h.refuseMounts(resolved); err != nil {
 		return err
 	}
-	entries, err := h.countOnDisk(resolved)
+	names := sha256.New()
+	entries, err := h.countOnDisk(resolved, "", names)
 	if err != nil {
 		return h.removeEach(resolved)
 	}
 	isBelow := func(name string, _ *Node) bool { return strings.HasPrefix(name, resolved+"/") }
 	maps.DeleteFunc(h.changed, isBelow)
 	maps.DeleteFunc(h.before, isBelow)
-	maps.DeleteFunc(h.removed, func(name string, _ int) bool { return isBelow(name, nil) })
-	h.removed[resolved] = entries
+	maps.DeleteFunc(h.removed, func(name string, _ Contents) bool { return isBelow(name, nil) })
+	h.removed[resolved] = Contents{Entries: entries, Digest: hex.EncodeToString(names.Sum(nil))}
 	return h.put(resolved, &Node{Gone: true})
 }
 
@@ -117,16 +122,18 @@ func (h *Host) mayRemoveAll(name string, n *Node) bool {
 	})
 }
 
-func (h *Host) countOnDisk(folder string) (int, error) {
-	names, err := h.disk.ReadDir(folder)
+// countOnDisk counts what is below a subfolder of root, and writes each name to listing.
+func (h *Host) countOnDisk(root, subfolder string, listing io.Writer) (int, error) {
+	names, err := h.disk.ReadDir(path.Join(root, subfolder))
 	if err != nil {
 		return 0, err
 	}
 	count := len(names)
-	for _, name := range names {
-		name = path.Join(folder, name)
-		if info, err := h.disk.Lstat(name); err == nil && info.IsDir() {
-			inside, err := h.countOnDisk(name)
+	for _, name := range slices.Sorted(slices.Values(names)) {
+		name = path.Join(subfolder, name)
+		fmt.Fprintf(listing, "%s\x00", name)
+		if info, err := h.disk.Lstat(path.Join(root, name)); err == nil && info.IsDir() {
+			inside, err := h.countOnDisk(root, name, listing)
 			if err != nil {
 				return 0, err
 			}

@@ -50,7 +50,8 @@ func Execute(ctx context.Context, m *module.Module, request *module.Request) *va
 		p.judge(result)
 	}
 	// These read private files as a matter of course, such as /etc/shadow, and pass none of their content on.
-	p.ReadHidden = p.sawHidden && m.Preview != module.PreviewAccount && !m.GathersFacts
+	p.ReadHidden = p.ReadHidden || p.sawHidden && m.Preview != module.PreviewAccount && !m.GathersFacts
+	p.SawPlanned = p.sawPlanned.Load() && !m.GathersFacts || m.Preview.UsesCheckMode() && len(p.state.Actions) > 0
 	if p.Undecided == "" && !request.Check {
 		p.collect(sent.Hide)
 	} else {
@@ -86,7 +87,7 @@ func (p *preview) run(ctx context.Context, m *module.Module, request *module.Req
 		}
 		result, err := m.Run(ctx, call)
 		p.heldBack, p.mask = call.HeldBack, call.Mask
-		p.sawHidden = p.sawHidden || call.Private && !p.showPrivate
+		p.ReadHidden = call.Private && !p.showPrivate
 		return result, err
 	}
 	return module.Execute(ctx, &watched, &adjusted, p.Host)
@@ -147,6 +148,7 @@ func (p *preview) judge(result *value.Dict) {
 	broad := p.state.broadEffect()
 	p.Partial = p.Backup && changed
 	p.MayDoMore = p.listed && changed && broad != "" && !isAccount
+	installer := p.state.lastTask(func(d UnknownEffect) bool { return d.Extent >= SystemFolders && !d.OnlyFiles })
 	bringer := p.bringerOfMissing()
 	switch {
 	case bringer != "" && p.dependsOnMissing(changed):
@@ -155,15 +157,19 @@ func (p *preview) judge(result *value.Dict) {
 		p.WouldRun = true
 	case p.unknown != "":
 		p.Undecided = p.unknown
+	case p.listed && !changed && broad != "" && kind == module.PreviewWrite:
+		p.Undecided = fmt.Sprintf("%q may bring files into its folder", broad)
 	case failed && unknownEffectOf != "" && (broad != "" || !isCommand):
 		p.Undecided = fmt.Sprintf("it would fail now, but %q may change that", unknownEffectOf)
-	case broad != "" && (kind == module.PreviewList || kind == module.PreviewInstalled):
+	case broad != "" && kind == module.PreviewList && p.listed:
 		p.Undecided = fmt.Sprintf("%q may change what it lists", broad)
-	case broad != "" && isAccount && !changed && p.args.String("state") == "absent":
-		p.Undecided = fmt.Sprintf("%q may add the account", broad)
+	case installer != "" && (kind == module.PreviewList || kind == module.PreviewInstalled):
+		p.Undecided = fmt.Sprintf("%q may change what it lists", installer)
+	case installer != "" && isAccount && !changed && p.args.String("state") == "absent":
+		p.Undecided = fmt.Sprintf("%q may add the account", installer)
 	case kind.UsesCheckMode():
 		p.judgeCheck(result)
-	case broad != "" && isAccount && changed:
+	case installer != "" && isAccount && changed:
 		p.Partial = true // its numbers depend on the accounts made before it
 	}
 }

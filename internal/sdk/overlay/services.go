@@ -1,6 +1,7 @@
 package overlay
 
 import (
+	"slices"
 	"strings"
 
 	"goplay/internal/base/value"
@@ -44,7 +45,14 @@ func (p *preview) judgeService(result *value.Dict) {
 	if p.args.String("scope") != "user" {
 		p.noteLackOfRoot()
 	}
+	if slices.ContainsFunc(p.Actions, func(a Action) bool { return a.Aspect == "state" }) { // a daemon writes and removes files
+		p.UnknownEffect = &UnknownEffect{Extent: SystemFolders, Listed: true, OnlyFiles: true}
+	}
 	p.settle(result)
+	// The run calls a reload of the unit files no change, whatever it brings.
+	if p.args.Bool("daemon_reexec") || p.args.Bool("daemon_reload") && (p.state.Pending() || len(previewed[host.Forecast](p)) > 0) {
+		p.Actions = append(p.Actions, Action{Kind: ServiceAction, Name: "manager", Verb: "reload", Aspect: "unit files"})
+	}
 }
 
 // startsMasked reports whether the task would start, reload or enable a unit that is masked by then.

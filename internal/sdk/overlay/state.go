@@ -31,8 +31,8 @@ type State struct {
 
 // Delta is what one module adds to a State.
 type Delta struct {
-	// Removed holds the folders that go with all that they hold on the disk, and how many entries that is.
-	Removed map[string]int `json:",omitempty"`
+	// Removed holds the folders that go with all that they hold on the disk.
+	Removed map[string]Contents `json:",omitempty"`
 	// Nodes are as the module leaves them, after those removals.
 	Nodes   map[string]*Node `json:",omitempty"`
 	Hidden  []string         `json:",omitempty"`
@@ -40,6 +40,12 @@ type Delta struct {
 	// UnknownEffect is what it would do besides, that the overlay can't show.
 	UnknownEffect  *UnknownEffect `json:",omitempty"`
 	RefreshesIndex bool           `json:",omitempty"`
+}
+
+// Contents counts the entries of a folder at any depth, and digests their names.
+type Contents struct {
+	Entries int
+	Digest  string
 }
 
 // IsEmpty reports whether applying it makes no difference.

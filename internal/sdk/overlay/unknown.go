@@ -27,6 +27,8 @@ type UnknownEffect struct {
 	Extent Extent
 	// Listed says that the packages which it changes are all among the State's actions.
 	Listed bool
+	// OnlyFiles says that it changes no packages or accounts.
+	OnlyFiles bool
 }
 
 // Words splits a command line into what may be paths and names.

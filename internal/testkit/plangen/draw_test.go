@@ -38,6 +38,7 @@ dpkg-query -W -f 'package ${Package} ${Version} ${db:Status-Abbrev}\n' | grep -E
 iptables -S | sed 's/^/setting /'; hostname | sed 's/^/setting /'
 sysctl net.ipv4.ip_default_ttl net.ipv4.ip_local_port_range net.ipv4.ip_forward | sed 's/^/setting /'
 grep ` + work + ` /proc/mounts | sed 's/^/setting /'
+getfacl -R -s -p ` + work + ` | grep -E '^(default|mask|user:[^:]|group:[^:])' | cat -n | sed 's/^/acl /'
 `
 
 const reset = `mkdir -p -m 777 ` + out + `; iptables -F; iptables -X; iptables -P FORWARD ACCEPT; hostname h1

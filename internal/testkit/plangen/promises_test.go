@@ -169,6 +169,9 @@ func covers(c change, name string) bool {
 	if c.Backup && (strings.HasSuffix(name, "~") || strings.HasPrefix(name, "/tmp/crontab")) {
 		return true
 	}
+	if strings.HasPrefix(name, "acl ") { // a list changes with a file's mode, and goes with the file
+		return true
+	}
 	switch c.Kind {
 	case "file", "folder", "link", "path":
 		return c.Name == name || c.Action == "remove" && isUnder(name, c.Name)

@@ -29,7 +29,7 @@ type applyFlags struct {
 // applyOwnFlags may be given to apply. Those among them that a plan saves take the place of its own.
 var applyOwnFlags = []string{
 	"extra-vars", "vault-id", "vault-password-file", "ask-vault-password", "ask-pass", "ask-become-pass",
-	"connection-password-file", "become-password-file", "private-key", "forks", "timeout", "diff",
+	"connection-password-file", "become-password-file", "ssh-common-args", "ssh-extra-args", "private-key", "forks", "timeout", "diff",
 	"stream", "no-progress", "events", "report",
 }
 
@@ -142,6 +142,12 @@ func (f *applyFlags) checkGiven(a *app, file *saved.File) error {
 		if !slices.Contains(a.passwordKinds(), kind) {
 			return diag.Errorf(diag.Pos{}, "The plan was made with a %s password, which is missing.", kind).
 				WithHint("A saved plan keeps none. Give " + passwordFlagsOf[kind] + " again.").WithExit(diag.ExitOptions)
+		}
+	}
+	for _, name := range file.Withheld {
+		if !slices.Contains(f.check.withheld(), name) {
+			return diag.Errorf(diag.Pos{}, "The plan was made with --%s, which is missing.", name).
+				WithHint("A saved plan doesn't keep it, since it may hold a secret. Give the same again.").WithExit(diag.ExitOptions)
 		}
 	}
 	given, err := datafile.NewLoader(a.keyring, nil).ExtraVars(f.extraVars, false)

@@ -125,7 +125,7 @@ func (f *planFlags) write(a *app, report *plan.Report) error {
 func (f *planFlags) save(a *app, e *engine.Engine) error {
 	file := &saved.File{
 		Release: a.settings.Dialect.Version.String(), Playbooks: f.flags.Args(), Flags: map[string][]string{},
-		Variables: e.ExtraVars().Names(), Passwords: a.passwordKinds(),
+		Variables: e.ExtraVars().Names(), Passwords: a.passwordKinds(), Withheld: f.withheld(),
 	}
 	file.Folder, file.Home = folders()
 	for _, name := range savedFlags {

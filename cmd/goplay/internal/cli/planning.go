@@ -18,9 +18,13 @@ import (
 )
 
 // planning is what `plan` and `apply` share of making a plan.
-type planning struct{ plan plan.Plan }
+type planning struct {
+	plan  plan.Plan
+	given *pflag.FlagSet
+}
 
 func (p *planning) register(flags *pflag.FlagSet) {
+	p.given = flags
 	flags.BoolVar(&p.plan.RunLookups, "run-lookups", false, "let the pipe and lines lookups run their commands, and password store new ones")
 	flags.StringArrayVar(&p.plan.Probes, "probe", nil, "really run the commands and GET requests of the tasks whose names match this `pattern`, which only read (repeatable)")
 }
@@ -56,10 +60,19 @@ func (p *planning) basis(a *app, e *engine.Engine) (*saved.Basis, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, name := range p.withheld() {
+		basis.Secret = true
+		basis.Add(saved.Variable, "--"+name, "the flag --"+name, p.given.Lookup(name).Value.String())
+	}
 	for _, secret := range a.keyring.Secrets {
 		basis.Passwords = append(basis.Passwords, secret.Password)
 	}
 	return basis, nil
+}
+
+// withheld lists those of withheldFlags that were given.
+func (p *planning) withheld() []string {
+	return slices.DeleteFunc(slices.Clone(withheldFlags), func(name string) bool { return flagValues(p.given.Lookup(name)) == nil })
 }
 
 // passwordKinds lists the kinds of password that the command has been given.
@@ -78,9 +91,12 @@ func (a *app) passwordKinds() (kinds []string) {
 // savedFlags are those that decide what a run does, and hold no secret. A saved plan keeps them.
 var savedFlags = []string{
 	"inventory", "limit", "tags", "skip-tags", "start-at-task", "force-handlers", "flush-cache", "module-path", "forks", "diff",
-	"connection", "user", "private-key", "timeout", "ssh-common-args", "ssh-extra-args", "become", "become-method", "become-user",
+	"connection", "user", "private-key", "timeout", "become", "become-method", "become-user",
 	"native-only", "run-lookups", "probe",
 }
+
+// withheldFlags may hold a secret, as in a ProxyCommand. A saved plan keeps only their fingerprints.
+var withheldFlags = []string{"ssh-common-args", "ssh-extra-args"}
 
 // flagValues gives a flag's values, or nil while it has its default.
 func flagValues(flag *pflag.Flag) []string {
