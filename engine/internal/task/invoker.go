@@ -225,7 +225,7 @@ func (v *invoker) fromHost(data *value.Dict) *value.Dict {
 	}
 	for _, stream := range []string{"stdout", "stderr"} {
 		if data.Has(stream) && !data.Has(stream+"_lines") {
-			data.Set(stream+"_lines", value.SplitLines(data.Text(stream), false))
+			data.Put(stream+"_lines", value.UnsafeLines(data.Text(stream)))
 		}
 	}
 	return data

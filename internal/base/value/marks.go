@@ -2,6 +2,7 @@ package value
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"sync/atomic"
 )
@@ -161,8 +162,20 @@ func mapLeaves(v Value, change func(Value) Value, onDict func(*Dict)) Value {
 	return change(v)
 }
 
-// MarkUnsafe returns a copy of v in which all text is Unsafe.
-func MarkUnsafe(v Value) Value { return MapLeaves(v, true, unsafeLeaf) }
+// MarkUnsafe returns a copy of v in which all text is Unsafe. It may share a list that holds nothing else.
+func MarkUnsafe(v Value) Value {
+	switch v := v.(type) {
+	case *Dict:
+		marked := v.Map(MarkUnsafe)
+		marked.foreignKeys = true
+		return marked
+	case *List:
+		if len(v.Items) > 0 && !slices.ContainsFunc(v.Items, func(item Value) bool { return !IsUnsafe(item) }) {
+			return v
+		}
+	}
+	return MapLeaves(v, true, unsafeLeaf)
+}
 
 func unsafeLeaf(leaf Value) Value {
 	switch text := leaf.(type) {

@@ -23,9 +23,32 @@ type streams struct {
 	child     []*os.File // the command's ends
 	input     *os.File   // nil if it gets no input
 	outputs   []*os.File // stdout and, unless it runs on a terminal, stderr
-	collected [2]strings.Builder
+	collected [2]pieces
 	readers   sync.WaitGroup
 	ended     atomic.Bool
+}
+
+// pieces hold a stream's text until it has ended. A buffer that grows would leave several times its size as garbage.
+type pieces struct {
+	full []string
+	last []byte
+	size int
+}
+
+func (p *pieces) add(text []byte) {
+	const pieceSize = 256 << 10
+	p.size += len(text)
+	p.last = append(p.last, text...)
+	if len(p.last) >= pieceSize {
+		p.full = append(p.full, string(p.last))
+		p.last = p.last[:0]
+	}
+}
+
+func (p *pieces) take() string {
+	text := strings.Join(append(p.full, string(p.last)), "")
+	*p = pieces{}
+	return text
 }
 
 func openStreams(command Command) (*streams, error) {
@@ -66,15 +89,15 @@ func (s *streams) serve(command Command, abort func(error)) {
 }
 
 // collect reads a stream to its end, and reports whether it stayed within the limit.
-func (s *streams) collect(from *os.File, into *strings.Builder, listener io.Writer) bool {
+func (s *streams) collect(from *os.File, into *pieces, listener io.Writer) bool {
 	buffer := make([]byte, 8<<10)
 	for {
 		n, err := from.Read(buffer)
-		if into.Len()+n > OutputLimit {
-			into.Reset()
+		if into.size+n > OutputLimit {
+			*into = pieces{}
 			return false
 		}
-		into.Write(buffer[:n])
+		into.add(buffer[:n])
 		if n > 0 && listener != nil {
 			_, _ = listener.Write(buffer[:n]) // a listener's trouble is not the command's
 		}
@@ -98,7 +121,7 @@ func (s *streams) finish() Output {
 	s.ended.Store(true)
 	s.linger()
 	s.readers.Wait()
-	return Output{Stdout: s.collected[0].String(), Stderr: s.collected[1].String()}
+	return Output{Stdout: s.collected[0].take(), Stderr: s.collected[1].take()}
 }
 
 func (s *streams) stopReading() { closeAll(s.outputs) }

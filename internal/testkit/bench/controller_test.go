@@ -41,3 +41,10 @@ func BenchmarkLarge(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkLongOutput weighs the controller, since each line of `stdout_lines` costs more than its text.
+func BenchmarkLongOutput(b *testing.B) {
+	for name, command := range map[string]string{"lines of 76": "base64 /dev/zero", "lines of 7": "seq 9000000"} {
+		b.Run(name, func(b *testing.B) { b.ReportMetric(goplay(b, longOutput(command)).megabytes, "MB") })
+	}
+}

@@ -127,3 +127,10 @@ func webService() workload {
 func oneCopy() workload {
 	return workload{"site.yml": "- hosts: all\n  gather_facts: false\n  tasks:\n    - copy: {src: source, dest: /srv/}\n"}
 }
+
+// longOutput registers 50 MB that a command prints, and reads it.
+func longOutput(command string) workload {
+	return workload{"hosts.ini": nodes(1), "site.yml": playHead + `    - {shell: "` + command + ` | head -c 50000000", register: printed}
+    - assert: {quiet: true, that: printed.stdout_lines | length > 0}
+`}
+}
