@@ -46,6 +46,10 @@ func runIptables(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	if logs := args.String("log_prefix")+args.String("log_level") != ""; logs && args.Given("jump") && args.String("jump") != "LOG" {
 		return nil, module.Failf(nil, "Logging options can only be used with the LOG jump target.")
 	}
+	shown := buildRule(args, args.String("ip_version"), false)
+	if shown.empty != "" {
+		return nil, module.Failf(nil, "%s is empty. Give it a value, or leave it out if the rule is to apply without it.", shown.empty)
+	}
 	result := value.DictOf("changed", false)
 	for _, name := range []string{"ip_version", "table", "chain", "flush", "state", "chain_management"} {
 		result.Set(name, args.Raw(name))
@@ -54,7 +58,7 @@ func runIptables(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	if args.String("wait") != "" {
 		wait = []string{"-w", args.String("wait")}
 	}
-	result.Set("rule", strings.Join(append(wait, buildRule(args, args.String("ip_version"), false)...), " "))
+	result.Set("rule", strings.Join(append(wait, shown.words...), " "))
 	for _, family := range [][2]string{{"ipv4", "iptables"}, {"ipv6", "ip6tables"}} {
 		if version := args.String("ip_version"); version != family[0] && version != "both" {
 			continue
@@ -67,7 +71,7 @@ func runIptables(ctx context.Context, call *module.Call) (*value.Dict, error) {
 			program: program.With("-t", args.String("table")), args: args, chain: args.String("chain"), wait: wait,
 			host: call.Host, name: strings.TrimSpace(family[0] + " " + args.String("table") + " " + args.String("chain")),
 		}
-		changed, err := t.apply(buildRule(args, family[0], true))
+		changed, err := t.apply(buildRule(args, family[0], true).words)
 		if err != nil {
 			return nil, err
 		} else if changed {
@@ -89,7 +93,7 @@ type table struct {
 }
 
 func (t table) command(verb string, operands ...string) tool.Tool {
-	return t.program.With(verb).WithIf(t.chain != "", t.chain).With(operands...).With(t.wait...)
+	return t.program.With(verb).WithIf(t.args.Given("chain"), t.chain).With(operands...).With(t.wait...)
 }
 
 func (t table) hasChain() bool { return t.command("-S").Ask().Code == 0 }

@@ -61,6 +61,8 @@ func ruleParams() []module.Param {
 type rule struct {
 	args  module.Args
 	words []string
+	// empty is a parameter that is given as empty text. Leaving it out would widen the rule, to every address or port.
+	empty string
 }
 
 // text gives a list's items with commas between.
@@ -69,14 +71,23 @@ func (r *rule) text(param string) string { return strings.Join(r.args.Strings(pa
 // options adds each flag with the value of the parameter that follows it, if that has one.
 func (r *rule) options(flagsAndParams ...string) {
 	for pair := range slices.Chunk(flagsAndParams, 2) {
-		if text := r.text(pair[1]); text != "" {
-			if inverse, inverted := strings.CutPrefix(text, "!"); inverted && pair[1] != "comment" {
-				r.words, text = append(r.words, "!"), strings.TrimSpace(inverse)
+		flag, param := pair[0], pair[1]
+		text := r.text(param)
+		if text == "" {
+			if len(r.args.Strings(param)) > 0 && !slices.Contains(mayBeEmpty, param) {
+				r.empty = param
 			}
-			r.words = append(r.words, pair[0], text)
+			continue
 		}
+		if inverse, inverted := strings.CutPrefix(text, "!"); inverted && param != "comment" {
+			r.words, text = append(r.words, "!"), strings.TrimSpace(inverse)
+		}
+		r.words = append(r.words, flag, text)
 	}
 }
+
+// mayBeEmpty are the parameters whose empty text Ansible takes for none.
+var mayBeEmpty = []string{"src_range", "dst_range", "match_set"}
 
 // extension is options for a match extension, which it loads if they need it and `match` hasn't.
 func (r *rule) extension(name string, flagsAndParams ...string) {
@@ -97,7 +108,7 @@ func (r *rule) addIf(condition bool, words ...string) {
 }
 
 // buildRule may imply the LOG target, which the `rule` of Ansible's result leaves out.
-func buildRule(args module.Args, version string, implyLog bool) []string {
+func buildRule(args module.Args, version string, implyLog bool) *rule {
 	r := &rule{args: args}
 	r.options("-p", "protocol", "-s", "source", "-d", "destination")
 	for _, extension := range args.Strings("match") {
@@ -139,5 +150,5 @@ func buildRule(args module.Args, version string, implyLog bool) []string {
 		r.options("--icmp-type", "icmp_type")
 	}
 	r.extension("comment", "--comment", "comment")
-	return r.words
+	return r
 }

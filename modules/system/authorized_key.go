@@ -15,7 +15,6 @@ import (
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/fileattr"
 	"goplay/modules/internal/hostfs"
-	"goplay/modules/internal/inspect"
 	"goplay/modules/internal/web"
 )
 
@@ -129,8 +128,9 @@ func wantedKeys(ctx context.Context, call *module.Call) ([]authorizedKey, error)
 		}
 	}
 	var keys []authorizedKey
-	for _, line := range inspect.Lines(strings.TrimPrefix(text, "\ufeff")) {
-		if line[0] == '#' {
+	for _, line := range value.SplitLines(strings.TrimPrefix(text, "\ufeff"), false) {
+		// A line of spaces is refused. It is what a template leaves of no keys, and `exclusive` would then remove them all.
+		if line == "" || strings.HasPrefix(strings.TrimSpace(line), "#") {
 			continue
 		}
 		key := parseAuthorizedKey(line)
@@ -140,7 +140,10 @@ func wantedKeys(ctx context.Context, call *module.Call) ([]authorizedKey, error)
 		if call.Args.Given("key_options") {
 			key.options = splitUnquoted(strings.TrimSpace(call.Args.String("key_options")), ",")
 		}
-		if key.comment = cmp.Or(call.Args.String("comment"), key.comment); strings.Contains(strings.TrimSpace(key.String()), "\n") {
+		if call.Args.Given("comment") {
+			key.comment = call.Args.String("comment")
+		}
+		if strings.Contains(strings.TrimSpace(key.String()), "\n") {
 			return nil, module.Failf(nil, "The key's options or comment hold a line break.")
 		}
 		keys = append(keys, key)

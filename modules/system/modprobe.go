@@ -99,10 +99,7 @@ func (k *kernelModule) setLoaded(modprobe tool.Tool) error {
 }
 
 func (k *kernelModule) setPersistent(present bool) error {
-	loads := func(line string) bool {
-		line, _, _ = strings.Cut(strings.ReplaceAll(line, ";", "#"), "#")
-		return strings.TrimSpace(line) == k.name
-	}
+	loads := func(line string) bool { return slices.Equal(wordsBeforeComment(line), []string{k.name}) }
 	listed := len(k.bootLines("/etc/modules-load.d", loads)) > 0
 	host.Preview(k.Host, host.Switch(k.name, "at boot", "loaded", listed, present))
 	if listed != present {
@@ -111,12 +108,13 @@ func (k *kernelModule) setPersistent(present bool) error {
 		}
 	}
 	configures := func(line string) bool {
-		return inspect.Field(line, 0) == "options" && inspect.Field(line, 1) == k.name && strings.Contains(line, "=")
+		// A line with several options is somebody else's, and stays.
+		words := wordsBeforeComment(line)
+		return len(words) == 3 && words[0] == "options" && words[1] == k.name && strings.Contains(words[2], "=")
 	}
 	var current, wanted []string
 	for _, line := range k.bootLines("/etc/modprobe.d", configures) {
-		line, _, _ = strings.Cut(line, "#")
-		current = append(current, strings.Fields(line)[2:]...)
+		current = append(current, wordsBeforeComment(line)[2])
 	}
 	content := ""
 	if present {
@@ -130,6 +128,14 @@ func (k *kernelModule) setPersistent(present bool) error {
 		return nil
 	}
 	return k.rewrite("/etc/modprobe.d", configures, present, content)
+}
+
+func wordsBeforeComment(line string) []string {
+	words := strings.Fields(line)
+	if comment := slices.IndexFunc(words, func(word string) bool { return word[0] == '#' || word[0] == ';' }); comment >= 0 {
+		return words[:comment]
+	}
+	return words
 }
 
 func (k *kernelModule) bootLines(dir string, concerns func(string) bool) []string {

@@ -68,10 +68,10 @@ func runMount(ctx context.Context, call *module.Call) (*value.Dict, error) {
 			m.entry.Set(name, args.String(name))
 		}
 	}
-	if slices.Contains(m.options(), "noauto") {
-		m.Warnf("Ignore the 'boot' due to 'opts' contains 'noauto'.")
-	} else if !args.Bool("boot") {
+	if !args.Bool("boot") {
 		m.entry.Set("boot", "no").Set("opts", m.entry.Text("opts")+",noauto")
+	} else if slices.Contains(m.options(), "noauto") {
+		m.Warnf("Ignore the 'boot' due to 'opts' contains 'noauto'.")
 	}
 	if args.Bool("opts_no_log") {
 		call.Hide(args.String("opts"))
@@ -173,7 +173,8 @@ func (m *mountTask) remount() error {
 }
 
 func (m *mountTask) ensureUnmounted() error {
-	if m.current() == nil {
+	// As in Ansible, a link to a mount point is not that mount.
+	if m.current() == nil || hostfs.IsLink(m.Host, m.point) {
 		return nil
 	}
 	return m.wrap("unmounting", m.run("umount"))
@@ -229,7 +230,7 @@ func (m *mountTask) ensureMounted() error {
 		return err
 	}
 	edited := m.changed
-	if m.current() == nil {
+	if current := m.current(); current == nil || m.bindsOtherFolder(current) {
 		err = m.mount()
 	} else if edited {
 		err = m.remount()
@@ -240,6 +241,15 @@ func (m *mountTask) ensureMounted() error {
 		}
 	}
 	return m.wrap("mounting", err)
+}
+
+// bindsOtherFolder reports whether the point shows a folder of its own file system, and not the task's source. A remount
+// would leave that folder in place.
+func (m *mountTask) bindsOtherFolder(current *inspect.Mount) bool {
+	point, pointErr := m.Host.Stat(current.Point)
+	parent, parentErr := m.Host.Stat(path.Dir(current.Point))
+	bound := pointErr == nil && parentErr == nil && point.Device == parent.Device && point.Inode != parent.Inode
+	return bound && !isMountOf(m.Host, current, m.entry.Text("src"))
 }
 
 func (m *mountTask) ensureEphemeral() error {

@@ -69,7 +69,7 @@ func (m *mountTask) editFstab(present bool) error {
 	return writeThrough(m.Host, file, after)
 }
 
-// fstabFields gives all six fields of an entry, or nil for any other line.
+// fstabFields gives the four to six fields of an entry, or nil for any other line.
 func fstabFields(line string) []string {
 	fields := strings.Fields(line)
 	if comment := slices.IndexFunc(fields, func(field string) bool { return field[0] == '#' }); comment >= 0 {
@@ -78,5 +78,5 @@ func fstabFields(line string) []string {
 	if len(fields) < 4 || len(fields) > 6 {
 		return nil
 	}
-	return append(fields, "0", "0")[:6]
+	return fields
 }

@@ -112,7 +112,7 @@ func editLimits(args module.Args, text string) (edited, holder string, err error
 				return "", "", err
 			}
 			amount, _ := limitAmount(item, wanted, "")
-			if keep := args.Bool("use_max") && old > amount || args.Bool("use_min") && old < amount; !keep && fields[3] != wanted {
+			if keep := args.Bool("use_max") && old >= amount || args.Bool("use_min") && old <= amount; !keep && fields[3] != wanted {
 				line = write()
 			}
 			holder = line
