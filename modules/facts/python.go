@@ -12,6 +12,7 @@ import (
 
 	"goplay/internal/base/value"
 	"goplay/internal/py/pypath"
+	"goplay/modules/internal/osinfo"
 )
 
 // pythonBuild is what the facts tell about one interpreter.
@@ -49,17 +50,11 @@ func pythonFacts(s *survey) *value.Dict {
 
 // findInterpreter returns the Python that Ansible would run modules with, or "".
 func (s *survey) findInterpreter() (file string, discovered bool) {
-	chosen := strings.Fields(s.call.Python)
-	if len(chosen) > 0 && !strings.HasPrefix(chosen[0], "auto") {
-		file, _ = s.Host.LookPath(chosen[len(chosen)-1]) // it may be written as `/usr/bin/env python3`
-		return file, false
+	command, discovered := osinfo.Python(s.call)
+	if command != nil {
+		file, _ = s.Host.LookPath(command[len(command)-1])
 	}
-	for _, name := range s.call.PythonCandidates {
-		if file, found := s.Host.LookPath(name); found {
-			return file, true
-		}
-	}
-	return "", false
+	return file, discovered
 }
 
 func (s *survey) python() *pythonBuild {

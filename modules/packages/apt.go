@@ -197,7 +197,7 @@ func (t *aptTask) upgrade(ctx context.Context, mode string) (*value.Dict, error)
 		return nil, run.failure("'" + run.argv[0] + " " + strings.Join(operation, " ") + " '")
 	}
 	result := t.outcome(run.Output).Set("msg", run.Stdout)
-	if nothingDone(run.Stdout) {
+	if t.nothingDone(run.Stdout) {
 		result.Set("changed", false).Delete("diff")
 	}
 	return result, nil

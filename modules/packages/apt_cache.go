@@ -128,6 +128,9 @@ func aptUpdate(ctx context.Context, call *module.Call, lockTimeout int) error {
 			return module.Failf(nil, "Failed to lock apt for exclusive operation: %s", reason)
 		}
 	}
+	if call.Dialect.AptCountsRetries {
+		return module.Failf(nil, "Failed to update apt cache after %d retries: %s", attempts, reason)
+	}
 	return module.Failf(nil, "Failed to update apt cache: %s", reason)
 }
 

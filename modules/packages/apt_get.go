@@ -144,7 +144,10 @@ func aptSummary(output string) string {
 	return strings.Join(all, "\n")
 }
 
-func nothingDone(output string) bool {
-	const rest = " upgraded, 0 newly installed, 0 to remove"
+func (t *aptTask) nothingDone(output string) bool {
+	rest := " upgraded, 0 newly installed"
+	if t.Dialect.AptRemovalIsChange {
+		rest += ", 0 to remove"
+	}
 	return strings.Contains(output, "\n0"+rest) || strings.Contains(output, "\n0 packages"+rest)
 }

@@ -105,7 +105,7 @@ func (t *aptTask) installTargets(ctx context.Context, targets []string, goal apt
 	if run.Code != 0 {
 		return value.NewDict(0), run.failure("'" + strings.Join(run.argv, " ") + "'")
 	}
-	return t.outcome(run.Output).Set("changed", goal.state != "build-dep" || !nothingDone(run.Stdout)), nil
+	return t.outcome(run.Output).Set("changed", goal.state != "build-dep" || !t.nothingDone(run.Stdout)), nil
 }
 
 func (t *aptTask) installChange(targets []string, state string) (change host.PackageChange) {

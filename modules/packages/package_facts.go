@@ -74,6 +74,9 @@ func runPackageFacts(ctx context.Context, call *module.Call) (*value.Dict, error
 			call.Warnf("Failed to retrieve packages with %s: %v", database.name, err)
 		}
 		for _, entry := range entries {
+			if entry.Has("epoch") && call.Dialect.RPMFactsAreText {
+				entry.Set("epoch", value.Str(entry.Value("epoch"))).Set("arch", value.Str(entry.Value("arch")))
+			}
 			name := entry.Set("source", database.name).Text("name")
 			packages.Set(name, append(value.Listed(packages.Value(name)), entry))
 		}

@@ -15,6 +15,7 @@ import (
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/hostfs"
+	"goplay/modules/internal/osinfo"
 )
 
 func pipModule() *module.Module {
@@ -131,16 +132,12 @@ func (t *pipTask) failure(argv []string) error {
 	return module.Failf(value.DictOf("cmd", argv), "%s", message)
 }
 
-func (t *pipTask) python() string {
-	if t.Python != "" && !strings.HasPrefix(t.Python, "auto") {
-		return t.Python
+// python is the interpreter that Ansible's module would run in, and so install for.
+func (t *pipTask) python() []string {
+	if command, _ := osinfo.Python(t.Call); command != nil {
+		return command
 	}
-	for _, name := range []string{"/usr/bin/python3", "python3", "/usr/libexec/platform-python", "python"} {
-		if found, ok := t.Host.LookPath(name); ok {
-			return found
-		}
-	}
-	return "python3"
+	return []string{"python3"}
 }
 
 func (t *pipTask) createEnvironment(ctx context.Context, folder string) error {
@@ -158,7 +155,8 @@ func (t *pipTask) createEnvironment(ctx context.Context, folder string) error {
 	}
 	switch builtIn := path.Base(argv[0]) == "pyvenv" || slices.Contains(argv, "venv") || slices.Contains(argv, "-mvenv"); {
 	case !builtIn:
-		argv = append(argv, "-p"+cmp.Or(t.Args.String("virtualenv_python"), t.python()))
+		python := t.python()
+		argv = append(argv, "-p"+cmp.Or(t.Args.String("virtualenv_python"), python[len(python)-1]))
 	case t.Args.String("virtualenv_python") != "":
 		return module.Failf(nil, "virtualenv_python should not be used when using the venv module or pyvenv as virtualenv_command")
 	}
@@ -186,7 +184,7 @@ func (t *pipTask) findPip(ctx context.Context, environment string) ([]string, er
 		return nil, module.Failf(nil, "Unable to find pip in the virtualenv, %s, under any of these names: pip3, pip. "+
 			"Make sure pip is present in the virtualenv.", environment)
 	default:
-		python := strings.Fields(t.python())
+		python := slices.Clip(t.python())
 		if output, err := t.Host.Query(ctx, host.Command{Argv: append(python, "-c", "import pip")}); err == nil && output.Code == 0 {
 			return append(python, "-m", "pip.__main__"), nil
 		}

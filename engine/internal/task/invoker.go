@@ -184,7 +184,7 @@ func (v *invoker) addInterpreters(request *module.Request, traits *module.Traits
 	if traits.NeedsPython {
 		s := v.e.Settings.For(target.Variable)
 		request.Python = s.Text("INTERPRETER_PYTHON")
-		request.PythonCandidates = s.List("INTERPRETER_PYTHON_FALLBACK")
+		request.PythonCandidates = append(target.discoveredPython(), s.List("INTERPRETER_PYTHON_FALLBACK")...)
 		if s.Err() != nil {
 			return s.Err()
 		}

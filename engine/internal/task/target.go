@@ -112,6 +112,19 @@ func (t *Target) Variable(name string) (v value.Value, found bool, err error) {
 	return t.e.keywordsFor(ForControl).Templar.Variable(name)
 }
 
+// discoveredPython lists the interpreter that the target's facts name. Ansible keeps to it when a newer one is installed.
+func (t *Target) discoveredPython() []string {
+	scope := t.e.scope
+	if t.templar != nil {
+		scope = t.scope
+	}
+	fact, _ := scope.Lookup("discovered_interpreter_python")
+	if path, isText := value.AsString(fact); isText {
+		return []string{path}
+	}
+	return nil
+}
+
 // Connect leads to the target, as the become user. Nothing is dialled until the connection is used.
 func (t *Target) Connect() (action.Connection, error) {
 	t.mutex.Lock()

@@ -24,6 +24,12 @@ type SystemModules struct {
 	DnfResolvesPatterns bool
 	// DnfNotesEveryUnmatched: a removal's `results` name each spec that matched nothing, and not only a pattern.
 	DnfNotesEveryUnmatched bool
+	// AptRemovalIsChange: an upgrade that only removes packages reports a change.
+	AptRemovalIsChange bool
+	// AptCountsRetries puts the number of tries in the message of a failed update.
+	AptCountsRetries bool
+	// RPMFactsAreText gives package_facts' `epoch` and `arch` as text, with "None" where there is none.
+	RPMFactsAreText bool
 	// DebDependenciesAutomatic lets autoremove take what was installed for a .deb file.
 	DebDependenciesAutomatic bool
 }
@@ -43,6 +49,9 @@ func systemModulesOf(v Version) SystemModules {
 		DnfComparesPerArchitecture: v.since(18),
 		DnfResolvesPatterns:        v.since(19),
 		DnfNotesEveryUnmatched:     v.since(18),
+		AptRemovalIsChange:         v.since(18),
+		AptCountsRetries:           v.since(18),
+		RPMFactsAreText:            v.since(20),
 		DebDependenciesAutomatic:   v.since(20),
 	}
 }
