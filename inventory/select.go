@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"goplay/internal/base/diag"
+	"goplay/internal/base/value"
 	"goplay/internal/format/input"
 )
 
@@ -87,7 +88,7 @@ func limitTerms(limit string) (terms []string, err error) {
 		} else if err != nil {
 			return nil, diag.Errorf(diag.Pos{}, "Limit starting with \"@\" must be a file: %w", err)
 		}
-		for line := range strings.Lines(strings.TrimPrefix(string(content), "\ufeff")) {
+		for _, line := range value.SplitLines(strings.TrimPrefix(string(content), "\ufeff"), false) {
 			if line = strings.TrimSpace(line); line != "" {
 				terms = append(terms, line)
 			}

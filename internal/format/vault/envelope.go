@@ -42,7 +42,8 @@ func parseEnvelope(content []byte) (*envelope, error) {
 	if !IsEncrypted(content) {
 		return nil, errors.New("input is not vault encrypted data")
 	}
-	header, body, _ := strings.Cut(string(withoutMark(content)), "\n")
+	text := strings.ReplaceAll(string(withoutMark(content)), "\r", "\n")
+	header, body, _ := strings.Cut(text, "\n")
 	fields := strings.Split(header, ";")
 	if len(fields) < 3 {
 		return nil, errors.New("vault format error: the first line must name a version and a cipher")

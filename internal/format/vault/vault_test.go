@@ -23,6 +23,13 @@ func TestOpensAsWindowsSavesIt(t *testing.T) {
 	}
 }
 
+func TestOpensWithCarriageReturnsAlone(t *testing.T) {
+	content := bytes.ReplaceAll(sealed(t, "a secret"), []byte("\n"), []byte("\r"))
+	if got, _, err := testKeys.Open(content); string(got) != "a secret" {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestAlteredCiphertextIsRefused(t *testing.T) {
 	e, err := parseEnvelope(sealed(t, "longer than one block of the cipher"))
 	if err != nil {

@@ -92,9 +92,13 @@ func (p *parser) blockSequence(n *node, parent int32) {
 		n.children = append(n.children, p.blockNode(column, false))
 		p.skipSeparation()
 	}
-	if column > parent {
-		p.closeBlock(column, "'-' indicator")
+	if column == parent {
+		return
 	}
+	if p.atEntry(column) {
+		p.failAt(p.implicitKey(column).start, "did not find expected '-' indicator")
+	}
+	p.closeBlock(column, "'-' indicator")
 }
 
 // blockMapping reads the entries in that column. firstKey is the key that has been read already, if any.
@@ -110,13 +114,18 @@ func (p *parser) blockMapping(n *node, column int32, firstKey *node) {
 			p.explicitEntry(n, column)
 			continue
 		}
-		key, _ := p.inlineNode(column)
-		if !p.atColonOf(key) {
-			p.fail("could not find expected ':'")
-		}
-		p.implicitEntry(n, key, column)
+		p.implicitEntry(n, p.implicitKey(column), column)
 	}
 	p.closeBlock(column, "key")
+}
+
+// implicitKey reads up to the colon, where nothing but a key can stand.
+func (p *parser) implicitKey(column int32) *node {
+	key, _ := p.inlineNode(column)
+	if !p.atColonOf(key) {
+		p.fail("could not find expected ':'")
+	}
+	return key
 }
 
 // implicitEntry reads a key's colon and value.

@@ -67,6 +67,10 @@ func compose(content []byte, file string) ([]document, error) {
 	failure := syntaxError(cause.at.in(file), cause.problem)
 	if lines := strings.Split(text, "\n"); int(cause.at.line) < len(lines) {
 		failure.Hint = hintFor(lines[cause.at.line], cause.problem)
+		// A key that lacks its colon is noticed only on the next line.
+		if near := lines[max(0, cause.at.line-1) : cause.at.line+1]; strings.Contains(strings.Join(near, ""), "\u00a0") {
+			failure.Hint = "There is a no-break space (U+00A0) here, which YAML doesn't take for a space."
+		}
 	}
 	return nil, failure
 }

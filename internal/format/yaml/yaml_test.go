@@ -2,6 +2,7 @@ package yaml
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 	"strings"
 	"testing"
@@ -29,6 +30,8 @@ func TestErrors(t *testing.T) {
 	for text, want := range map[string]string{
 		"a: {{ b }}\n":    "f:1:5 unhashable",
 		"a: 1\n b: 2\n":   "f:2:3 mapping values are not allowed",
+		"- a\n-b\n- c\n":  "f:3:1 could not find expected ':'",
+		"- a\nb: c\n":     "f:2:1 did not find expected '-'",
 		"a: 1\n---\nb: 2": "f:2:1 single document",
 		"a: &x [*x]":      "f:1:8 inside the value",
 		"a: !nope 1":      "f:1:4 '!nope'",
@@ -41,6 +44,20 @@ func TestErrors(t *testing.T) {
 		wantPos, wantText, _ := strings.Cut(want, " ")
 		if err == nil || pos.String() != wantPos || !strings.Contains(err.Error(), wantText) {
 			t.Errorf("%q: got %v at %s, want %s", text, err, pos, want)
+		}
+	}
+}
+
+func TestHints(t *testing.T) {
+	for text, want := range map[string]string{
+		"a:\n\t- b":         "has a tab",
+		"a: 1\nb:\u00a02\n": "no-break space",
+		"a: b: c":           "holds a colon",
+		"a: {{ b }} c":      "must be quoted",
+	} {
+		_, err := Parse([]byte(text), Options{})
+		if failure, ok := errors.AsType[*diag.Error](err); !ok || !strings.Contains(failure.Hint, want) {
+			t.Errorf("%q: got %#v, want a hint with %q", text, err, want)
 		}
 	}
 }

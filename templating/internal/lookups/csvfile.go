@@ -2,14 +2,15 @@ package lookups
 
 import (
 	"cmp"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io/fs"
 	"strings"
+	"unicode/utf8"
 
 	"goplay/internal/base/value"
 	"goplay/internal/py/pycodec"
+	"goplay/internal/py/pycsv"
 )
 
 var errNoSearchKey = errors.New("Search key is required but was not found")
@@ -38,19 +39,13 @@ func csvFile(c Context, term string, options *value.Dict) ([]Value, error) {
 	if err = cmp.Or(keyErr, err); err != nil {
 		return nil, fmt.Errorf("csvfile: %w", err)
 	}
-	delimiter := []rune(strings.Replace(textOption(options, "delimiter", "TAB"), "TAB", "\t", 1))
-	if len(delimiter) != 1 {
+	delimiter := strings.Replace(textOption(options, "delimiter", "TAB"), "TAB", "\t", 1)
+	if utf8.RuneCountInString(delimiter) != 1 {
 		return nil, errors.New(`csvfile: "delimiter" must be a 1-character string`)
 	}
-	reader := csv.NewReader(strings.NewReader(strings.TrimPrefix(text, "\ufeff")))
-	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes = delimiter[0], -1, true
-	rows, err := reader.ReadAll()
-	if err != nil {
-		return nil, fmt.Errorf("csvfile: %w", err)
-	}
-	for _, row := range rows {
+	for row := range pycsv.Rows(strings.TrimPrefix(text, "\ufeff"), delimiter) {
 		// Python reads no further than the row that it finds, so only the rows up to that one must be text.
-		if _, err := pycodec.Decode(strings.Join(row, string(delimiter)), "utf-8", pycodec.Strict); err != nil {
+		if _, err := pycodec.Decode(strings.Join(row, delimiter), "utf-8", pycodec.Strict); err != nil {
 			return nil, fmt.Errorf("csvfile: %w", err)
 		}
 		found, err := cell(row, keyColumn)
