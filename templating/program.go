@@ -86,7 +86,8 @@ func (e *Engine) compileOptions() eval.Options {
 			Do:           extension("do") || extension("ExprStmtExtension"),
 			LoopControls: extension("loopcontrols") || extension("LoopControlExtension"),
 		},
-		Lazy: e.dialect.LazyContainers, Python2: e.dialect.OldJinja, Escapes: e.dialect.OldJinja,
+		Lazy: e.dialect.LazyContainers, ListsViews: e.dialect.ViewsAreLists,
+		Python2: e.dialect.OldJinja, Escapes: e.dialect.OldJinja,
 	}
 }
 

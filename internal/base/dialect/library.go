@@ -20,6 +20,10 @@ type Library struct {
 	SequenceWithoutTerms bool
 	// JSONKeepsSecrets: to_json and to_nice_json write a !vault value encrypted, unless they are told otherwise.
 	JSONKeepsSecrets bool
+	// JSONSortsKeysAsText: they sort keys after turning them into text, so 10 comes before 9.
+	JSONSortsKeysAsText bool
+	// NiceJSONKeepsSeparators: to_nice_json ignores `separators`.
+	NiceJSONKeepsSeparators bool
 	// PurePythonYAML: to_yaml writes through PyYAML's own emitter rather than libyaml's.
 	PurePythonYAML bool
 	// StringKeepsMarkup: the string filter leaves escaped text marked as escaped.
@@ -38,21 +42,23 @@ type Library struct {
 
 func libraryOf(v Version) Library {
 	return Library{
-		BoolAlwaysBoolean:    v.since(19),
-		HashedSetFilters:     v.since(16),
-		PlainTypeNames:       v.since(19),
-		StrictSizeUnits:      v.since(19), // 2.18 refuses them too, but jobs rely on the default dialect taking them
-		URLSafeBase64:        v.since(19),
-		TestsRefuseUndefined: v.since(19),
-		PrettyPrintsOneLine:  v.since(19),
-		SequenceWithoutTerms: v.since(19),
-		JSONKeepsSecrets:     !v.since(13),
-		PurePythonYAML:       !v.since(12),
-		TextIsAColumn:        v.since(19),
-		NamesStayTrusted:     v.since(19),
-		StringKeepsMarkup:    !v.since(13) || v.since(19),
-		CSVNeedsKey:          v.since(18) || v.patched(16, 11) || v.patched(17, 4),
-		CSVColumnIsTyped:     v.since(19),
-		SubelementsWrapsTerm: !v.since(19),
+		BoolAlwaysBoolean:       v.since(19),
+		HashedSetFilters:        v.since(16),
+		PlainTypeNames:          v.since(19),
+		StrictSizeUnits:         v.since(19), // 2.18 refuses them too, but jobs rely on the default dialect taking them
+		URLSafeBase64:           v.since(19),
+		TestsRefuseUndefined:    v.since(19),
+		PrettyPrintsOneLine:     v.since(19),
+		SequenceWithoutTerms:    v.since(19),
+		JSONKeepsSecrets:        !v.since(13),
+		JSONSortsKeysAsText:     v.since(19),
+		NiceJSONKeepsSeparators: v.since(19),
+		PurePythonYAML:          !v.since(12),
+		TextIsAColumn:           v.since(19),
+		NamesStayTrusted:        v.since(19),
+		StringKeepsMarkup:       !v.since(13) || v.since(19),
+		CSVNeedsKey:             v.since(18) || v.patched(16, 11) || v.patched(17, 4),
+		CSVColumnIsTyped:        v.since(19),
+		SubelementsWrapsTerm:    !v.since(19),
 	}
 }

@@ -6,6 +6,8 @@ type Templates struct {
 	NativeValues bool
 	// LazyContainers: reading one item of a list or a dict doesn't evaluate the others.
 	LazyContainers bool
+	// ViewsAreLists: a dict's keys(), values() and items() give lists.
+	ViewsAreLists bool
 	// StrictConditions: a condition must give a boolean, and is an expression rather than a template.
 	StrictConditions bool
 	// TersePhrases: errors in templates don't quote the template.
@@ -39,6 +41,7 @@ type Templates struct {
 func templatesOf(v Version) Templates {
 	return Templates{
 		LazyContainers:            v.since(19),
+		ViewsAreLists:             v.since(19),
 		StrictConditions:          v.since(19),
 		TersePhrases:              v.since(19),
 		RefuseUnsafeConditions:    v.since(17) || v.patched(14, 12) || v.patched(15, 7) || v.patched(16, 1),

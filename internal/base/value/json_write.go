@@ -18,7 +18,9 @@ type JSONOptions struct {
 	Indent   string // "" puts everything on one line
 	Newlines bool   // one item a line even with no Indent, as indent=0 does
 	SortKeys bool
-	ASCII    bool
+	// KeysAsText sorts keys by the text that is written for them, whatever their types.
+	KeysAsText bool
+	ASCII      bool
 	// The separators default to Python's: ", " ("," when indenting) and ": ".
 	ItemSeparator, KeySeparator string
 	// KeepVault writes {"__ansible_vault": envelope} in place of a WrappedSecret, and RefuseVault fails on one.
@@ -172,7 +174,7 @@ func (w *jsonWriter) mapping(m Mapping, depth int) error {
 
 func (w *jsonWriter) object(entries []entry, depth int) (err error) {
 	if w.SortKeys && len(entries) > 1 {
-		if entries, err = sortedEntries(entries); err != nil {
+		if entries, err = w.sorted(entries); err != nil {
 			return err
 		}
 	}
@@ -180,11 +182,9 @@ func (w *jsonWriter) object(entries []entry, depth int) (err error) {
 		if w.RefuseVaultKeys && SecretOf(entries[i].key) != nil {
 			return errors.New("keys must be str, int, float, bool or None, not AnsibleVaultEncryptedUnicode")
 		}
-		key, ok := AsString(entries[i].key)
+		key, ok := jsonKey(entries[i].key)
 		if !ok {
-			if key, ok = jsonScalar(entries[i].key); !ok {
-				return fmt.Errorf("keys must be str, int, float, bool or None, not %s", TypeName(entries[i].key))
-			}
+			return fmt.Errorf("keys must be str, int, float, bool or None, not %s", TypeName(entries[i].key))
 		}
 		w.text(key)
 		w.out = append(w.out, w.KeySeparator...)
@@ -192,12 +192,23 @@ func (w *jsonWriter) object(entries []entry, depth int) (err error) {
 	})
 }
 
-// sortedEntries fails on keys that Python can't compare, as its json.dumps does.
-func sortedEntries(entries []entry) (sorted []entry, err error) {
+func jsonKey(key Value) (string, bool) {
+	if text, ok := AsString(key); ok {
+		return text, true
+	}
+	return jsonScalar(key)
+}
+
+// sorted fails on keys that Python can't compare, as its json.dumps does.
+func (w *jsonWriter) sorted(entries []entry) (sorted []entry, err error) {
+	textOf := AsString
+	if w.KeysAsText {
+		textOf = jsonKey
+	}
 	sorted = slices.Clone(entries)
 	slices.SortFunc(sorted, func(a, b entry) int {
-		x, xText := AsString(a.key)
-		if y, yText := AsString(b.key); xText && yText {
+		x, xText := textOf(a.key)
+		if y, yText := textOf(b.key); xText && yText {
 			return strings.Compare(x, y)
 		}
 		if x, y := exactNumber(a.key), exactNumber(b.key); x != nil && y != nil {

@@ -166,7 +166,7 @@ func (f *frame) invoke(callee value.Value, args py.Args) (value.Value, error) {
 func (c *compiler) methodCall(n *syntax.Attribute, nodes syntax.Args) expression {
 	c.noteMutation(n.Name)
 	owner, argsOf, offset := c.owner(n.Owner), c.arguments(n.Name, nodes), n.Offset()
-	modern, lazy := "", c.Lazy
+	modern, lazy, listsViews := "", c.Lazy, c.ListsViews
 	if c.Python2 {
 		modern = map[string]string{"iteritems": "items", "iterkeys": "keys", "itervalues": "values", "has_key": "__contains__"}[n.Name]
 	}
@@ -176,6 +176,9 @@ func (c *compiler) methodCall(n *syntax.Attribute, nodes syntax.Args) expression
 			return nil, f.fault(offset, err)
 		}
 		v, err = f.callMethod(v, args, modern, lazy)
+		if view, isView := v.(py.View); isView && listsViews {
+			v = value.NewList(view.Items...)
+		}
 		return f.settle(v, err, offset, lazy)
 	}
 }

@@ -17,6 +17,8 @@ type Options struct {
 	syntax.Options
 	// Lazy evaluates only the part of a variable that is read, and makes a call undefined if one of its operands is.
 	Lazy bool
+	// ListsViews makes a list of a dict's keys, values or items.
+	ListsViews bool
 	// Python2 lets dicts answer iteritems, iterkeys, itervalues and has_key.
 	Python2 bool
 	// Escapes says that the dialect honours `autoescape`.

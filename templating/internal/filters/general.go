@@ -97,8 +97,6 @@ func typeDebug(c Context, input Value, args Args) (Value, error) {
 			name = "UndefinedMarker"
 		case *value.Vaulted:
 			name = "EncryptedString"
-		case py.View:
-			name = "list"
 		}
 		return name, args.Bind()
 	}

@@ -29,9 +29,9 @@ func passwordHash(c Context, input Value, args Args) (Value, error) {
 		options.Ident = value.Str(ident)
 	}
 	if value.Truthy(rounds) {
-		var ok bool
-		if options.Rounds, ok = py.AsInt(rounds); !ok {
-			return nil, py.TypeErrorf("rounds must be an integer, not %s", value.TypeName(rounds))
+		var err error
+		if options.Rounds, err = wholeNumber(rounds); err != nil {
+			return nil, err
 		}
 	}
 	fullNames := map[string]string{"md5": "md5_crypt", "blowfish": "bcrypt", "sha256": "sha256_crypt", "sha512": "sha512_crypt"}
@@ -95,4 +95,14 @@ func passingSecrets(run filter) filter {
 		}
 		return v, err
 	}
+}
+
+// wholeNumber reads an argument that may be text, as a variable with a template in it is up to 2.18.
+func wholeNumber(v Value) (int, error) {
+	converted, err := py.ToInt(v)
+	n, fits := converted.(int)
+	if err == nil && !fits {
+		err = py.ValueErrorf("%s is too large", value.Str(v))
+	}
+	return n, err
 }

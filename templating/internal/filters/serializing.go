@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"goplay/internal/base/value"
@@ -17,6 +18,8 @@ import (
 type jsonFormat struct {
 	indent, separators Value
 	sortKeys, ascii    bool
+	// keysAsText sorts the keys as they are written.
+	keysAsText bool
 	// A secret is written in clear, unless one of these is set.
 	keepSecrets, refuseSecrets, refuseSecretKeys bool
 }
@@ -24,7 +27,7 @@ type jsonFormat struct {
 func (f jsonFormat) dump(input Value) (string, error) {
 	options := value.JSONOptions{SortKeys: f.sortKeys, ASCII: f.ascii, Newlines: f.indent != nil}
 	options.KeepVault, options.RefuseVault = f.keepSecrets, f.refuseSecrets
-	options.RefuseVaultKeys = f.refuseSecretKeys
+	options.RefuseVaultKeys, options.KeysAsText = f.refuseSecretKeys, f.keysAsText
 	if f.indent != nil {
 		margin := f.indent
 		if _, isText := value.AsString(margin); !isText {
@@ -63,6 +66,7 @@ func (f jsonFormat) apply(c Context, input Value, args Args) (Value, error) {
 	}
 	f.keepSecrets = !vaultToText && c.Settings().Dialect.WrapsSecrets
 	f.refuseSecretKeys = c.Settings().Dialect.WrapsSecrets
+	f.keysAsText = c.Settings().Dialect.JSONSortsKeysAsText
 	text, err := f.dump(input)
 	if allowed, given := args.Keyword("allow_nan"); given && !value.Truthy(allowed) && err == nil && !json.Valid([]byte(text)) {
 		err = py.ValueErrorf("Out of range float values are not JSON compliant")
@@ -78,6 +82,9 @@ func toJSON(c Context, input Value, args Args) (Value, error) {
 }
 
 func toNiceJSON(c Context, input Value, args Args) (Value, error) {
+	if c.Settings().Dialect.NiceJSONKeepsSeparators {
+		args.Keywords = slices.DeleteFunc(slices.Clone(args.Keywords), func(k py.Keyword) bool { return k.Name == "separators" })
+	}
 	return jsonFormat{indent: 4, sortKeys: true, ascii: true, separators: value.Tuple{",", ": "}}.apply(c, input, args)
 }
 

@@ -28,7 +28,16 @@ type Function struct {
 // TypeName implements value.Object.
 func (*Function) TypeName() string { return "builtin_function_or_method" }
 
-func (f *Function) String() string { return "<built-in method " + f.Name + ">" }
+// String is what a template writes by mistake, as in "{{ namespace }}" where no variable has that name.
+func (f *Function) String() string {
+	switch f.Name {
+	case "dict", "range":
+		return Class(f.Name).String()
+	case "namespace", "cycler", "joiner":
+		return Class("jinja2.utils." + Capitalize(f.Name)).String()
+	}
+	return "<built-in method " + f.Name + ">"
+}
 
 // Call implements Callable.
 func (f *Function) Call(args Args) (value.Value, error) {
