@@ -204,8 +204,8 @@ func (u *ufwTask) setRule(verdict string) (bool, error) {
 	if !wanted { // ufw says that it has updated its rules even if it had none to delete
 		after := tuplesIn(trial)
 		exists = differs && slices.ContainsFunc(u.rules, func(tuple string) bool { return !slices.Contains(after, tuple) })
-		if !args.Given("state") && !args.Given("default") && !args.Given("logging") {
-			host.Preview(u.Host, host.Forecast{Changes: exists})
+		if !exists && !args.Given("state") && !args.Given("default") && !args.Given("logging") {
+			host.Preview(u.Host, host.Forecast{Changes: false})
 		}
 	}
 	setting := host.RuleSetting("", shlex.Join(rule), exists, wanted)

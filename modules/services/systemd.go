@@ -109,7 +109,7 @@ func (u *unit) refreshManager(verb string) error {
 		return nil
 	}
 	if u.Check && strings.Contains(u.systemctl.Ask("show", "--property=NeedDaemonReload", "*").Stdout, "=yes") {
-		host.Preview(u.Host, host.Forecast{Changes: true})
+		host.Preview(u.Host, host.Setting{Aspect: "unit files", Before: "as loaded", After: "as on the disk"})
 	}
 	switch out := u.systemctl.Do(host.ServiceChange{Action: "daemon-" + verb}, "daemon-"+verb); {
 	case out.Code == 0:

@@ -2,6 +2,7 @@ package saved
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 )
 
@@ -100,5 +101,5 @@ func (f *File) Differences(basis *Basis, folder, home string) (differences []str
 			differences = append(differences, "only in the plan: "+cmp.Or(saved.Label, "a "+string(saved.Kind)+" whose name it doesn't keep"))
 		}
 	}
-	return differences
+	return slices.Compact(differences)
 }

@@ -50,7 +50,7 @@ func (p *preview) judgeService(result *value.Dict) {
 	}
 	p.settle(result)
 	// The run calls a reload of the unit files no change, whatever it brings.
-	if p.args.Bool("daemon_reexec") || p.args.Bool("daemon_reload") && (p.state.Pending() || len(previewed[host.Forecast](p)) > 0) {
+	if p.args.Bool("daemon_reexec") || p.args.Bool("daemon_reload") && (p.state.Pending() || len(previewed[host.Setting](p)) > 0) {
 		p.Actions = append(p.Actions, Action{Kind: ServiceAction, Name: "manager", Verb: "reload", Aspect: "unit files"})
 	}
 }

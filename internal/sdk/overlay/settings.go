@@ -17,8 +17,8 @@ func (p *preview) judgeSettings(result *value.Dict) {
 	}
 	files := slices.Compact(slices.Concat(p.settingFiles(), p.subjects))
 	asPlanned := false
-	for _, forecast := range previewed[host.Forecast](p) {
-		result.Set("changed", forecast.Changes)
+	if slices.Contains(previewed[host.Forecast](p), host.Forecast{Changes: false}) {
+		result.Set("changed", false)
 	}
 	for _, setting := range settings {
 		action := p.settingAction(setting, files)
