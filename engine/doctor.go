@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 
@@ -40,13 +39,4 @@ func (e *Engine) Inspect(job doctor.Job, paths ...string) ([]doctor.Finding, err
 	}
 	inspector.Job(job)
 	return inspector.Findings(), nil
-}
-
-// Explain traces a variable on a host, in a playbook unless that is "".
-func (e *Engine) Explain(variable, host, playbook string) ([]doctor.Explanation, error) {
-	found := e.run.Inventory.Host(host)
-	if found == nil {
-		return nil, fmt.Errorf("the inventory has no host named '%s'", host)
-	}
-	return doctor.New(e.run.Loader, e.run.Store).Explain(variable, found, playbook)
 }

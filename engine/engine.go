@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"goplay/engine/debugger"
+	"goplay/engine/explain"
 	"goplay/engine/internal/catalog"
 	"goplay/engine/internal/playbook"
 	"goplay/engine/internal/pluginview"
@@ -55,6 +56,8 @@ type Options struct {
 	Guard *plan.Guard
 	// Journal, if set, records the run or resumes it. It goes with neither of those.
 	Journal *journal.Journal
+	// Explainer, if set, makes an engine that is only good for Explain.
+	Explainer *explain.Explainer
 }
 
 // Engine runs playbooks one after another. They share facts, variables, connections and the recap.
@@ -62,6 +65,7 @@ type Engine struct {
 	run         *strategy.Run
 	flushCache  bool
 	journal     *journal.Journal
+	explainer   *explain.Explainer
 	close       func()
 	emitting    sync.Mutex
 	subscribers []event.Subscriber
@@ -135,6 +139,9 @@ func (e *Engine) assemble(options Options, p providers) error {
 	}
 	if e.journal = options.Journal; e.journal != nil {
 		e.journal.Attach(e.run)
+	}
+	if e.explainer = options.Explainer; e.explainer != nil {
+		templateOptions.Monitor = e.explainer.Attach(e.run)
 	}
 	runner.Templates = templating.New(templateOptions)
 	store.Templates = runner.Templates

@@ -54,6 +54,11 @@ const (
 	ReachEffect
 )
 
+// MayAct reports whether reaching for it runs somebody's code, or asks another machine.
+func (k ReachKind) MayAct() bool {
+	return k == ReachFunction || k == ReachService || k == ReachCluster || k == ReachEffect
+}
+
 // BindMonitored is Bind, with a Monitor in place of the Engine's. With nil the Engine's stays.
 func (e *Engine) BindMonitored(scope Scope, monitor Monitor) *Templar {
 	t := e.Bind(scope)

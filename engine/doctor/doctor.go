@@ -1,4 +1,4 @@
-// Package doctor reads a project without running any of it: to say what it needs, or where a variable comes from.
+// Package doctor reads a project without running any of it, to say what it needs.
 package doctor
 
 import (

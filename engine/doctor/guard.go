@@ -2,13 +2,11 @@ package doctor
 
 import (
 	"errors"
-	"os"
 	"slices"
 
 	"goplay/engine/internal/playbook"
 	"goplay/engine/internal/vars"
 	"goplay/internal/base/value"
-	"goplay/internal/format/vault"
 	"goplay/internal/sdk/action"
 	"goplay/inventory"
 	"goplay/templating"
@@ -16,12 +14,12 @@ import (
 
 var errNeedsRun = errors.New("it depends on a lookup or on other hosts, which only a run evaluates")
 
-// guard evaluates templates that have no effects. It hides variables that would run a lookup, and notes secrets.
+// guard evaluates templates that have no effects. It hides variables that would run a lookup.
 type guard struct {
 	*templating.Templar
-	inspector           *Inspector
-	scope               *vars.Scope
-	needsRun, sawSecret bool
+	inspector *Inspector
+	scope     *vars.Scope
+	needsRun  bool
 }
 
 func (in *Inspector) guard(scope *vars.Scope) *guard {
@@ -50,9 +48,6 @@ func (g *guard) Lookup(name string) (value.Value, bool) {
 		g.needsRun = true
 		return nil, false
 	}
-	for _, definition := range definitions(g.scope, name) {
-		g.sawSecret = g.sawSecret || definition.Secret
-	}
 	return v, found
 }
 
@@ -79,9 +74,4 @@ func (g *guard) looksUp(v value.Value) (found bool) {
 		})
 	})
 	return found
-}
-
-func isVaultFile(path string) bool {
-	content, err := os.ReadFile(path)
-	return err == nil && vault.IsEncrypted(content)
 }

@@ -13,13 +13,6 @@ type factCache struct {
 	journal *Journal
 }
 
-func (c factCache) Prepare() error {
-	if c.journal.Review != nil {
-		return nil
-	}
-	return c.FactCache.Prepare()
-}
-
 func (c factCache) Read(host string) *value.Dict {
 	facts := c.FactCache.Read(host)
 	if facts.Len() > 0 {
@@ -31,9 +24,6 @@ func (c factCache) Read(host string) *value.Dict {
 
 // Write leaves a fact that the journal has not kept as the earlier sitting cached it.
 func (c factCache) Write(host string, facts *value.Dict) error {
-	if c.journal.Review != nil {
-		return nil
-	}
 	whole, cached := facts, sync.OnceValue(func() *value.Dict { return c.FactCache.Read(host) })
 	for name, v := range facts.Named() {
 		if !isStandIn(v) {
@@ -49,11 +39,4 @@ func (c factCache) Write(host string, facts *value.Dict) error {
 		}
 	}
 	return c.FactCache.Write(host, whole)
-}
-
-func (c factCache) Remove(host string) error {
-	if c.journal.Review != nil {
-		return nil
-	}
-	return c.FactCache.Remove(host)
 }

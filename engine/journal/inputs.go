@@ -48,23 +48,17 @@ func sourceOf(scope *vars.Scope, name string) source {
 	case name == "inventory_dir" || name == "inventory_file":
 		return fromController
 	}
-	for level := vars.ExtraVars; ; level-- {
-		has := slices.ContainsFunc(scope.Layers(level), func(layer *value.Dict) bool { return layer.Has(name) })
-		switch {
-		case has && level == vars.SetFacts:
-			return fromTask
-		case has && level == vars.Facts:
-			return fromFacts
-		case has:
-			return fromUser
-		case level > 0:
-			continue
-		}
-		if _, builtIn := scope.Lookup(name); builtIn {
-			return fromController
-		}
-		return fromUser
+	level, defined := scope.LevelOf(name)
+	_, found := scope.Lookup(name)
+	switch {
+	case found && !defined:
+		return fromController
+	case level == vars.SetFacts:
+		return fromTask
+	case level == vars.Facts:
+		return fromFacts
 	}
+	return fromUser
 }
 
 // variableDigest gives "" for a value that isn't all there.

@@ -32,7 +32,7 @@ type Journal struct {
 	Rerun []string
 	// Unanswered is what becomes of a task that was started and never answered.
 	Unanswered Choice
-	// Review, if set, makes the run only replay: it hears of each job that the file holds, and nothing is changed.
+	// Review, if set, makes the run only replay: it hears of each job that the file holds, and no task runs.
 	Review Reviewer
 
 	run     *strategy.Run

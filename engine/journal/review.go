@@ -2,7 +2,6 @@ package journal
 
 import (
 	"os"
-	"slices"
 
 	"goplay/engine/internal/task"
 	"goplay/engine/origin"
@@ -33,7 +32,12 @@ func (s Seen) Read(name string) bool {
 // Differs reports whether the job read a variable that has since been given another value.
 func (s Seen) Differs(name string) bool {
 	was, now := s.variables[name].Digest, s.job.journal.variableDigest(s.job.Scope, name)
-	return was != "" && now != "" && was != now && !slices.Contains(hostLists, name)
+	return was != "" && now != "" && was != now
+}
+
+// IsUnchecked reports whether the job read a variable of the user's, and the journal can't tell if that is the same.
+func (s Seen) IsUnchecked(name string) bool {
+	return s.Read(name) && s.variables[name].Digest == "" && sourceOf(s.job.Scope, name) == fromUser
 }
 
 // IsSecret reports whether the run set a variable under no_log, or made it from a secret.

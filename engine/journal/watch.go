@@ -90,6 +90,9 @@ func (m monitor) Reads(name string, raw value.Value) value.Value {
 func (m monitor) Permit(reach templating.Reach) error {
 	m.note(m.journal.origins.OfReach(reach, m.Scope.SearchPath))
 	m.reachedOut.Store(true)
+	if m.journal.Review != nil && reach.Kind.MayAct() { // in a task's name, say
+		return errOnlyRehearsed
+	}
 	// What a lookup in the arguments has drawn from a file stays as it was.
 	if reach.Kind == templating.ReachSource && m.acting.Load() {
 		m.add(&m.files, reach.Name, m.has(origin.Secret))

@@ -135,6 +135,17 @@ func (s *Scope) Layers(level Level) []*value.Dict {
 	return nil
 }
 
+// LevelOf gives the highest level that defines a name. A magic variable has none.
+func (s *Scope) LevelOf(name string) (level Level, defined bool) {
+	for level := levelCount; level > 0; {
+		level--
+		if _, has := pile(s.Layers(level)).get(name); has {
+			return level, true
+		}
+	}
+	return 0, false
+}
+
 func (s *Scope) playLayers(level Level) []*value.Dict {
 	switch {
 	case s.play == nil:

@@ -25,6 +25,7 @@ var importRules = []struct {
 		from: []string{"goplay/engine/internal"},
 		forbidden: []string{
 			"goplay/engine/plan", "goplay/engine/journal", "goplay/engine/origin", "goplay/engine/doctor", "goplay/engine/debugger",
+			"goplay/engine/explain",
 			"goplay/internal/sdk/overlay", "goplay/internal/bridge", "goplay/modules",
 		},
 	},
