@@ -36,12 +36,11 @@ func (c *copier) destInfo(path string) (*host.FileInfo, error) {
 	return c.Host.Lstat(path)
 }
 
-// unexaminable is the answer for a path that may or may not exist, or nil.
-func (c *copier) unexaminable(path string) *value.Dict {
-	_, err := c.destInfo(path)
-	if err == nil || errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
+// isUnexaminable reports whether a look at a path leaves it open whether the path exists.
+func isUnexaminable(err error) bool { return err != nil && !errors.Is(err, fs.ErrNotExist) }
+
+// unexaminable is the result for such a path.
+func unexaminable(path string, err error) *value.Dict {
 	message := fmt.Sprintf("Failed to get information on remote file (%s): %s", path, oserror.Reason(err))
 	return value.DictOf("failed", true, "msg", message, upload.Abort, true)
 }
@@ -79,8 +78,8 @@ func (c *copier) receiveFile(ctx context.Context, sent *value.Dict) (*value.Dict
 		}
 		path = pypath.Join(dest, from.name)
 	}
-	if refusal := c.unexaminable(path); refusal != nil {
-		return refusal, nil
+	if _, err := c.destInfo(path); isUnexaminable(err) {
+		return unexaminable(path, err), nil
 	}
 	if info, err := c.destInfo(path); from.checksum == "" && err == nil && info.Size == from.size && c.Args.Bool("force") {
 		return value.DictOf(upload.WantChecksum, true), nil
@@ -170,8 +169,8 @@ func (c *copier) receiveFolder(ctx context.Context, sent *value.Dict) (*value.Di
 	var wanted []int
 	complete := true
 	for i, file := range files {
-		if refusal := c.unexaminable(dest + file.name); refusal != nil {
-			return refusal, nil
+		if _, err := c.destInfo(dest + file.name); isUnexaminable(err) {
+			return unexaminable(dest+file.name, err), nil
 		}
 		if needs[i] = c.judge(dest+file.name, file); needs[i] == needsContent && !c.Check {
 			wanted, complete = append(wanted, i), complete && entries[i].Sent

@@ -67,6 +67,9 @@ func runUnarchive(ctx context.Context, call *module.Call) (*value.Dict, error) {
 		call.HeldBack = true
 		return value.DictOf("skipped", true, "msg", "skipped, since "+marker+" exists"), nil
 	}
+	if _, err := h.Stat(dest); isUnexaminable(err) {
+		return unexaminable(dest, err), nil
+	}
 	if !hostfs.IsDir(h, dest) {
 		return nil, fmt.Errorf("dest '%s' must be an existing dir", dest)
 	}
@@ -79,19 +82,18 @@ func runUnarchive(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	}
 	u := &unpacking{Call: call, src: pypath.Abs(src), dest: dest, attributes: fileattr.From(call.Args)}
 	found, err := u.survey(ctx)
-	if err != nil {
+	if call.Check && errors.Is(err, errNoHandler) { // Ansible takes whatever isn't a zip for a tar
+		return skippedForTar(), nil
+	} else if err != nil {
 		return nil, err
 	}
 	if call.Check {
 		u.forecast(ctx, found)
 	}
 	if call.Check && found.handler != "ZipArchive" {
-		return value.DictOf("skipped", true, "msg", "remote module (ansible.legacy.unarchive) does not support check mode when using gtar"), nil
+		return skippedForTar(), nil
 	}
 	result := value.DictOf("handler", found.handler, "dest", dest, "src", u.src, "changed", !found.current)
-	if found.diff != "" {
-		result.Set("diff", value.DictOf("prepared", found.diff))
-	}
 	if !found.current && !call.Check {
 		output, err := h.Run(ctx, host.Command{Argv: found.extract, Env: []string{parsableLocale}})
 		result.Set("extract_results", value.DictOf("cmd", found.extract, "rc", output.Code, "out", output.Stdout, "err", output.Stderr))
@@ -99,10 +101,13 @@ func runUnarchive(ctx context.Context, call *module.Call) (*value.Dict, error) {
 			return result.Set("changed", false), fmt.Errorf("failed to unpack %s to %s", u.src, dest)
 		}
 	}
+	if found.diff != "" {
+		result.Set("diff", value.DictOf("prepared", found.diff))
+	}
 	if !call.Check {
 		changed, err := u.applyAttributes(ctx, found.members)
 		if err != nil {
-			return result, err
+			return nil, err
 		}
 		result.Set("changed", changed || !found.current)
 	}
@@ -145,6 +150,12 @@ func obtainArchive(ctx context.Context, call *module.Call) (string, error) {
 	return spooled, nil
 }
 
+var errNoHandler = errors.New("Failed to find handler")
+
+func skippedForTar() *value.Dict {
+	return value.DictOf("skipped", true, "msg", "remote module (ansible.legacy.unarchive) does not support check mode when using gtar")
+}
+
 func (u *unpacking) survey(ctx context.Context) (*survey, error) {
 	file, err := u.Host.Open(u.src)
 	if err != nil {
@@ -168,7 +179,7 @@ func (u *unpacking) survey(ctx context.Context) (*survey, error) {
 		found, _ = u.surveyZip(file)
 	}
 	if found == nil {
-		return nil, fmt.Errorf("Failed to find handler for \"%s\". Make sure the required command to extract the file is installed.\n%w", u.src, err)
+		return nil, fmt.Errorf("%w for \"%s\". Make sure the required command to extract the file is installed.\n%w", errNoHandler, u.src, err)
 	}
 	return found, nil
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"goplay/internal/base/value"
 	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 )
@@ -91,7 +92,7 @@ func (u *unpacking) tarDifference(line string) bool {
 	case " Gid differs":
 		return isRoot && u.attributes.Group == ""
 	case " Mode differs":
-		return u.attributes.Mode == nil
+		return !value.Truthy(u.attributes.Mode)
 	case " Mod time differs", " Size differs", " Contents differ", " Symlink differs", " Invalid owner", " Invalid group":
 		return true
 	case " No such file or directory":

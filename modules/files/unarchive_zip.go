@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"goplay/internal/base/value"
 	"goplay/internal/py/fnmatch"
 	"goplay/internal/py/pypath"
 	"goplay/internal/py/pytime"
@@ -43,6 +44,9 @@ func (u *unpacking) surveyZip(file host.File) (*survey, error) {
 		}
 	}
 	s.diff, s.current = diff.String(), diff.Len() == 0
+	for _, pattern := range include { // unzip is run, to fail on one that matches nothing
+		s.current = s.current && slices.ContainsFunc(archive.File, func(member *zip.File) bool { return fnmatch.Match(pattern, member.Name) })
+	}
 	s.extract = slices.Concat([]string{unzip, "-o"}, u.Args.Strings("extra_opts"), []string{u.src}, include)
 	if len(exclude) > 0 {
 		s.extract = append(append(s.extract, "-x"), exclude...)
@@ -88,16 +92,29 @@ func (u *unpacking) compareMember(member *zip.File, zone *time.Location) (change
 	if !info.IsLink() && u.memberPerm(member, info) != info.Perm {
 		item[5] = 'p'
 	}
-	if uid, found := u.attributes.UID(u.Host); found && uid != info.UID || u.attributes.Owner == "" && info.UID != os.Geteuid() {
+	uid, gid := u.expectedOwners()
+	if info.UID != uid {
 		item[6] = 'o'
 	}
-	if gid, found := u.attributes.GID(u.Host); found && gid != info.GID {
+	if info.GID != gid {
 		item[6] = 'g'
 	}
 	if string(item) == same {
 		return "", false
 	}
 	return string(item), false
+}
+
+// expectedOwners are the task's owner and group, or the process's own in place of one that the host doesn't know.
+func (u *unpacking) expectedOwners() (uid, gid int) {
+	uid, gid = os.Geteuid(), os.Getegid()
+	if user, _ := u.Host.User(u.attributes.Owner); user != nil {
+		uid = user.UID
+	}
+	if group, _ := u.Host.Group(u.attributes.Group); group != nil {
+		gid = group.GID
+	}
+	return uid, gid
 }
 
 // memberTime reads a time that came without a zone as the host's, as unzip does.
@@ -111,7 +128,7 @@ func memberTime(member *zip.File, zone *time.Location) time.Time {
 
 func (u *unpacking) memberPerm(member *zip.File, info *host.FileInfo) uint32 {
 	const madeOnUnix = 3
-	if u.attributes.Mode != nil {
+	if value.Truthy(u.attributes.Mode) {
 		perm, _ := fileattr.ResolveMode(u.attributes.Mode, info, u.Host.Umask()) // a bad mode is reported when it is applied
 		return perm
 	}

@@ -171,12 +171,14 @@ func (d *download) listedChecksum(ctx context.Context, address string) (string, 
 }
 
 func (d *download) checkFolders() error {
-	h, folder := d.Host, cmp.Or(pypath.Dir(d.dest), ".")
+	h, folder := d.Host, pypath.Dir(d.dest)
 	switch exists := hostfs.Exists(h, d.dest); {
 	case exists && !h.Access(d.dest, hostfs.Writable):
 		return fmt.Errorf("Destination %s is not writable", d.dest)
 	case exists && !h.Access(d.dest, hostfs.Readable):
 		return fmt.Errorf("Destination %s is not readable", d.dest)
+	case hostfs.IsDir(h, d.dest):
+		return fmt.Errorf("attempted to take checksum of directory: %s", d.dest)
 	case !exists && !hostfs.Exists(h, folder):
 		return fmt.Errorf("Destination %s does not exist", folder)
 	case !exists && !h.Access(folder, hostfs.Writable):
@@ -206,8 +208,9 @@ func (d *download) save(ctx context.Context, response *pyhttp.Response) error {
 		d.dest = pypath.Join(d.dest, d.fileName(response))
 	}
 	d.result.Set("dest", d.dest).Set("src", nil)
+	err := d.checkFolders()
 	old, _ := hostfs.Digest(d.Host, d.dest, "sha1")
-	if old != "" {
+	if old != "" && err == nil {
 		d.result.Set("checksum_dest", old)
 	}
 	sha1sum, md5sum := sha1.New(), md5.New()
@@ -227,7 +230,6 @@ func (d *download) save(ctx context.Context, response *pyhttp.Response) error {
 		return fileattr.BackupIfAsked(d.Call, d.dest, d.result)
 	}
 	attributes := fileattr.From(d.Args)
-	err := d.checkFolders()
 	host.Preview(d.Host, host.Forecast{Changes: true}) // check mode has only asked for the headers
 	if d.Check || err != nil {                         // the result has the download's checksum even so
 		_, failure := io.Copy(sums, response.Body)

@@ -12,6 +12,7 @@ import (
 
 	"goplay/internal/base/value"
 	"goplay/internal/py/fnmatch"
+	"goplay/internal/py/oserror"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
 	"goplay/modules/internal/fileattr"
@@ -107,10 +108,19 @@ func runKnownHosts(_ context.Context, call *module.Call) (*value.Dict, error) {
 			return nil, err
 		}
 	}
-	if err := writeThrough(call.Host, file, after); err != nil {
-		return nil, module.Failf(nil, "Failed to write to file %s: %s", file, err)
+	if err := writeKnownHosts(call.Host, file, after, line == ""); err != nil {
+		return nil, module.Failf(nil, "Failed to write to file %s: %s", file, oserror.Describe(err))
 	}
 	return result, nil
+}
+
+// writeKnownHosts replaces a link at file. Removing all of a host's keys narrows the mode, as `ssh-keygen -R` does.
+func writeKnownHosts(h host.Host, file, content string, wholeHost bool) error {
+	var options host.WriteOptions
+	if old, err := h.Stat(file); err == nil && wholeHost {
+		options.Prepare = func(temporary string) error { return h.Chmod(temporary, old.Perm&0o644) }
+	}
+	return h.WriteFile(file, strings.NewReader(content), options)
 }
 
 func wantedKnownHost(args module.Args, name string) (string, error) {

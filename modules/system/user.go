@@ -50,7 +50,7 @@ func userModule() *module.Module {
 			flag("local", "Look at /etc/passwd alone, and change it with libuser's tools."),
 			{Name: "generate_ssh_key", Type: module.Bool, Default: false, Doc: "Make an SSH key if the user has none."},
 			{Name: "ssh_key_type", Default: "rsa", Doc: "The key's algorithm."},
-			{Name: "ssh_key_bits", Type: module.Int, Doc: "The key's size."},
+			{Name: "ssh_key_bits", Type: module.Int, Default: 0, Doc: "The key's size; 0 leaves it to ssh-keygen."},
 			{Name: "ssh_key_file", Type: module.Path, Doc: "Where the key goes, from the home folder. By default .ssh/id_TYPE."},
 			{Name: "ssh_key_comment", Default: defaultKeyComment, Doc: "The key's comment."},
 			{Name: "ssh_key_passphrase", Secret: true, Doc: "The key's passphrase."},

@@ -130,7 +130,7 @@ func (a attempts) resultOf(data *value.Dict, err error) *Result {
 		result.cause = cmp.Or(err, moduleErr)
 		a.pointAtMisspelling(result)
 	}
-	if !result.Data.Has("failed") {
+	if !result.Data.Has("failed") && !e.Call.Unjudged {
 		rc, has := result.Data.Get("rc")
 		result.Data.Put("failed", has && value.Str(rc) != "0")
 	}

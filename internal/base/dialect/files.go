@@ -12,6 +12,8 @@ type FileModules struct {
 	AssembleChecks bool
 	// NullDelimiterIsDefault lets template take null for `variable_start_string` and its like.
 	NullDelimiterIsDefault bool
+	// URIModuleSkipsItself leaves it to uri's module to skip check mode, so that `until` sees the result.
+	URIModuleSkipsItself bool
 	// AnyDispositionNamesFile makes get_url read Content-Disposition in full, not only `attachment; filename=`.
 	AnyDispositionNamesFile bool
 }
@@ -23,6 +25,7 @@ func fileModulesOf(v Version) FileModules {
 		HardLinkFollows:         v.since(18),
 		AssembleChecks:          v.since(19),
 		NullDelimiterIsDefault:  !v.since(10),
+		URIModuleSkipsItself:    !v.since(17),
 		AnyDispositionNamesFile: v.since(18),
 	}
 }

@@ -130,7 +130,7 @@ func (b *binder) bindLevel(params []Param, rules *Rules, values *value.Dict, wit
 			return foundIn(err, within)
 		}
 	}
-	if err := rules.checkRequirements(values); b.stopsAt(err, within) {
+	if err := rules.checkRequirements(params, values); b.stopsAt(err, within) {
 		return foundIn(err, within)
 	}
 	for i := range params {

@@ -3,7 +3,6 @@ package module
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -28,7 +27,7 @@ func (r *Rules) checkExclusions(values *value.Dict) error {
 	return nil
 }
 
-func (r *Rules) checkRequirements(values *value.Dict) error {
+func (r *Rules) checkRequirements(params []Param, values *value.Dict) error {
 	for _, names := range r.RequiredTogether {
 		if missing := len(absent(names, values)); missing > 0 && missing < len(names) {
 			return errors.New("parameters are required together: " + strings.Join(names, ", "))
@@ -53,9 +52,9 @@ func (r *Rules) checkRequirements(values *value.Dict) error {
 		}
 	}
 	set := func(name string) bool { return values.Value(name) != nil }
-	for _, name := range slices.Sorted(maps.Keys(r.RequiredBy)) {
-		if missing := slices.DeleteFunc(slices.Clone(r.RequiredBy[name]), set); set(name) && len(missing) > 0 {
-			return fmt.Errorf("missing parameter(s) required by '%s': %s", name, strings.Join(missing, ", "))
+	for _, p := range params {
+		if missing := slices.DeleteFunc(slices.Clone(r.RequiredBy[p.Name]), set); set(p.Name) && len(missing) > 0 {
+			return fmt.Errorf("missing parameter(s) required by '%s': %s", p.Name, strings.Join(missing, ", "))
 		}
 	}
 	return nil

@@ -1,7 +1,7 @@
 package files
 
 import (
-	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,18 +20,14 @@ func flag(args *value.Dict, name string, byDefault bool) bool {
 	return truth
 }
 
-type runFunc = func(context.Context, *action.Call) (*value.Dict, error)
-
-// checkingFlags refuses a list or a mapping for a boolean, which flag would take for false.
-func checkingFlags(run runFunc, names ...string) runFunc {
-	return func(ctx context.Context, call *action.Call) (*value.Dict, error) {
-		for _, name := range names {
-			if isCollection(call.Args.Value(name)) {
-				return nil, &action.AbortError{Cause: fmt.Errorf("%s must be a boolean", name)}
-			}
+// checkPlacement refuses a list or a mapping for the flags that say where `src` is, which flag would take for false.
+func checkPlacement(args *value.Dict) error {
+	for _, name := range []string{"remote_src", "copy"} {
+		if isCollection(args.Value(name)) {
+			return &action.AbortError{Cause: fmt.Errorf("%s must be a boolean", name)}
 		}
-		return run(ctx, call)
 	}
+	return nil
 }
 
 func isCollection(v value.Value) bool {
@@ -64,4 +60,16 @@ func checkHomePath(call *action.Call, path string) error {
 		return &action.AbortError{Cause: fmt.Errorf("'%s' returned an invalid relative home directory path containing '..'", call.Host)}
 	}
 	return nil
+}
+
+// declined is the result of an action that has no check mode. Unlike a module that skips itself, it is not put to `until`.
+func declined(call *action.Call, reason string) *value.Dict {
+	call.Unjudged = true
+	return value.DictOf("skipped", true, "msg", reason)
+}
+
+// refused is a fault in an action's arguments that `failed_when` can't overrule.
+func refused(call *action.Call, reason string) error {
+	call.Unjudged = true
+	return errors.New(reason)
 }

@@ -14,12 +14,15 @@ import (
 )
 
 func runAssemble(ctx context.Context, call *action.Call) (*value.Dict, error) {
+	if call.Check && !call.Settings.Dialect.AssembleChecks {
+		return declined(call, "This action (assemble) does not support check mode."), nil
+	}
 	args := call.Args
+	if err := checkPlacement(args); err != nil {
+		return nil, err
+	}
 	if args.Value("src") == nil || args.Value("dest") == nil {
 		return nil, errors.New("src and dest are required")
-	}
-	if call.Check && !call.Settings.Dialect.AssembleChecks {
-		return value.DictOf("skipped", true, "msg", "This action (assemble) does not support check mode."), nil
 	}
 	if flag(args, "remote_src", true) {
 		return call.RunModule(ctx, "ansible.legacy.assemble", args, nil)

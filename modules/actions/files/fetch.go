@@ -36,17 +36,20 @@ func fetchSpec() module.Spec {
 
 func runFetch(ctx context.Context, call *action.Call) (*value.Dict, error) {
 	if call.Check {
-		return value.DictOf("skipped", true, "msg", "check mode not (yet) supported for this module"), nil
+		return declined(call, "check mode not (yet) supported for this module"), nil
 	}
 	src, srcIsText := value.AsString(call.Args.Value("src"))
 	dest, destIsText := value.AsString(call.Args.Value("dest"))
 	switch {
 	case call.Args.Value("src") == nil || call.Args.Value("dest") == nil:
-		return nil, errors.New("src and dest are required")
+		return nil, refused(call, "src and dest are required")
 	case !destIsText:
-		return nil, errors.New("Invalid type supplied for dest option, it must be a string")
+		return nil, refused(call, "Invalid type supplied for dest option, it must be a string")
 	case !srcIsText:
-		return nil, errors.New("Invalid type supplied for source option, it must be a string")
+		return nil, refused(call, "Invalid type supplied for source option, it must be a string")
+	}
+	if err := checkHomePath(call, src); err != nil {
+		return nil, err
 	}
 	found, err := call.RunModule(ctx, "ansible.legacy.stat", value.DictOf(
 		"path", src, "follow", true, "get_checksum", true, "checksum_algorithm", "sha1", "get_mime", false, "get_attributes", false), nil)

@@ -144,5 +144,14 @@ func findSource(call *action.Call, name string) (*source, error) {
 	if err != nil {
 		return nil, err
 	}
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return nil, notAFile(path)
+	}
 	return openSource(call, path)
+}
+
+// notAFile is what Ansible says of a folder where it needs a file.
+func notAFile(path string) error {
+	return fmt.Errorf("Could not find or access '%s' on the Ansible Controller.\n"+
+		"If you are using a module and expect the file to exist on the remote, see the remote_src option", path)
 }

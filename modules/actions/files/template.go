@@ -64,8 +64,7 @@ func runTemplate(ctx context.Context, call *action.Call) (*value.Dict, error) {
 	}
 	info, err := os.Stat(path)
 	if err != nil || info.IsDir() {
-		return nil, fmt.Errorf("could not find src=%s, Could not find or access '%[1]s' on the Ansible Controller.\n"+
-			"If you are using a module and expect the file to exist on the remote, see the remote_src option", path)
+		return nil, fmt.Errorf("could not find src=%s, %w", path, notAFile(path))
 	}
 	rendered, err := call.Templates().RenderFile(path, options)
 	if err != nil {

@@ -16,10 +16,13 @@ import (
 
 // runURI brings the controller's files along: `src`, or those of a multipart body.
 func runURI(ctx context.Context, call *action.Call) (*value.Dict, error) {
-	if call.Check {
-		return value.DictOf("skipped", true, "msg", "This action (uri) does not support check mode."), nil
+	if call.Check && !call.Settings.Dialect.URIModuleSkipsItself {
+		return declined(call, "This action (uri) does not support check mode."), nil
 	}
 	args := call.Args
+	if err := checkPlacement(args); err != nil {
+		return nil, err
+	}
 	moveOldHeaders(call)
 	var payload *module.Payload
 	switch {

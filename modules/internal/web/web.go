@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"syscall"
 
 	"goplay/internal/py/pyhttp"
 	"goplay/internal/sdk/host"
@@ -71,6 +72,9 @@ func (m machine) OpenFile(path string) (*pyhttp.File, error) {
 	info, err := m.Stat(path)
 	if err != nil {
 		return nil, err
+	}
+	if info.IsDir() {
+		return nil, &fs.PathError{Op: "open", Path: path, Err: syscall.EISDIR}
 	}
 	content, err := m.Open(path)
 	if err != nil {

@@ -14,8 +14,8 @@ import (
 )
 
 var (
-	// unwatchedFiles are the tools' own, logs and caches.
-	unwatchedFiles = regexp.MustCompile(`/\.ansible(/tmp)?$|^/var/(log|cache)/`)
+	// unwatchedFiles are the tools' own, logs, caches, and backups that depend on the number of steps.
+	unwatchedFiles = regexp.MustCompile(`/\.ansible(/tmp)?$|^/var/(log|cache)/|^/etc/(passwd|shadow)-$`)
 	// unstableContent holds times, inodes or random keys.
 	unstableContent = regexp.MustCompile(`/(packed|index|FETCH_HEAD|id_ed25519|\.ssh/other|key)(\.pub)?$|\.(gz|bz2|xz|tar|zip)$|/logs/`)
 	// unstableKeys of a result keep only their type.
