@@ -76,6 +76,9 @@ type Engine struct {
 // Playbook is a loaded playbook.
 type Playbook struct{ loaded *playbook.Playbook }
 
+// Path is the playbook's as it was given, or where a collection has it.
+func (p *Playbook) Path() string { return p.loaded.Path }
+
 // New prepares a run. It connects to nothing.
 func New(options Options) (*Engine, error) {
 	e := newEngine(options)

@@ -66,7 +66,8 @@ func (j *job) noteAction(e *task.Execution) {
 func (j *job) isSecret(result *task.Result) bool {
 	// An error may quote whatever was being evaluated.
 	erred := result.Status() == event.Failed || result.Status() == event.Unreachable
-	if result.NoLog || j.has(origin.Secret) || erred && j.has(origin.SecretEnvironment|origin.SecretControl) {
+	mayQuote := j.has(origin.SecretEnvironment) || j.has(origin.SecretControl) && !j.started
+	if result.NoLog || j.has(origin.Secret) || erred && mayQuote {
 		return true
 	}
 	return j.journal.origins.HoldsEncrypted(j.Task) || j.journal.sealer == nil && j.journal.holdsSecretText(result.Data)

@@ -88,7 +88,7 @@ func (t *Tracker) OfName(name string) Set {
 	switch name {
 	case "ansible_check_mode":
 		return CheckMode
-	case "ansible_env":
+	case "ansible_env", "ansible_password", "ansible_ssh_pass":
 		return Secret
 	case "ansible_date_time", "ansible_uptime_seconds", "ansible_memfree_mb", "ansible_loadavg", "template_run_date":
 		return Chance

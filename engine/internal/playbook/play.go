@@ -22,7 +22,8 @@ type imported struct {
 // Load reads a playbook, given as a path or as a collection's name for it.
 func (l *Loader) Load(path string) (*Playbook, error) {
 	plays, err := l.loadFile(path, "", imported{}, diag.Pos{})
-	return &Playbook{Path: path, Plays: plays}, err
+	inCollection, _ := l.Catalog.FindPlaybook(path)
+	return &Playbook{Path: cmp.Or(inCollection, path), Plays: plays}, err
 }
 
 // AdhocPath is the path of a playbook that came from no file.

@@ -51,6 +51,8 @@ func (t *Target) impliedVariable(name string) (value.Value, bool) {
 		return either("ansible_port", playbook.Port, settings.RemotePort)
 	case "ansible_ssh_private_key_file", "ansible_private_key_file":
 		return settings.PrivateKeyFile, settings.PrivateKeyFile != ""
+	case "ansible_password", "ansible_ssh_pass":
+		return value.Unsafe(settings.RemotePassword), settings.RemotePassword != ""
 	case "ansible_timeout", "ansible_ssh_timeout":
 		return settings.Timeout, true
 	case "ansible_shell_executable":

@@ -10,13 +10,13 @@ import (
 )
 
 // list answers --syntax-check, --list-hosts, --list-tasks and --list-tags.
-func (f *runFlags) list(a *app, e *engine.Engine, paths []string, playbooks []*engine.Playbook) error {
-	for i, playbook := range playbooks {
+func (f *runFlags) list(a *app, e *engine.Engine, playbooks []*engine.Playbook) error {
+	for _, playbook := range playbooks {
 		plays, err := e.List(playbook)
 		if err != nil {
 			return err
 		}
-		a.console.Print("\nplaybook: " + paths[i])
+		a.console.Print("\nplaybook: " + playbook.Path())
 		if f.syntaxCheck {
 			continue
 		}

@@ -162,7 +162,7 @@ func (f *runFlags) goThrough(a *app, paths []string) error {
 		}
 	}
 	if listing {
-		return f.list(a, e, paths, playbooks)
+		return f.list(a, e, playbooks)
 	}
 	return f.mode.play(a, e, playbooks)
 }
