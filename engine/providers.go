@@ -66,7 +66,7 @@ func (p pooled) For(host string, keywords connection.Keywords, variable connecti
 	return c, nil
 }
 
-func (p pooled) Expect(requests []*module.Request) { p.pool.Expect(requests) }
+func (p pooled) Expect(outlook connection.Outlook) { p.pool.Expect(outlook) }
 
 // bridged is the Python bridge as a provider.
 type bridged struct {

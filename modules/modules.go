@@ -9,14 +9,29 @@ import (
 	"sync"
 
 	"goplay/internal/base/value"
-	"goplay/internal/bridge/onhost"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
-	"goplay/internal/sdk/overlay"
 )
 
 // linked gives the modules of each part that this program holds. Build tags leave the others' files out.
 var linked = map[module.Parts]func() []*module.Module{}
+
+// The core leaves these out too, and Needs sends it no request for them.
+var (
+	runPlanned func(context.Context, *module.Module, *module.Request) *value.Dict
+	python     *pythonRunner
+)
+
+// pythonRunner serves the requests that name its module, which carry a module of Ansible's.
+type pythonRunner struct {
+	module          string
+	run             func(context.Context, *module.Request) *value.Dict
+	uninterruptible func(*module.Request) bool
+}
+
+func (r *pythonRunner) serves(request *module.Request) bool {
+	return r != nil && request.Module == r.module
+}
 
 // Parts are those that this program holds.
 func Parts() (held module.Parts) {
@@ -60,14 +75,14 @@ func Find(name string) *module.Module { return byName()[name] }
 func Needs(request *module.Request) module.Parts {
 	m := Find(request.Module)
 	if m == nil {
-		return module.PartSystem // a Python module
+		return module.PartExtras // a Python module
 	}
 	needed := partOf()[m]
-	if m.NeedsWeb(request.Args) {
-		needed |= module.PartWeb
+	if m.NeedsExtras(request.Args) {
+		needed |= module.PartExtras
 	}
 	if request.Plan != "" && needed == module.PartCore {
-		needed |= module.PartSystem
+		needed |= module.PartExtras
 	}
 	return needed
 }
@@ -77,8 +92,8 @@ func Uninterruptible(request *module.Request) bool {
 	if request.DryRun() {
 		return false
 	}
-	if request.Module == onhost.Module {
-		return onhost.Uninterruptible(request)
+	if python.serves(request) {
+		return python.uninterruptible(request)
 	}
 	m := Find(request.Module)
 	return m != nil && m.Uninterruptible
@@ -89,15 +104,15 @@ func Run(ctx context.Context, request *module.Request) *value.Dict {
 	if ctx.Err() == nil && Uninterruptible(request) {
 		ctx = context.WithoutCancel(ctx)
 	}
-	if request.Module == onhost.Module {
-		return onhost.Run(ctx, request)
+	if python.serves(request) {
+		return python.run(ctx, request)
 	}
 	m := Find(request.Module)
 	if m == nil {
 		return value.DictOf("failed", true, "msg", "goplay has no module named "+request.Module)
 	}
 	if request.Plan != "" {
-		return overlay.Execute(ctx, m, request)
+		return runPlanned(ctx, m, request)
 	}
 	machine := host.Local(host.Options{
 		Env: request.Env, Check: request.Check, Observer: request.Observer, ProgramEnded: request.ProgramEnded(),

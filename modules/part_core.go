@@ -16,6 +16,6 @@ import (
 
 func init() {
 	linked[module.PartCore] = func() []*module.Module {
-		return slices.Concat(commands.Modules(), facts.Modules(), files.Modules(), jobs.Modules(), services.Modules(), system.Modules())
+		return slices.Concat(commands.Modules(), facts.Modules(), files.Modules(), jobs.Modules(), services.Modules(), system.AccountModules())
 	}
 }

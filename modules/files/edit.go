@@ -20,7 +20,7 @@ import (
 func editParams(own ...module.Param) []module.Param {
 	return fileattr.Params(append(own,
 		module.Param{Name: "path", Type: module.Path, Required: true, Aliases: []string{"dest", "destfile", "name"}, Doc: "The file to edit."},
-		module.Param{Name: "encoding", NeedsWeb: module.IsOtherEncoding, Default: "utf-8", Doc: "The file's encoding."},
+		module.Param{Name: "encoding", NeedsExtras: module.IsOtherEncoding, Default: "utf-8", Doc: "The file's encoding."},
 		backupParam(), validateParam(),
 	)...)
 }

@@ -28,7 +28,7 @@ func findModule() *module.Module {
 			{Name: "use_regex", Type: module.Bool, Default: false, Doc: "`patterns` and `excludes` are regular expressions, not shell patterns."},
 			{Name: "contains", Doc: "A regular expression that must match at the start of one of the file's lines."},
 			{Name: "read_whole_file", Type: module.Bool, Default: false, Doc: "Search for `contains` anywhere in the whole content."},
-			{Name: "encoding", NeedsWeb: module.IsOtherEncoding, Doc: "The encoding of the files that `contains` reads."},
+			{Name: "encoding", NeedsExtras: module.IsOtherEncoding, Doc: "The encoding of the files that `contains` reads."},
 			{Name: "file_type", Default: "file", Choices: []any{"any", "directory", "file", "link"}, Doc: "The kind of file."},
 			{Name: "age", Doc: "At least this old, or at most if negative. Seconds, or with `m`, `h`, `d` or `w`."},
 			{Name: "age_stamp", Default: "mtime", Choices: []any{"atime", "ctime", "mtime"}, Doc: "The time that `age` looks at."},

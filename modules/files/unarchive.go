@@ -29,7 +29,7 @@ func unarchiveModule() *module.Module {
 		Name: "ansible.builtin.unarchive", Summary: "Unpack a tar or zip archive, with the host's GNU tar or unzip.", CheckMode: true,
 		Traits: module.Traits{Preview: module.PreviewIfUnchanged, Reach: module.ReachPaths},
 		Params: fileattr.Params(
-			module.Param{Name: "src", NeedsWeb: module.MayBeURL, Type: module.Path, Required: true, Doc: "The archive. With `remote_src` it may be a URL."},
+			module.Param{Name: "src", Type: module.Path, Required: true, Doc: "The archive. With `remote_src` it may be a URL."},
 			module.Param{Name: "dest", Type: module.Path, Required: true, Doc: "An existing folder."},
 			module.Param{Name: "remote_src", Type: module.Bool, Default: false, Doc: "`src` is on the host."},
 			module.Param{Name: "copy", Type: module.Bool, Default: true, Doc: "The opposite of `remote_src`."},

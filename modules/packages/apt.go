@@ -25,7 +25,7 @@ func aptModule() *module.Module {
 					Doc: "Packages, as `foo`, `foo=1.0` or `foo>=1.0`. Names and exact versions may hold wildcards."},
 				{Name: "state", Default: "present", Choices: []any{"absent", "build-dep", "fixed", "latest", "present"},
 					Doc: "`build-dep` installs what building the packages needs, and `fixed` repairs broken dependencies."},
-				{Name: "deb", NeedsWeb: module.MayBeURL, Type: module.Path, Doc: "The path or URL of a .deb file to install, or several paths with commas between."},
+				{Name: "deb", Type: module.Path, Doc: "The path or URL of a .deb file to install, or several paths with commas between."},
 				{Name: "upgrade", Default: "no", Choices: []any{"dist", "full", "no", "safe", "yes"},
 					Doc: "Upgrade every package. `dist` and `full` may also remove some."},
 				{Name: "update_cache", Type: module.Bool, Aliases: []string{"update-cache"}, Doc: "Update the package lists first."},

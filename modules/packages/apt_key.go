@@ -18,7 +18,7 @@ func aptKeyModule() *module.Module {
 			Traits: module.Traits{Preview: module.PreviewIfUnchanged},
 			Params: []module.Param{
 				{Name: "id", Doc: "The key's id or fingerprint. Without it, it is read from the key."},
-				{Name: "url", NeedsWeb: module.MayBeURL, Doc: "Where to download the key."},
+				{Name: "url", Doc: "Where to download the key."},
 				{Name: "data", Doc: "The key itself."},
 				{Name: "file", Type: module.Path, Doc: "A file on the host that holds the key."},
 				{Name: "keyserver", Doc: "The key server to fetch `id` from."},

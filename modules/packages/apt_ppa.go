@@ -70,5 +70,3 @@ func (p *ppa) trust(ctx context.Context, call *module.Call) error {
 		return call.Host.Chmod(temporary, 0o644)
 	}})
 }
-
-func isPPA(repo string) bool { return strings.HasPrefix(repo, "ppa:") }

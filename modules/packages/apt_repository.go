@@ -27,7 +27,7 @@ func aptRepositoryModule() *module.Module {
 				SettingFiles: module.FixedFiles("/etc/apt/sources.list", "/etc/apt/sources.list.d"),
 			},
 			Params: append([]module.Param{
-				{Name: "repo", NeedsWeb: isPPA, Required: true, Doc: "The line, or `ppa:owner/name`."},
+				{Name: "repo", Required: true, Doc: "The line, or `ppa:owner/name`."},
 				{Name: "state", Default: "present", Choices: []any{"absent", "present"}, Doc: "Whether apt should have the source."},
 				{Name: "filename", Doc: "The file in sources.list.d, without `.list`. The default comes from the URL."},
 				{Name: "mode", Type: module.Raw, Doc: "The mode of the file that gains the line."},
@@ -87,7 +87,7 @@ func editSources(ctx context.Context, call *module.Call, sources *aptSources) er
 	line := parseSourceLine(repo)
 	stem := sourceFileStem(line.source)
 	var archive *ppa
-	if isPPA(repo) {
+	if strings.HasPrefix(repo, "ppa:") {
 		archive = parsePPA(call, repo)
 		line, stem = parseSourceLine(archive.source()), fileStem(repo+"_"+archive.codename)
 	}

@@ -32,7 +32,7 @@ func deb822Fields() map[string]module.Param {
 		"Architectures":               list("architectures", "The architectures to fetch."),
 		"Languages":                   list("languages", "The translations to fetch."),
 		"Targets":                     list("targets", "The kinds of index to fetch."),
-		"Signed-By":                   {Name: "signed_by", NeedsWeb: module.MayBeURL, Doc: "The signing key: a URL, a path on the host, fingerprints, or the armoured key itself."},
+		"Signed-By":                   {Name: "signed_by", Doc: "The signing key: a URL, a path on the host, fingerprints, or the armoured key itself."},
 		"Enabled":                     boolean("enabled", "Whether apt uses the source."),
 		"Trusted":                     boolean("trusted", "Trust the source whatever its signature."),
 		"Pdiffs":                      boolean("pdiffs", "Update indexes by their differences."),

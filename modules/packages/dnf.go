@@ -30,7 +30,6 @@ func dnfLike(name, summary string) *module.Module {
 	}
 	packages := list("name", "Names, versions (`foo-1.0`, `foo >= 1.0`), capabilities, files, `@groups`, `@module:streams`, or .rpm paths and URLs.")
 	packages.Aliases = []string{"pkg"}
-	packages.NeedsWeb = module.MayBeURL
 	return &module.Module{
 		Spec: module.Spec{
 			Name: "ansible.builtin." + name, Summary: summary, CheckMode: true,

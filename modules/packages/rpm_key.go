@@ -17,7 +17,7 @@ func rpmKeyModule() *module.Module {
 			Name: "ansible.builtin.rpm_key", Summary: "Add or remove a key that rpm trusts.", CheckMode: true,
 			Traits: module.Traits{Preview: module.PreviewIfUnchanged},
 			Params: []module.Param{
-				{Name: "key", NeedsWeb: module.MayBeURL, Required: true, Doc: "The key's URL or its path on the host. The id of an imported key will do, too."},
+				{Name: "key", Required: true, Doc: "The key's URL or its path on the host. The id of an imported key will do, too."},
 				{Name: "state", Default: "present", Choices: []any{"absent", "present"}, Doc: "Whether rpm should trust the key."},
 				{Name: "fingerprint", Type: module.List, Elements: module.Str, Doc: "Import the key only if it has one of these fingerprints."},
 				validateCertsParam(),

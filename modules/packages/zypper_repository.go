@@ -20,7 +20,7 @@ func zypperRepositoryModule() *module.Module {
 			Traits: module.Traits{Preview: module.PreviewIfUnchanged},
 			Params: []module.Param{
 				{Name: "name", Doc: "The repository's alias."},
-				{Name: "repo", NeedsWeb: module.MayBeURL, Doc: "Its address, the path or address of a .repo file, or `*` to refresh all."},
+				{Name: "repo", Doc: "Its address, the path or address of a .repo file, or `*` to refresh all."},
 				{Name: "state", Default: "present", Choices: []any{"present", "absent"}, Doc: "Whether zypper should have it."},
 				{Name: "description", Doc: "Its readable name."},
 				{Name: "priority", Type: module.Int, Doc: "Its rank. Lower wins."},

@@ -24,7 +24,7 @@ func authorizedKeyModule() *module.Module {
 		Traits: module.Traits{Preview: module.PreviewEdit, Batchable: true},
 		Params: []module.Param{
 			{Name: "user", Required: true, Doc: "Whose file it is."},
-			{Name: "key", NeedsWeb: module.MayBeURL, Required: true, Doc: "The public keys, one a line, or an http, https or file URL that holds them."},
+			{Name: "key", NeedsExtras: module.MayBeURL, Required: true, Doc: "The public keys, one a line, or an http, https or file URL that holds them."},
 			{Name: "path", Type: module.Path, Doc: "The file, in place of ~/.ssh/authorized_keys."},
 			{Name: "manage_dir", Type: module.Bool, Default: true, Doc: "Make the file's folder, and give it to the user alone."},
 			{Name: "state", Default: "present", Choices: []any{"absent", "present"}, Doc: "Whether the keys should be there."},

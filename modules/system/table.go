@@ -3,14 +3,16 @@ package system
 
 import "goplay/internal/sdk/module"
 
-// Modules lists the family's modules.
+// AccountModules lists those of the family that the agent's core holds.
+func AccountModules() []*module.Module {
+	return []*module.Module{authorizedKeyModule(), getentModule(), groupModule(), userModule()}
+}
+
+// Modules lists the others.
 func Modules() []*module.Module {
 	return []*module.Module{
 		alternativesModule(),
-		authorizedKeyModule(),
 		filesystemModule(),
-		getentModule(),
-		groupModule(),
 		hostnameModule(),
 		knownHostsModule(),
 		localeGenModule(),
@@ -21,6 +23,5 @@ func Modules() []*module.Module {
 		selinuxModule(),
 		sysctlModule(),
 		timezoneModule(),
-		userModule(),
 	}
 }

@@ -1,39 +1,46 @@
 package strategy
 
 import (
+	"goplay/engine/internal/catalog"
 	"goplay/engine/internal/playbook"
 	"goplay/internal/base/value"
+	"goplay/internal/remote/connection"
 	"goplay/internal/sdk/module"
 )
 
-// lookAhead tells the connections which modules the play is all but sure to call, so that a new host can be sent
-// their code while earlier tasks run. It evaluates nothing: a task with a condition or a delegate doesn't count.
+// lookAhead tells the connections which modules the play calls, so that a new host is sent the right part of the agent.
+// It evaluates nothing.
 func (r *Run) lookAhead(play *playbook.Play) {
-	var requests []*module.Request
+	var outlook connection.Outlook
 	for _, section := range play.Sections {
-		requests = r.appendLikely(requests, section)
-	}
-	r.Expect(requests)
-}
-
-func (r *Run) appendLikely(requests []*module.Request, steps []playbook.Step) []*module.Request {
-	for _, step := range steps {
-		switch step := step.(type) {
-		case *playbook.Block:
-			requests = r.appendLikely(r.appendLikely(requests, step.Body), step.Always)
-		case *playbook.Task:
-			if step.Entry != nil && step.Entry.Module != nil && r.isLikely(step) {
-				requests = append(requests, &module.Request{Module: step.Entry.Module.Name, Args: step.Args})
+		for t := range playbook.Tasks(section) {
+			if t.Setting(playbook.DelegateTo) != nil || !r.seemsSelected(t) {
+				continue
+			}
+			if t.Kind == playbook.IncludeTasks || t.Kind == playbook.IncludeRole {
+				outlook.Includes = true
+			}
+			if !callsModule(t.Entry) {
+				continue
+			}
+			request := &module.Request{Module: t.Entry.Name, Args: t.Args}
+			if t.Setting(playbook.When) == nil {
+				outlook.Likely = append(outlook.Likely, request)
+			} else {
+				outlook.Conditional = append(outlook.Conditional, request)
 			}
 		}
 	}
-	return requests
+	r.Expect(outlook)
 }
 
-func (r *Run) isLikely(t *playbook.Task) bool {
-	if t.Setting(playbook.When) != nil || t.Setting(playbook.DelegateTo) != nil || r.StartAtTask != "" {
-		return false
-	}
+// callsModule is true of a host module, and of an action that hands the task to a package manager's.
+func callsModule(entry *catalog.Entry) bool {
+	return entry != nil && (entry.Module != nil || entry.ModuleFile != "" || entry.Spec().Reach == module.ReachSystem)
+}
+
+// seemsSelected goes by the task's tags as they are written.
+func (r *Run) seemsSelected(t *playbook.Task) bool {
 	var tags []string
 	for _, setting := range t.Settings(playbook.Tags) {
 		tags = append(tags, value.Strings(setting.Value)...)

@@ -25,8 +25,8 @@ import (
 	"goplay/internal/base/event"
 	"goplay/internal/format/datafile"
 	"goplay/internal/format/settings"
+	"goplay/internal/remote/connection"
 	"goplay/internal/sdk/action"
-	"goplay/internal/sdk/module"
 	"goplay/inventory"
 	"goplay/templating"
 )
@@ -135,10 +135,10 @@ func (r *Runner) Warm(job *Job) {
 	}
 }
 
-// Expect tells the connections of the requests that the play is likely to make.
-func (r *Runner) Expect(requests []*module.Request) {
-	if pool, ok := r.Connections.(interface{ Expect([]*module.Request) }); ok {
-		pool.Expect(requests)
+// Expect tells the connections what the play may ask of its hosts.
+func (r *Runner) Expect(outlook connection.Outlook) {
+	if pool, ok := r.Connections.(interface{ Expect(connection.Outlook) }); ok {
+		pool.Expect(outlook)
 	}
 }
 

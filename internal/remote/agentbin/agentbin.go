@@ -72,6 +72,14 @@ func Holding(needed module.Parts) []*Program {
 	return slices.DeleteFunc(slices.Clone(all()), func(p *Program) bool { return !p.Parts.Hold(needed) })
 }
 
+// Joins reports whether every architecture has one program that holds all of the parts.
+func Joins(needed module.Parts) bool {
+	holding := Holding(needed)
+	return !slices.ContainsFunc(all(), func(other *Program) bool {
+		return !slices.ContainsFunc(holding, func(p *Program) bool { return p.Arch == other.Arch })
+	})
+}
+
 // Widen gives the parts that any host gets when it needs these.
 func Widen(needed module.Parts) module.Parts {
 	common := module.AllParts

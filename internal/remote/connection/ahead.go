@@ -8,29 +8,40 @@ import (
 	"goplay/internal/sdk/module"
 )
 
-// Expect says which requests the play that begins is likely to make.
-func (p *Pool) Expect(requests []*module.Request) {
-	var expected []module.Parts
-	for _, request := range requests {
-		if needed := p.options.Needs(request); needed != module.PartCore && !slices.Contains(expected, needed) {
-			expected = append(expected, needed)
-		}
-	}
-	p.expected.Store(&expected)
+// Outlook is what a play may ask of its hosts, as far as its text tells.
+type Outlook struct {
+	Likely, Conditional []*module.Request
+	// Includes says that it reads further tasks as it runs.
+	Includes bool
 }
 
+// Expect says what the play that begins may ask. The extras are expected even if they are only possible: sending them
+// in vain costs a host half as much as sending them after the core.
+func (p *Pool) Expect(outlook Outlook) {
+	var expected module.Parts
+	for _, request := range outlook.Likely {
+		expected |= p.options.Needs(request)
+	}
+	for _, request := range outlook.Conditional {
+		expected |= p.options.Needs(request) & module.PartExtras
+	}
+	if outlook.Includes {
+		expected |= module.PartExtras
+	}
+	p.expected.Store(uint32(expected))
+}
+
+// expectedParts lists those beyond the core, one by one.
 func (p *Pool) expectedParts() []module.Parts {
-	if expected := p.expected.Load(); expected != nil {
-		return *expected
-	}
-	return nil
+	expected := module.Parts(p.expected.Load())
+	return slices.DeleteFunc([]module.Parts{module.PartExtras, module.PartDatabases}, func(part module.Parts) bool { return !expected.Hold(part) })
 }
 
-// toStart gives the parts of the agent to start for a need. The core comes alone, so that a first task waits for
-// little. Any other part brings along those that are expected, if one program holds them all.
+// toStart gives the parts of the agent to start for a need. They include those that are expected, if one program holds
+// them all, since sending the core and then a program that holds it again would take longer.
 func (p *Pool) toStart(needed module.Parts) module.Parts {
 	for _, more := range p.expectedParts() {
-		if needed != module.PartCore && len(agentbin.Holding(needed|more)) > 0 {
+		if agentbin.Joins(needed | more) {
 			needed |= more
 		}
 	}

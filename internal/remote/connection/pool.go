@@ -66,8 +66,8 @@ type Pool struct {
 	process            ownProcess
 	changes            changeLog
 	agentless          agentless
-	// expected holds what the current play is likely to need beyond the core.
-	expected atomic.Pointer[[]module.Parts]
+	// expected holds the module.Parts that the current play is likely to need.
+	expected atomic.Uint32
 
 	mu       sync.Mutex
 	machines map[Destination]*machine

@@ -98,8 +98,8 @@ type Param struct {
 	Unlogged bool
 	// FromEnv names a variable of the host's that gives the value, if the task doesn't.
 	FromEnv string
-	// NeedsWeb, if set, reports whether the module needs PartWeb for a value.
-	NeedsWeb func(text string) bool
+	// NeedsExtras, if set, reports whether the module needs PartExtras for a value.
+	NeedsExtras func(text string) bool
 	// Options and Rules describe the keys of a Dict, or of each dict in a List.
 	Options []Param
 	Rules   Rules

@@ -29,18 +29,17 @@ type edition struct {
 var (
 	whole = edition{"whole", module.AllParts}
 	core  = edition{"core", module.PartCore}
-	// Each of the first three holds those before it, so that a host that has one needs no second process.
+	// The second holds the core too, so that a host that has it needs no second process.
 	split = []edition{
 		core,
-		{"system", module.PartCore | module.PartSystem},
-		{"web", module.PartCore | module.PartSystem | module.PartWeb},
+		{"extended", module.PartCore | module.PartExtras},
 		{"databases", module.PartDatabases},
 	}
 )
 
 // leavingOut maps each part to the build tag that does so.
 var leavingOut = map[module.Parts]string{
-	module.PartCore: "nocore", module.PartSystem: "nosystem", module.PartWeb: "noweb", module.PartDatabases: "nodatabases",
+	module.PartCore: "nocore", module.PartExtras: "noextras", module.PartDatabases: "nodatabases",
 }
 
 // gzipLevel is past the point where more effort makes the upload noticeably smaller.
@@ -120,6 +119,10 @@ func (e edition) build(arch, folder string) ([]byte, error) {
 	slices.Sort(tags)
 	file := filepath.Join(folder, arch+"-"+e.name)
 	build := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-tags="+strings.Join(tags, ","), "-o", file, "goplay/cmd/goplay-agent")
+	if e == core {
+		// Inlining makes it larger, and its modules' time goes to system calls.
+		build.Args = slices.Insert(build.Args, 2, "-gcflags=goplay/...=-l")
+	}
 	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS=linux", "GOARCH="+arch)
 	build.Stderr = os.Stderr
 	if err := build.Run(); err != nil {
