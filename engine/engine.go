@@ -93,7 +93,7 @@ func New(options Options) (*Engine, error) {
 	}
 	pool := connection.NewPool(connection.Options{
 		Settings: s, RunLocal: modules.Run, Uninterruptible: modules.Uninterruptible, Needs: modules.Needs,
-		Prompt: options.LoginPrompt, Emit: e.emit, Providers: connectionProviders(plugins),
+		Prompt: options.LoginPrompt, Emit: e.emit, Providers: connectionProviders(plugins), BecomePlugin: plugins.Become,
 	})
 	e.close = func() {
 		pool.Close()

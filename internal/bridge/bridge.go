@@ -46,6 +46,8 @@ type Bridge struct {
 	announced, prepared sync.Map
 	// stages holds each vars plugin's, and persistent the sockets of Ansible's lasting connections.
 	stages, persistent sync.Map
+	// becomeVariables holds what each become plugin reads, and becomePlugins each with its options.
+	becomeVariables, becomePlugins sync.Map
 	// programs holds a func() (*program, error) for each programKey.
 	programs sync.Map
 }

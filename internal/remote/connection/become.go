@@ -26,6 +26,8 @@ type BecomeTraits struct {
 	// LeavesInputAlone says that what is written to the command is sure not to be taken for a password.
 	LeavesInputAlone bool
 	Environment      Environment
+	// Plugin names the Python plugin behind the method. If the agent doesn't start under it, Ansible takes the task.
+	Plugin string
 }
 
 // Become says how to run as another user. The zero value does not.
@@ -38,7 +40,7 @@ type Become struct {
 	Prompts string
 }
 
-func resolveBecome(t *Target, loginUser string, providers Providers) (Become, error) {
+func resolveBecome(t *Target, loginUser string, pool *Options) (Become, error) {
 	o, s, keywords := t.options(), t.Settings, t.Keywords
 	wanted := s.Become
 	if keywords.Become != nil {
@@ -47,10 +49,37 @@ func resolveBecome(t *Target, loginUser string, providers Providers) (Become, er
 	if !o.flag(wanted, "ansible_become") {
 		return Become{}, o.err
 	}
-	method, err := providers.BecomeMethod(cmp.Or(o.text(keywords.BecomeMethod, "ansible_become_method"), s.BecomeMethod))
-	if err != nil {
-		return Become{}, cmp.Or(o.err, err)
+	name := cmp.Or(o.text(keywords.BecomeMethod, "ansible_become_method"), s.BecomeMethod)
+	if o.err != nil {
+		return Become{}, o.err
 	}
+	b, err := becomeBy(name, t, pool)
+	if err != nil {
+		return Become{}, err
+	}
+	if strings.HasPrefix(b.User, "-") {
+		return Become{}, fmt.Errorf("%s would take the become_user %q for an option", b.Method.Name(), b.User)
+	}
+	// A second line would be read by the command, and not as a password.
+	b.Password, _, _ = strings.Cut(b.Password, "\n")
+	if b.User == loginUser && !s.BecomeAllowSameUser {
+		return Become{}, nil
+	}
+	return b, nil
+}
+
+// becomeBy reads the options of the named method.
+func becomeBy(methodName string, t *Target, pool *Options) (Become, error) {
+	method, err := pool.Providers.BecomeMethod(methodName)
+	if err != nil && pool.BecomePlugin != nil {
+		if b, serves := pool.BecomePlugin(methodName, t); serves {
+			return b, nil
+		}
+	}
+	if err != nil {
+		return Become{}, err
+	}
+	s, keywords := t.Settings, t.Keywords
 	own, name := t.settings(), method.Name()
 	b := Become{
 		Method:     method,
@@ -63,16 +92,7 @@ func resolveBecome(t *Target, loginUser string, providers Providers) (Become, er
 	if method == (sudo{}) {
 		own.Refuse("sudo.sudo_chdir")
 	}
-	o.fail(own.Err())
-	if strings.HasPrefix(b.User, "-") {
-		o.fail(fmt.Errorf("%s would take the become_user %q for an option", method.Name(), b.User))
-	}
-	// A second line would be read by the command, and not as a password.
-	b.Password, _, _ = strings.Cut(b.Password, "\n")
-	if b.User == loginUser && !s.BecomeAllowSameUser {
-		return Become{}, o.err
-	}
-	return b, o.err
+	return b, own.Err()
 }
 
 func (b *Become) active() bool { return b.Method != nil }

@@ -51,27 +51,41 @@ func (p Providers) Has(kind, name string) bool {
 	return native && !p.overridden(kind, name)
 }
 
-// agentless remembers the machines that have turned out to run a system for which there is no agent.
+// agentless remembers where the agent has turned out not to run: on a machine's system, or under a become plugin.
 type agentless struct {
 	any     atomic.Bool
-	systems sync.Map // Destination → *ForeignError
+	reasons sync.Map // agentlessKey → *ForeignError
 }
 
-func (a *agentless) add(d Destination, system string, cause error) error {
-	why := &ForeignError{Kind: "system", Name: system, Reason: cause.Error()}
-	a.systems.Store(d, why)
+type agentlessKey struct {
+	destination Destination
+	// method is nil for the whole machine.
+	method BecomeMethod
+}
+
+func (a *agentless) add(key agentlessKey, why *ForeignError) error {
+	a.reasons.Store(key, why)
 	a.any.Store(true)
 	return why
 }
 
-func (a *agentless) check(d Destination) error {
+func (a *agentless) check(key agentlessKey) error {
 	if !a.any.Load() {
 		return nil
 	}
-	if why, known := a.systems.Load(d); known {
+	if why, known := a.reasons.Load(key); known {
 		return why.(*ForeignError)
 	}
 	return nil
+}
+
+func (m *machine) hasNoAgent(system string, cause error) error {
+	return m.pool.agentless.add(agentlessKey{destination: m.destination}, &ForeignError{Kind: "system", Name: system, Reason: cause.Error()})
+}
+
+func (m *machine) startsNoAgent(b *Become) error {
+	why := &ForeignError{Kind: "become", Name: b.traits().Plugin, Reason: "goplay's agent doesn't start under " + b.Method.Name()}
+	return m.pool.agentless.add(agentlessKey{m.destination, b.Method}, why)
 }
 
 // checkShell refuses a shell plugin that isn't goplay's own.

@@ -79,6 +79,8 @@ func (m *machine) startAgent(ctx context.Context, key slotKey, waiting func(gene
 			m.terminals.Store(r.become.Method, true)
 		case exited && exit.started && !repairing:
 			repairing = true
+		case exited && r.become.traits().Plugin != "":
+			return nil, m.startsNoAgent(&r.become)
 		case exited && !exit.started && !r.become.active() && !m.destination.Local:
 			return nil, unreachable(fmt.Errorf("%s could not run a shell on %s (exit code %d): %s",
 				m.destination.Kind, m.destination.Address, exit.code, strings.TrimSpace(exit.stdout+exit.stderr)))
@@ -87,6 +89,9 @@ func (m *machine) startAgent(ctx context.Context, key slotKey, waiting func(gene
 		}
 	}
 }
+
+// doubtsInput says that a become plugin's program may not pass its input on. That must show before a request is sent.
+func (l *launch) doubtsInput() bool { return l.become.traits().Plugin != "" }
 
 // commandLine holds no secret: a password is only ever typed at its prompt.
 func (l *launch) commandLine() string {
@@ -120,6 +125,9 @@ func (l *launch) run(ctx context.Context, link transport.Link, waiting func(gene
 	stop := context.AfterFunc(ctx, func() { time.AfterFunc(delay, func() { l.hangUp(ctx.Err()) }) })
 	defer stop()
 	err = l.awaitStart(l.machine.destination.Timeout)
+	if err == nil && l.doubtsInput() {
+		_, _ = io.WriteString(l.process, "\n") // if it is gone, its output ends
+	}
 	if err == nil {
 		err = l.awaitGreeting()
 	}
@@ -166,7 +174,7 @@ func (l *launch) install(host []string) (words string, ok bool, err error) {
 	}
 	program, err := agentbin.For(host[0], host[1], l.needed)
 	if err != nil {
-		return "", false, l.machine.pool.agentless.add(l.machine.destination, host[0]+" "+host[1], err)
+		return "", false, l.machine.hasNoAgent(host[0]+" "+host[1], err)
 	}
 	load, decompressor := l.formOf(program, host[2:])
 	content, err := load()

@@ -29,9 +29,11 @@ type Options struct {
 	// Uninterruptible reports whether a request must run to its end, which it can't in a process that Ctrl-C ends.
 	Uninterruptible func(*module.Request) bool
 	// Needs gives the parts of the agent that serve a request.
-	Needs     func(*module.Request) module.Parts
-	Providers Providers
-	Prompt    action.Prompter
+	Needs func(*module.Request) module.Parts
+	// BecomePlugin, if set, is offered each become method that the providers lack.
+	BecomePlugin func(name string, t *Target) (Become, bool)
+	Providers    Providers
+	Prompt       action.Prompter
 	// Emit must be safe to call from any goroutine.
 	Emit func(event.Event)
 }
@@ -111,11 +113,11 @@ func (p *Pool) For(inventoryName string, keywords Keywords, variable Variables) 
 	if err != nil {
 		return nil, reported(err)
 	}
-	if err := cmp.Or(p.checkShell(target), p.agentless.check(destination)); err != nil {
+	if err := cmp.Or(p.checkShell(target), p.agentless.check(agentlessKey{destination: destination})); err != nil {
 		return nil, reported(err)
 	}
 	as, err := p.resolveRole(target, destination)
-	if err != nil {
+	if err = cmp.Or(err, p.agentless.check(agentlessKey{destination, as.become.Method})); err != nil {
 		return nil, reported(err)
 	}
 	return &Connection{pool: p, name: inventoryName, destination: destination, role: as, deniesChange: keywords.DeniesChange}, nil
@@ -131,7 +133,7 @@ func (p *Pool) resolveDestination(t *Target) (Destination, error) {
 }
 
 func (p *Pool) resolveRole(t *Target, d Destination) (role, error) {
-	become, err := resolveBecome(t, d.User, p.options.Providers)
+	become, err := resolveBecome(t, d.User, &p.options)
 	o := t.options()
 	r := role{
 		become:    become,

@@ -72,6 +72,9 @@ func (l *launch) serveArguments() string {
 // describes the host and runs the lines that it is sent, passing over a request that was written ahead.
 func (l *launch) startScript() string {
 	steps := []string{l.announce(saysStarted)}
+	if l.doubtsInput() {
+		steps = append(steps, "read -r l || exit 1")
+	}
 	if l.terminal {
 		steps = slices.Insert(steps, 0, rawMode)
 	}
