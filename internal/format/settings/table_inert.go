@@ -49,7 +49,7 @@ func inertRows() []row {
 			setting(list, "GALAXY_ROLE_SKELETON_IGNORE", "GALAXY_ROLE_SKELETON_IGNORE", "galaxy.role_skeleton_ignore", "^.git$, ^.*/.git_keep$"),
 			setting(text, "GALAXY_TOKEN", "GALAXY_TOKEN", "galaxy.token", ""),
 		),
-		inert("is for Windows hosts or network devices",
+		inert("is read by Ansible's own connection to a Windows host or a network device",
 			setting(path, "ANSIBLE_CONNECTION_PATH", "CONNECTION_PATH", "persistent_connection.ansible_connection_path", ""),
 			setting(pathSpec, "DEFAULT_CLICONF_PLUGIN_PATH", "CLICONF_PLUGINS", "cliconf_plugins", "{home}/plugins/cliconf:/usr/share/ansible/plugins/cliconf"),
 			setting(pathSpec, "DEFAULT_HTTPAPI_PLUGIN_PATH", "HTTPAPI_PLUGINS", "httpapi_plugins", "{home}/plugins/httpapi:/usr/share/ansible/plugins/httpapi"),

@@ -38,6 +38,9 @@ func gatherFacts(ctx context.Context, call *action.Call) (*value.Dict, error) {
 	if asked, _ := call.Args.Delete("parallel"); asked != nil {
 		parallel, _ = value.AsBool(asked)
 	}
+	if asked, _, _ := call.Templates().Variable("ansible_facts_parallel"); asked != nil {
+		parallel, _ = value.AsBool(asked)
+	}
 	// The task connects once, before its modules share the connection.
 	if _, err := call.Connection(); err != nil {
 		return nil, err
@@ -84,9 +87,32 @@ func factModules(call *action.Call) ([]string, error) {
 		names = value.Strings(chosen)
 	}
 	if i := slices.Index(names, "smart"); i >= 0 || len(names) == 0 {
-		names = append(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "smart" }), setupModule)
+		names = append(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "smart" }), smartModule(call))
 	}
 	return names, err
+}
+
+// deviceCollections gives the collection of each network system whose facts come from a module of its own.
+var deviceCollections = map[string]string{
+	"asa": "cisco.asa", "eos": "arista.eos", "exos": "extreme.exos", "frr": "frr.frr", "ios": "cisco.ios", "iosxr": "cisco.iosxr",
+	"ironware": "community.network", "junos": "junipernetworks.junos", "nxos": "cisco.nxos", "slxos": "extreme.slxos",
+	"voss": "extreme.voss", "vyos": "vyos.vyos",
+}
+
+// smartModule is setup, unless the host names one of those systems.
+func smartModule(call *action.Call) string {
+	system, given := call.Args.Get("network_os")
+	if !given {
+		system, _, _ = call.Templates().Variable("ansible_network_os") // one that can't be evaluated names none
+	}
+	collection, short := names.Plugin(value.Str(system)).Split()
+	switch home, known := deviceCollections[short]; {
+	case known && collection == "":
+		return string(names.In(names.Legacy, short+"_facts"))
+	case known && collection == home:
+		return string(names.In(home, short+"_facts"))
+	}
+	return setupModule
 }
 
 // factArguments keeps setup's own parameters from other modules, which would refuse them.

@@ -128,6 +128,8 @@ class Bundle:
 
     def include_moved(self, name: str) -> bool:
         target = redirect(name)
+        if target and target.startswith("ansible_collections.") and not collection_folder(*target.split(".")[1:3]):
+            wire.fail(f"{name} has moved, and goplay is unable to locate collection {'.'.join(target.split('.')[1:3])}")
         if target:
             self.seen[name] = True
             self.add(name, f"import sys\nimport {target} as moved\nsys.modules[__name__] = moved\n".encode(), name, True)
