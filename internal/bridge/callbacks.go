@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -212,7 +213,7 @@ func (c *Callbacks) result(o *event.Outcome, extra *value.Dict) value.Value {
 		evaluated.Set("args", o.Args)
 	}
 	if o.DelegatedTo != "" {
-		data.Set("_ansible_delegated_vars", value.DictOf("ansible_host", orNone(o.DelegatedAddress), "ansible_delegated_host", o.DelegatedTo))
+		data.Set("_ansible_delegated_vars", value.DictOf("ansible_host", cmp.Or(o.DelegatedAddress, o.DelegatedTo), "ansible_delegated_host", o.DelegatedTo))
 	}
 	return recipe("result", o.Host, c.bridge.run.Part(o.Task.Source), shownFields(o.Task), evaluated, data)
 }

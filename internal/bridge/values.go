@@ -16,9 +16,11 @@ const tag = "\x00"
 type packer struct {
 	// worker owns the handles that Python is given.
 	worker *worker
-	// trust marks what the user wrote: newer releases evaluate nothing else, and older ones have types for it.
+	// trust marks what the user wrote: newer releases evaluate nothing else, and older ones have a type for it.
 	trust bool
-	err   error
+	// asWritten marks the user's lists and dicts too, which have types of their own until they are evaluated.
+	asWritten bool
+	err       error
 }
 
 func tagged(kind string, content value.Value) *value.Dict {
@@ -79,14 +81,14 @@ func (p *packer) pack(v value.Value) value.Value {
 		p.err = v
 		return nil
 	case *value.List:
-		if p.trust && v.Pos.Known() {
+		if p.asWritten && v.Pos.Known() {
 			return tagged("sequence", p.list(v.Items))
 		}
 		return p.list(v.Items)
 	case value.Tuple:
 		return tagged("tuple", p.list(v))
 	case *value.Dict:
-		if p.trust && v != nil && v.Pos.Known() {
+		if p.asWritten && v != nil && v.Pos.Known() {
 			return tagged("mapping", p.dict(v))
 		}
 		return p.dict(v)

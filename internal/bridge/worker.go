@@ -145,7 +145,7 @@ func (w *worker) converse(c call) (value.Value, error) {
 		case "environment":
 			setEnvironment(args[0].(*value.Dict))
 		default:
-			values.trust = true
+			values.trust, values.asWritten = true, true
 			answer, err := w.answer(c, kind, args)
 			if err == nil {
 				line, err = values.line("answer", answer, nil)

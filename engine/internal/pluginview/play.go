@@ -74,12 +74,25 @@ func (p *playPart) variables() value.Value {
 // blocks lists steps as Ansible does at the top of a list, where each task lies in a block.
 func (p *playPart) blocks(steps []playbook.Step) link {
 	return func() value.Value {
-		return listOf(steps, func(step playbook.Step) action.Part {
-			if t, ok := step.(*playbook.Task); ok {
-				return impliedBlock{taskPart{t, p}}
+		blocks := value.NewList()
+		var row []taskPart
+		endRow := func() {
+			if len(row) > 0 {
+				blocks.Append(impliedBlock{row})
 			}
-			return blockPart{step.(*playbook.Block), p}
-		})
+			row = nil
+		}
+		for _, step := range steps {
+			switch step := step.(type) {
+			case *playbook.Task:
+				row = append(row, taskPart{step, p})
+			case *playbook.Block:
+				endRow()
+				blocks.Append(blockPart{step, p})
+			}
+		}
+		endRow()
+		return blocks
 	}
 }
 

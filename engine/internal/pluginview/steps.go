@@ -41,17 +41,27 @@ func (t taskPart) Describe() *value.Dict {
 			fields.Set("loop_with", t.Loop.Lookup)
 		}
 	}
-	kind := "task"
 	if t.Handler {
-		kind = "handler"
 		fields.Set("listen", value.NewList(t.Listen...))
 	}
-	var parent action.Part = impliedBlock{t}
+	var parent action.Part = impliedBlock{[]taskPart{t}}
 	if t.Block != nil && t.Block.Context.Role == t.Role {
 		parent = blockPart{t.Block, t.play}
 	}
 	related := value.DictOf("_parent", parent, "_role", t.play.role(t.Role))
-	return description{kind: kind, pos: t.Pos, fields: sealed(fields), related: related, links: value.DictOf("_ds", linkTo(t.Data))}.dict()
+	return description{kind: t.kind(), pos: t.Pos, fields: sealed(fields), related: related, links: value.DictOf("_ds", linkTo(t.Data))}.dict()
+}
+
+func (t taskPart) kind() string {
+	switch {
+	case t.Kind == playbook.IncludeTasks:
+		return "include"
+	case t.Kind == playbook.IncludeRole:
+		return "role include"
+	case t.Handler:
+		return "handler"
+	}
+	return "task"
 }
 
 // placeOfBlock gives the parts above a block whose steps have that context.
@@ -94,16 +104,18 @@ func (b blockPart) Describe() *value.Dict {
 	return description{kind: "block", pos: b.Data.Pos, fields: sealed(fields), related: placeOfBlock(b.Context, b.play), links: links}.dict()
 }
 
-// impliedBlock is the block that Ansible puts around a task that is in none.
-type impliedBlock struct{ task taskPart }
+// impliedBlock is the block that Ansible puts around a row of tasks that are in none.
+type impliedBlock struct{ tasks []taskPart }
 
-func (b impliedBlock) Key() string { return "block around " + b.task.Key() }
+func (b impliedBlock) Key() string {
+	return fmt.Sprint("block of ", len(b.tasks), " from ", b.tasks[0].Key())
+}
 
 func (b impliedBlock) Describe() *value.Dict {
-	t := b.task
+	t := b.tasks[0]
 	outer := slices.DeleteFunc(slices.Clone(t.Vars), func(layer *value.Dict) bool { return layer == t.OwnVars })
 	none := link(func() value.Value { return value.NewList() })
-	links := value.DictOf("_ds", linkTo(nil), "block", link(func() value.Value { return value.NewList(t) }), "rescue", none, "always", none)
+	links := value.DictOf("_ds", linkTo(nil), "block", link(func() value.Value { return value.ListOf(b.tasks) }), "rescue", none, "always", none)
 	fields := value.DictOf("_implicit", true, "vars", merged(outer))
 	return description{kind: "block", pos: diag.Pos{}, fields: sealed(fields), related: placeOfBlock(&t.Context, t.play), links: links}.dict()
 }

@@ -14,6 +14,8 @@ from . import changes, managers, project, wire
 
 AnsibleTask: Any = project.ansible("playbook.task").Task
 AnsibleHandler: Any = project.ansible("playbook.handler").Handler
+AnsibleTaskInclude: Any = project.ansible("playbook.task_include").TaskInclude
+AnsibleIncludeRole: Any = project.ansible("playbook.role_include").IncludeRole
 AnsibleBlock: Any = project.ansible("playbook.block").Block
 AnsiblePlay: Any = project.ansible("playbook.play").Play
 AnsibleRole: Any = project.ansible("playbook.role").Role
@@ -52,6 +54,20 @@ class Handler(Described, AnsibleHandler):  # type: ignore[misc]
     pass
 
 
+class TaskInclude(Described, AnsibleTaskInclude):  # type: ignore[misc]
+    pass
+
+
+class IncludeRole(Described, AnsibleIncludeRole):  # type: ignore[misc]
+    @property
+    def _role_name(self) -> Any:
+        return self.args.get("name")
+
+    @_role_name.setter
+    def _role_name(self, name: object) -> None:
+        """Ansible's constructor sets none."""
+
+
 class Block(Described, AnsibleBlock):  # type: ignore[misc]
     LINKS = ("_ds", "block", "rescue", "always")
 
@@ -86,7 +102,11 @@ def linked(name: str) -> property:
     return property(read, write)
 
 
-for kind in (Task, Handler, Block, Role, Play, Playbook):
+KINDS: dict[str, Any] = {
+    "task": Task, "handler": Handler, "include": TaskInclude, "role include": IncludeRole,
+    "block": Block, "role": Role, "play": Play, "playbook": Playbook,
+}
+for kind in KINDS.values():
     for link in kind.LINKS:
         setattr(kind, link, linked(link))
 
@@ -151,8 +171,8 @@ def assign(thing: Any, fields: dict[str, Any]) -> None:
 
 def blank(part: wire.Part, described: dict[str, Any]) -> Any:
     """Makes the object with its place among the others, and none of its keywords."""
-    kind = {"task": Task, "handler": Handler, "block": Block, "role": Role, "play": Play}.get(described["kind"])
-    thing = kind() if kind else Playbook(project.data_loader())
+    kind = KINDS[described["kind"]]
+    thing = Playbook(project.data_loader()) if kind is Playbook else kind()
     vars(thing).update(_part=part, _links=described["links"], _fetched={}, _path=described["path"], _squashed=True)
     thing._loader, thing._variable_manager = managers.manager()._loader, managers.manager()
     for name, related in described["related"].items():

@@ -38,6 +38,9 @@ class Stopped(BaseException):
 class Printed(io.RawIOBase):
     """Hands what a plugin prints to goplay, which puts it in order with its own output."""
 
+    # exiting says that goplay no longer listens. It still reads the real streams, for what plugins print last.
+    exiting = False
+
     def __init__(self, descriptor: int) -> None:
         self.descriptor = descriptor
         self.decoder = codecs.getincrementaldecoder("utf-8")("replace")
@@ -49,6 +52,8 @@ class Printed(io.RawIOBase):
         return self.descriptor
 
     def write(self, data: Any) -> int:
+        if self.exiting:
+            return os.write(self.descriptor, data)
         wire.send("print", self.descriptor == 2, self.decoder.decode(bytes(data)))
         return len(data)
 
@@ -141,6 +146,7 @@ def start(requests: IO[bytes]) -> None:
     sys.stdout, sys.stderr = streams
     signal.signal(signal.SIGUSR1, stop)
     serve(requests)
+    Printed.exiting = True
 
 
 def receive_channel() -> int:
