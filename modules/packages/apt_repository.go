@@ -24,7 +24,7 @@ func aptRepositoryModule() *module.Module {
 			Name: "ansible.builtin.apt_repository", Summary: "Add or remove a line of apt's sources.", CheckMode: true,
 			Traits: module.Traits{
 				Preview:      module.PreviewSetting,
-				SettingFiles: module.FixedFiles("/etc/apt/sources.list", "/etc/apt/sources.list.d"),
+				SettingFiles: sourceFiles,
 			},
 			Params: append([]module.Param{
 				{Name: "repo", Required: true, Doc: "The line, or `ppa:owner/name`."},
@@ -41,6 +41,14 @@ func aptRepositoryModule() *module.Module {
 		},
 		Run: fileattr.Reporting(runAptRepository),
 	}
+}
+
+func sourceFiles(args module.Args) []string {
+	files := []string{"/etc/apt/sources.list", "/etc/apt/sources.list.d"}
+	if name := args.String("filename"); strings.Contains(name, "/") {
+		files = append(files, name+".list")
+	}
+	return files
 }
 
 func runAptRepository(ctx context.Context, call *module.Call) (*value.Dict, error) {

@@ -20,7 +20,7 @@ func timezoneModule() *module.Module {
 		Traits: module.Traits{
 			Preview:      module.PreviewSetting,
 			ChangesFacts: []string{"ansible_date_time"},
-			SettingFiles: module.FixedFiles("/etc/localtime", "/etc/timezone"),
+			SettingFiles: module.FixedFiles("/etc/localtime", "/etc/timezone", "/etc/adjtime", "/var/cache/debconf"),
 		},
 		Params: []module.Param{
 			{Name: "name", Doc: "The zone, such as Europe/Paris."},

@@ -164,6 +164,8 @@ func (h *Host) WriteFile(name string, content io.Reader, options host.WriteOptio
 		n.Perm, n.Xattrs = old.Perm, h.attributesOf(followed)
 		if h.mayChown(n, old.UID, old.GID) {
 			n.UID, n.GID = old.UID, old.GID
+		} else {
+			n.Perm &^= setUID | setGID // they would lend this user's rights
 		}
 	}
 	if err := n.fill(content); err != nil {
