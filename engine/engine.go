@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 
 	"goplay/engine/debugger"
@@ -17,7 +16,6 @@ import (
 	"goplay/engine/internal/task"
 	"goplay/engine/internal/vars"
 	"goplay/engine/journal"
-	"goplay/engine/plan"
 	"goplay/internal/base/diag"
 	"goplay/internal/base/event"
 	"goplay/internal/base/value"
@@ -50,14 +48,17 @@ type Options struct {
 	Subscribers []event.Subscriber
 	// Callbacks, if set, gets each event after the subscribers, and orders them itself.
 	Callbacks event.Subscriber
-	// Plan, if set, collects what the playbooks would do, and nothing is changed.
-	Plan *plan.Plan
-	// Guard, if set, holds the run to a plan.
-	Guard *plan.Guard
-	// Journal, if set, records the run or resumes it. It goes with neither of those.
+	// Mode, if set, is a plan, under which nothing is changed, or the guard that holds a run to one.
+	Mode Mode
+	// Journal, if set, records the run or resumes it. It goes with no Mode.
 	Journal *journal.Journal
 	// Explainer, if set, makes an engine that is only good for Explain.
 	Explainer *explain.Explainer
+}
+
+// Mode puts itself at the seams of a run that is being assembled. Nothing behind them knows of it.
+type Mode interface {
+	Attach(run *strategy.Run, templates *templating.Options)
 }
 
 // Engine runs playbooks one after another. They share facts, variables, connections and the recap.
@@ -134,16 +135,14 @@ func (e *Engine) assemble(options Options, p providers) error {
 	templateOptions := templating.Options{
 		Settings: s, Loader: files, Warn: warn, SelectHosts: hostSelector(options.Inventory), Plugins: templatePlugins{p.python},
 	}
-	if options.Plan != nil {
-		e.attachPlan(options.Plan, &templateOptions)
+	if options.Mode != nil {
+		options.Mode.Attach(e.run, &templateOptions)
 	}
-	if options.Guard != nil {
-		e.run.Hooks = options.Guard
-	}
-	if e.journal = options.Journal; e.journal != nil {
+	e.journal, e.explainer = options.Journal, options.Explainer
+	if e.journal != nil {
 		e.journal.Attach(e.run)
 	}
-	if e.explainer = options.Explainer; e.explainer != nil {
+	if e.explainer != nil {
 		templateOptions.Monitor = e.explainer.Attach(e.run)
 	}
 	runner.Templates = templating.New(templateOptions)
@@ -151,21 +150,10 @@ func (e *Engine) assemble(options Options, p providers) error {
 	view := pluginview.New(store, files)
 	e.python, e.subscribers = p.python, append(e.subscribers, view)
 	e.python.Attach(view)
-	if options.DebugPrompt != nil && options.Plan == nil {
+	if options.DebugPrompt != nil {
 		e.run.Debugger = &debugger.Debugger{Prompt: options.DebugPrompt, Templates: runner.Templates, Emit: e.emit}
 	}
 	return store.Cache.Prepare()
-}
-
-// attachPlan puts a plan at each of the run's seams. Nothing behind them knows of it.
-func (e *Engine) attachPlan(p *plan.Plan, templateOptions *templating.Options) {
-	run := e.run
-	mode := p.Around(run.Executor)
-	run.Executor, run.Hooks = mode, mode
-	run.Store.Cache = p.FactCache(run.Store.Cache)
-	p.Watch(run.Files)
-	templateOptions.Monitor = p.Monitor()
-	e.subscribers = slices.Insert(e.subscribers, 0, p.Subscriber())
 }
 
 func hostSelector(hosts *inventory.Inventory) func(string) ([]string, error) {

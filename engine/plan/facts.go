@@ -87,9 +87,6 @@ type factCache struct {
 	plan *Plan
 }
 
-// FactCache keeps a plan from writing to cache.
-func (p *Plan) FactCache(cache vars.FactCache) vars.FactCache { return factCache{cache, p} }
-
 func (c factCache) Read(host string) *value.Dict {
 	facts := c.FactCache.Read(host)
 	c.plan.origins.MarkCached(facts)

@@ -13,6 +13,7 @@ import (
 	"goplay/internal/sdk/action"
 	"goplay/internal/sdk/module"
 	"goplay/internal/sdk/overlay"
+	"goplay/templating"
 )
 
 // Guard holds a real run to a finished Plan. Before a job that was planned with certainty acts, each of its modules is
@@ -36,6 +37,9 @@ type Guard struct {
 func (p *Plan) Guard() *Guard {
 	return &Guard{plan: p, allowed: allowanceOf(p.steps), derailed: map[string]bool{}, byTask: map[taskKey]*Task{}}
 }
+
+// Attach implements engine.Mode.
+func (g *Guard) Attach(run *strategy.Run, _ *templating.Options) { run.Hooks = g }
 
 // Prepare implements strategy.Hooks.
 func (g *Guard) Prepare(j *task.Job) {

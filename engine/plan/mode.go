@@ -9,31 +9,40 @@ import (
 	"goplay/engine/origin"
 	"goplay/internal/base/event"
 	"goplay/internal/base/value"
+	"goplay/templating"
 )
 
-// Mode is how a Plan takes part in a run: as the Executor around the real one, and as the strategy's Hooks.
-type Mode struct {
+// mode is how a Plan takes part in a run: as the Executor around the real one, and as the strategy's Hooks.
+type mode struct {
 	strategy.NoHooks
 	plan *Plan
 	next task.Executor
 }
 
 var (
-	_ task.Executor  = (*Mode)(nil)
-	_ strategy.Hooks = (*Mode)(nil)
+	_ task.Executor  = (*mode)(nil)
+	_ strategy.Hooks = (*mode)(nil)
 )
 
-// Around returns the Mode that plans what next would do.
-func (p *Plan) Around(next task.Executor) *Mode { return &Mode{plan: p, next: next} }
+// Attach implements engine.Mode. It also keeps the run from reading files that the plan has changed.
+func (p *Plan) Attach(run *strategy.Run, templates *templating.Options) {
+	p.files, p.origins.Files = run.Files, run.Files
+	p.hosts, p.steps = map[string]bool{}, map[stepKey]*step{}
+	hooks := &mode{plan: p, next: run.Executor}
+	run.Executor, run.Hooks = hooks, hooks
+	run.Store.Cache = factCache{run.Store.Cache, p}
+	run.Files.Unsettled = p.unsettled
+	templates.Monitor = playMonitor{p}
+}
 
 // Prepare implements strategy.Hooks.
-func (m *Mode) Prepare(j *task.Job) { j.Interceptor = newJob(m.plan, j) }
+func (m *mode) Prepare(j *task.Job) { j.Interceptor = newJob(m.plan, j) }
 
 // planOf returns what Prepare gave a job.
 func planOf(j *task.Job) *job { return j.Interceptor.(*job) }
 
 // Execute implements task.Executor.
-func (m *Mode) Execute(ctx context.Context, j *task.Job) *task.Result {
+func (m *mode) Execute(ctx context.Context, j *task.Job) *task.Result {
 	planned := planOf(j)
 	emit := j.Emit
 	j.Emit = func(e event.Event) {
@@ -51,7 +60,7 @@ func (m *Mode) Execute(ctx context.Context, j *task.Job) *task.Result {
 }
 
 // Finished implements strategy.Hooks.
-func (m *Mode) Finished(j *task.Job, result *task.Result, rescued bool) {
+func (m *mode) Finished(j *task.Job, result *task.Result, rescued bool) {
 	planned := planOf(j)
 	outcome := planned.outcome(result)
 	if outcome.Status == Failed && rescued {
@@ -64,7 +73,7 @@ func (m *Mode) Finished(j *task.Job, result *task.Result, rescued bool) {
 
 // WithholdsMeta implements strategy.Hooks. A meta task that only may apply is left out, and if it may end a host's
 // play, it ends that host's plan.
-func (m *Mode) WithholdsMeta(meta strategy.Meta) bool {
+func (m *mode) WithholdsMeta(meta strategy.Meta) bool {
 	j := meta.Job
 	if planOf(j).dependsOnCheckMode() {
 		m.plan.checkMode.markHosts(meta.Steers...)
@@ -97,7 +106,7 @@ func (m *Mode) WithholdsMeta(meta strategy.Meta) bool {
 }
 
 // noteAssumedMeta lists a meta task that takes a host's further tasks away, or doesn't, only if an assumption holds.
-func (m *Mode) noteAssumedMeta(meta strategy.Meta) {
+func (m *mode) noteAssumedMeta(meta strategy.Meta) {
 	outcome := Outcome{Status: Skipped, Assumes: planOf(meta.Job).assumes()}
 	if meta.Applies {
 		outcome.Status = OK
@@ -109,7 +118,7 @@ func (m *Mode) noteAssumedMeta(meta strategy.Meta) {
 }
 
 // ExcusesInclude implements strategy.Hooks. Tasks that can't be read could set any variable, so the plan ends there.
-func (m *Mode) ExcusesInclude(jobs []*task.Job, tentative bool, err error) bool {
+func (m *mode) ExcusesInclude(jobs []*task.Job, tentative bool, err error) bool {
 	if _, unknown := errors.AsType[*value.Unknown](err); !unknown && !tentative {
 		return false
 	}
@@ -121,7 +130,7 @@ func (m *Mode) ExcusesInclude(jobs []*task.Job, tentative bool, err error) bool 
 }
 
 // Answered implements strategy.Hooks.
-func (m *Mode) Answered(name string, answer value.Value) {
+func (m *mode) Answered(name string, answer value.Value) {
 	m.plan.origins.Mark(origin.Secret, name)
 	m.plan.sawSecret.Store(true)
 	m.plan.masks.Add(value.Str(answer))

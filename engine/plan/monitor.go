@@ -91,9 +91,6 @@ func (w watchedFacts) Item(name string) (value.Value, bool, error) {
 // playMonitor follows the templates that belong to no task, such as a play's hosts and the names of imports.
 type playMonitor struct{ plan *Plan }
 
-// Monitor is for the templates that belong to no task.
-func (p *Plan) Monitor() templating.Monitor { return playMonitor{p} }
-
 // Reads implements templating.Monitor.
 func (m playMonitor) Reads(name string, raw value.Value) value.Value {
 	if m.plan.origins.OfName(name)&origin.CheckMode != 0 {

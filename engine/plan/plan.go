@@ -23,7 +23,7 @@ import (
 	"goplay/internal/format/datafile"
 )
 
-// Plan collects a plan. It is safe for concurrent use, and its zero value is ready for Watch.
+// Plan collects a plan. It is safe for concurrent use, and its zero value is ready for Attach.
 type Plan struct {
 	// RunLookups lets templates run commands and store passwords. ShowSecrets shows content that may hold a secret.
 	RunLookups, ShowSecrets bool
@@ -58,13 +58,6 @@ type Plan struct {
 
 // taskKey tells apart the tasks of a report. Hosts may include different files at one address.
 type taskKey struct{ address, place, name string }
-
-// Watch lets the plan know the run's vaults, and keeps the run from reading files that the plan has changed.
-func (p *Plan) Watch(files *datafile.Loader) {
-	p.files, p.origins.Files = files, files
-	p.hosts, p.steps = map[string]bool{}, map[stepKey]*step{}
-	files.Unsettled = p.unsettled
-}
 
 // Everyone stands for every host.
 const Everyone = ""

@@ -68,7 +68,7 @@ type guardedRun struct {
 }
 
 func (g *guardedRun) attach(options *engine.Options) {
-	options.Guard = g.guard
+	options.Mode = g.guard
 	ask := options.Prompt
 	var mutex sync.Mutex
 	options.Prompt = func(ctx context.Context, prompt string, echo bool) (string, error) {

@@ -35,7 +35,10 @@ func (*planning) configure(s *settings.Settings) output.Selection {
 	return silent
 }
 
-func (p *planning) attach(options *engine.Options) { options.Plan = &p.plan }
+func (p *planning) attach(options *engine.Options) {
+	options.Mode, options.DebugPrompt = &p.plan, nil
+	options.Subscribers = slices.Insert(options.Subscribers, 0, p.plan.Subscriber())
+}
 
 // make goes through the playbooks, and gives the exit code that a run would.
 func (p *planning) make(a *app, e *engine.Engine, playbooks []*engine.Playbook) (int, error) {
