@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"errors"
 	"fmt"
 	"path"
 	"strings"
@@ -8,7 +9,9 @@ import (
 	"goplay/internal/base/value"
 	"goplay/internal/py/configparser"
 	"goplay/internal/py/oserror"
+	"goplay/internal/py/shlex"
 	"goplay/internal/sdk/host"
+	"goplay/internal/sdk/module"
 )
 
 func localFacts(s *survey) *value.Dict {
@@ -20,7 +23,11 @@ func localFacts(s *survey) *value.Dict {
 			continue
 		}
 		fact, err := s.localFact(path.Join(dir, file))
-		if err != nil {
+		if start, unstarted := errors.AsType[*host.StartError](err); unstarted {
+			details := value.DictOf("cmd", shlex.Quote(start.Program), "rc", int(start.Errno), "stdout", "", "stderr", "")
+			s.failure.Store(new(module.Failf(details, "%v", start)))
+			break
+		} else if err != nil {
 			fact = err.Error()
 			s.warnf("%s", err)
 		}
@@ -41,7 +48,7 @@ func (s *survey) localFact(file string) (value.Value, error) {
 	} else {
 		out, err := s.Host.Query(s.ctx, host.Command{Argv: []string{file}})
 		if err != nil {
-			return nil, fmt.Errorf("Could not execute fact script (%s): %s", file, oserror.Describe(err))
+			return nil, fmt.Errorf("Could not execute fact script (%s): %w", file, err)
 		} else if out.Code != 0 {
 			return nil, fmt.Errorf("Failure executing fact script (%s), rc: %d, err: %s", file, out.Code, out.Stderr)
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"goplay/internal/base/value"
@@ -40,6 +41,8 @@ type survey struct {
 	distribution func() osinfo.Distribution
 	interpreter  func() (file string, discovered bool)
 	warningsLock sync.Mutex
+	// failure, once a collector has set it, fails the task.
+	failure atomic.Pointer[error]
 }
 
 func runSetup(ctx context.Context, call *module.Call) (*value.Dict, error) {
@@ -60,6 +63,9 @@ func runSetup(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	s.interpreter = sync.OnceValues(s.findInterpreter)
 
 	gathered := s.collect(chosen)
+	if failure := s.failure.Load(); failure != nil {
+		return nil, *failure
+	}
 	gathered.Set("gather_subset", subsets).Set("module_setup", true)
 	facts := filtered(gathered, call.Args.Strings("filter"))
 	if interpreter, discovered := s.interpreter(); discovered {

@@ -39,10 +39,13 @@ func (c *copier) destInfo(path string) (*host.FileInfo, error) {
 // isUnexaminable reports whether a look at a path leaves it open whether the path exists.
 func isUnexaminable(err error) bool { return err != nil && !errors.Is(err, fs.ErrNotExist) }
 
-// unexaminable is the result for such a path.
+func unexaminableMessage(path string, err error) string {
+	return fmt.Sprintf("Failed to get information on remote file (%s): %s", path, oserror.Reason(err))
+}
+
+// unexaminable is an upload's result for such a path.
 func unexaminable(path string, err error) *value.Dict {
-	message := fmt.Sprintf("Failed to get information on remote file (%s): %s", path, oserror.Reason(err))
-	return value.DictOf("failed", true, "msg", message, upload.Abort, true)
+	return value.DictOf("failed", true, "msg", unexaminableMessage(path, err), upload.Abort, true)
 }
 
 func (c *copier) judge(path string, from *source) verdict {

@@ -68,7 +68,7 @@ func runUnarchive(ctx context.Context, call *module.Call) (*value.Dict, error) {
 		return value.DictOf("skipped", true, "msg", "skipped, since "+marker+" exists"), nil
 	}
 	if _, err := h.Stat(dest); isUnexaminable(err) {
-		return unexaminable(dest, err), nil
+		return nil, errors.New(unexaminableMessage(dest, err))
 	}
 	if !hostfs.IsDir(h, dest) {
 		return nil, fmt.Errorf("dest '%s' must be an existing dir", dest)

@@ -65,10 +65,13 @@ func runGetURL(ctx context.Context, call *module.Call) (_ *value.Dict, err error
 	if d.checksum != "" && !force && hostfs.IsFile(call.Host, d.dest) {
 		if sum, _ := hostfs.Digest(call.Host, d.dest, d.algorithm); sum == d.checksum {
 			changed, err := fileattr.From(call.Args).Apply(ctx, call, d.dest, nil)
+			if err != nil {
+				return nil, err
+			}
 			if d.result.Set("changed", changed).Set("msg", "file already exists"); changed {
 				d.result.Set("msg", "file already exists but file attributes changed")
 			}
-			return d.result, err
+			return d.result, nil
 		}
 		force = true
 	}
@@ -90,7 +93,7 @@ func runGetURL(ctx context.Context, call *module.Call) (_ *value.Dict, err error
 		return value.DictOf("elapsed", 0), fmt.Errorf("%s is a file but should be a directory.", staging)
 	}
 	if err := d.save(ctx, response); err != nil {
-		return d.result, err
+		return nil, err
 	}
 	return d.result.Set("msg", web.Message(response)), nil
 }
@@ -177,8 +180,6 @@ func (d *download) checkFolders() error {
 		return fmt.Errorf("Destination %s is not writable", d.dest)
 	case exists && !h.Access(d.dest, hostfs.Readable):
 		return fmt.Errorf("Destination %s is not readable", d.dest)
-	case hostfs.IsDir(h, d.dest):
-		return fmt.Errorf("attempted to take checksum of directory: %s", d.dest)
 	case !exists && !hostfs.Exists(h, folder):
 		return fmt.Errorf("Destination %s does not exist", folder)
 	case !exists && !h.Access(folder, hostfs.Writable):
@@ -207,6 +208,9 @@ func (d *download) save(ctx context.Context, response *pyhttp.Response) error {
 	if hostfs.IsDir(d.Host, d.dest) {
 		d.dest = pypath.Join(d.dest, d.fileName(response))
 	}
+	if hostfs.IsDir(d.Host, d.dest) {
+		return fmt.Errorf("attempted to take checksum of directory: %s", d.dest)
+	}
 	d.result.Set("dest", d.dest).Set("src", nil)
 	err := d.checkFolders()
 	old, _ := hostfs.Digest(d.Host, d.dest, "sha1")
@@ -222,7 +226,7 @@ func (d *download) save(ctx context.Context, response *pyhttp.Response) error {
 	judge := func(temporary string) error {
 		d.result.Set("src", temporary).Set("checksum_src", hostfs.Hex(sha1sum)).Set("elapsed", secondsSince(d.start))
 		if asked != nil && hostfs.Hex(asked) != d.checksum {
-			return module.Failf(nil, "The checksum for %s did not match %s; it was %s.", d.dest, d.checksum, hostfs.Hex(asked))
+			return module.Failf(d.result, "The checksum for %s did not match %s; it was %s.", d.dest, d.checksum, hostfs.Hex(asked))
 		}
 		if hostfs.Hex(sha1sum) == old {
 			return errSame
@@ -234,7 +238,10 @@ func (d *download) save(ctx context.Context, response *pyhttp.Response) error {
 	if d.Check || err != nil {                         // the result has the download's checksum even so
 		_, failure := io.Copy(sums, response.Body)
 		d.result.Set("checksum_src", hostfs.Hex(sha1sum)).Set("changed", err == nil && hostfs.Hex(sha1sum) != old)
-		return cmp.Or(err, failure)
+		if err := cmp.Or(err, failure); err != nil {
+			return module.Failf(d.result, "%v", err)
+		}
+		return nil
 	}
 	err = attributes.WriteWith(ctx, d.Call, d.dest, io.TeeReader(response.Body, sums), judge)
 	if err != nil && !errors.Is(err, errSame) {

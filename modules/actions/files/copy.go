@@ -89,12 +89,12 @@ func uploadArgs(args *value.Dict, others ...string) *value.Dict {
 	return args
 }
 
-// runUpload makes one request of a host module that puts files at `dest`.
-func runUpload(ctx context.Context, call *action.Call, name string, args *value.Dict, payload *module.Payload) (*value.Dict, error) {
+// runUpload makes one request of the host's copy module.
+func runUpload(ctx context.Context, call *action.Call, args *value.Dict, payload *module.Payload) (*value.Dict, error) {
 	if err := checkHomePath(call, text(args, "dest")); err != nil {
 		return nil, err
 	}
-	result, err := call.RunModule(ctx, name, args, payload)
+	result, err := call.RunModule(ctx, copyModule, args, payload)
 	if err == nil && result.True(upload.Abort) {
 		return nil, &action.AbortError{Cause: errors.New(result.Text("msg"))}
 	}
@@ -117,7 +117,7 @@ func send(ctx context.Context, call *action.Call, from *source, args *value.Dict
 			}
 			sent.Set(upload.Checksum, sum)
 		}
-		return runUpload(ctx, call, copyModule, args.Copy().Set(upload.Param, sent), from.payload())
+		return runUpload(ctx, call, args.Copy().Set(upload.Param, sent), from.payload())
 	}
 	result, err := request(from.held)
 	if err == nil && result.True(upload.WantChecksum) {

@@ -52,7 +52,7 @@ func copyFolder(ctx context.Context, call *action.Call, root string) (*value.Dic
 		if err != nil {
 			return nil, err
 		}
-		result, err := runUpload(ctx, call, copyModule, args, payload)
+		result, err := runUpload(ctx, call, args, payload)
 		if err != nil {
 			return nil, err
 		}

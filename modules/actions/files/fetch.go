@@ -112,14 +112,15 @@ func becomes(call *action.Call) bool {
 
 func localPath(call *action.Call, src, dest string) (string, error) {
 	wantsFolder := strings.HasSuffix(dest, "/")
-	root := pypath.Expand(pypath.Local, dest)
+	root := pypath.ExpandUser(pypath.Local, dest)
 	if !filepath.IsAbs(root) {
 		playbookDir, _, err := call.Templates().Variable("playbook_dir")
 		if err != nil {
 			return "", err
 		}
-		root = filepath.Join(value.Str(playbookDir), root)
+		root = value.Str(playbookDir) + "/" + root
 	}
+	root = pypath.Expand(pypath.Local, root) // so a variable at the start doesn't make a path absolute
 	inside := call.Host + "/" + src
 	if flag(call.Args, "flat", false) {
 		if !wantsFolder {
@@ -143,8 +144,8 @@ func download(ctx context.Context, call *action.Call, controller host.Host, src,
 	if err != nil {
 		return nil, err
 	}
-	if err := hostfs.MkdirAll(controller, filepath.Dir(dest)); err != nil {
-		return nil, fmt.Errorf("Unable to create local directories(%s): %s", filepath.Dir(dest), oserror.DescribeBytes(err))
+	if err := hostfs.MkdirAll(controller, pypath.Real(controller, filepath.Dir(dest))); err != nil {
+		return nil, &action.AbortError{Cause: fmt.Errorf("Unable to create local directories(%s): %s", filepath.Dir(dest), oserror.DescribeBytes(err))}
 	}
 	sha1sum, md5sum := sha1.New(), md5.New()
 	reader, writer := io.Pipe()

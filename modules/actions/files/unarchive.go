@@ -25,12 +25,15 @@ func runUnarchive(ctx context.Context, call *action.Call) (*value.Dict, error) {
 		if err := requireText(args, name); err != nil && args.True(name) {
 			return nil, err
 		}
+		if err := checkHomePath(call, text(args, name)); err != nil {
+			return nil, err
+		}
 	}
 	var payload *module.Payload
 	if !flag(args, "remote_src", !flag(args, "copy", true)) {
 		payload = lazyPayload(call)
 	}
-	return runUpload(ctx, call, "ansible.legacy.unarchive", args, payload)
+	return call.RunModule(ctx, "ansible.legacy.unarchive", args, payload)
 }
 
 // lazyPayload is the task's `src`. A missing one is an error only if the host reads it, which `creates` may prevent.

@@ -26,7 +26,11 @@ func serviceAction() *action.Action {
 func runService(ctx context.Context, call *action.Call) (*value.Dict, error) {
 	manager := "auto"
 	if use, _ := call.Args.Delete("use"); use != nil {
-		manager = strings.ToLower(value.Str(use))
+		name, isText := value.AsString(use)
+		if !isText {
+			return nil, module.Failf(nil, "use must name a service module, and is %s", value.Repr(use))
+		}
+		manager = strings.ToLower(name)
 	}
 	if manager == "auto" {
 		var err error

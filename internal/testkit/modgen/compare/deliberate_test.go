@@ -3,7 +3,9 @@
 package compare
 
 import (
+	"archive/tar"
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 
@@ -17,8 +19,8 @@ type deliberate struct {
 	// module and aspect must match whole.
 	module, aspect string
 	user           string
-	// args are matched as JSON, and message is Ansible's.
-	args, message, path, want, got string
+	// args and the starting state's files are matched as JSON, and message is Ansible's.
+	args, state, message, path, want, got string
 }
 
 const traceback = "a message in place of a traceback"
@@ -27,8 +29,8 @@ var deliberates = []deliberate{
 	{reason: traceback, aspect: "status", want: "^crashed", got: "^failed"},
 	{reason: traceback, aspect: `result\.(exception|traceback)`},
 	{reason: traceback, aspect: `result\.details`, want: "object has no attribute"},
-	{reason: "no temporary file to name", module: "copy|template|assemble|get_url", aspect: `result\.(src|diff\.after_header)`, want: "TEMPORARY"},
-	{reason: "no temporary file is left", aspect: "file", path: "TEMPORARY", got: `^\(absent`},
+	{reason: "no temporary file to name", module: "copy|template|assemble|get_url", aspect: `result\.(src|diff\.after_header)`, want: `TEMPORARY|/tmp\w{8}"`},
+	{reason: "no temporary file is left", aspect: "file", path: `TEMPORARY|/\.ansible_m_`, got: `^\(absent`},
 	{reason: "a boolean is no mode", aspect: "status", args: `mode":(true|false)`, got: "mode must be in octal"},
 	{reason: "a numeric mode is in force from the start", module: "copy|template|assemble|archive|get_url|uri", aspect: `file mode|result\.mode`, message: "^ch(own|grp) failed"},
 	{reason: "a file that can't keep its owner keeps its mode", user: "app", aspect: `file mode|result\.(mode|msg|diff\..*)`, want: `^-rw.-{2}.-{2}.$|"0[67][01]{2}"| and ownership`},
@@ -39,6 +41,12 @@ var deliberates = []deliberate{
 	{reason: "removed syntax is accepted", aspect: `status|result\..*`, message: "^Unsupported parameters for .* module: (thirsty|user)\\."},
 	{reason: "a download is staged beside dest", module: "get_url", aspect: "status", args: "tmp_dest", want: "^crashed: PermissionError"},
 	{reason: "only the account tool that has work to do is needed", module: "user|group", aspect: `status|result\.msg`, message: `executable "lgroupmod"`},
+	{reason: "a wrong checksum leaves the old file", module: "get_url", aspect: `file|result\..*`, message: "^The checksum for"},
+	{reason: "a fetched file replaces the old one whole", module: "fetch", aspect: "file (content|links|time)", args: `"flat"`, path: "^/srv/work/target", state: fmt.Sprint(`"Kind":`, tar.TypeLink)},
+	{reason: "a folder is no file of settings", module: "sysctl", aspect: "status", got: "Failed to open .*Is a directory"},
+	{reason: "a unit's name is never an option", module: "service|systemd", aspect: `result\.status\..*`, args: `"(name|service|unit)":-1`},
+	{reason: "a failure is worded by the command", module: "apt|package", aspect: `result\.msg`, want: `^"(Unable to install package|'/usr/bin/apt-get)`},
+	{reason: "a package's name is never an option", module: "apt|package", aspect: `result\.msg`, got: "starts with a dash"},
 	{reason: "input that a command leaves unread is no error", module: "command|shell", aspect: ".*", message: "Broken pipe"},
 	{reason: "a folder is never copied over a file", module: "copy", aspect: "status|result.msg", args: `"remote_src":true`, got: "failed to copy: .*(not a folder|File exists)"},
 	{reason: "a folder that can't be read is not left out", module: "copy", aspect: "status", got: "open .*: permission denied"},
@@ -49,7 +57,7 @@ var deliberates = []deliberate{
 func (rule deliberate) covers(call modgen.Call, d difference) bool {
 	matches := func(pattern, text string) bool { return regexp.MustCompile(pattern).MatchString(text) }
 	return matches("^("+cmp.Or(rule.module, ".*")+")$", call.Module) && matches("^("+rule.aspect+")$", d.aspect) &&
-		matches(rule.user, call.User) && matches(rule.args, show(call.Args)) && matches(rule.message, d.message) &&
+		matches(rule.user, call.User) && matches(rule.args, show(call.Args)) && matches(rule.state, show(call.Files)) && matches(rule.message, d.message) &&
 		matches(rule.path, d.path) && matches(rule.want, d.want) && matches(rule.got, d.got)
 }
 

@@ -1,7 +1,7 @@
 """Runs drawn calls with Ansible's own task executor, actions and modules, in a process that stays loaded.
 
 Each line of standard input asks for a run, and gets the registered result as a line of JSON. Ansible would pack a
-module into a zip file and start a new Python to compile it. Here it runs in a fork, which costs a twentieth of that.
+module into a zip file and start a new Python to compile it. Here it runs in a fork.
 """
 
 import atexit

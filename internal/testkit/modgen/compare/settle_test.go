@@ -20,7 +20,8 @@ var (
 	unstableContent = regexp.MustCompile(`/(packed|index|FETCH_HEAD|id_ed25519|\.ssh/other|key)(\.pub)?$|\.(gz|bz2|xz|tar|zip)$|/logs/`)
 	// unstableKeys of a result keep only their type.
 	unstableKeys = strings.Fields("atime ctime inode dev start end delta elapsed date ansible_date_time ansible_env " +
-		"cache_update_time ssh_fingerprint ssh_public_key")
+		"cache_update_time ssh_fingerprint ssh_public_key ansible_loadavg ansible_memfree_mb ansible_memory_mb " +
+		"ansible_uptime_seconds ansible_mounts")
 	// stableUnitKeys are what remains of a systemd unit's status, most of which is history.
 	stableUnitKeys = strings.Fields("Id ActiveState LoadState UnitFileState FragmentPath")
 
