@@ -57,6 +57,12 @@ func TestErrors(t *testing.T) {
 	}
 }
 
+func TestDeepNestingIsRefused(t *testing.T) {
+	if _, err := Compile(strings.Repeat("(", 2_000_000), 0); err == nil || !strings.Contains(err.Error(), "nested more than 1000 deep") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestRunawayPatternIsStopped(t *testing.T) {
 	re, err := Compile(`(a+)+(?=b)`, 0)
 	if err != nil {

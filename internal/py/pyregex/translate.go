@@ -11,6 +11,9 @@ import (
 
 const digits = "0123456789"
 
+// maxDepth limits groups inside each other. Python gives up before that.
+const maxDepth = 1000
+
 // Error is a fault in a pattern or a replacement, worded as Python words it.
 type Error struct {
 	Message  string
@@ -32,7 +35,7 @@ type translation struct {
 type translator struct {
 	translation
 	pattern              string
-	at                   int
+	at, depth            int
 	flags                Flags
 	linear, backtracking []byte
 	err                  error
@@ -144,6 +147,11 @@ func (t *translator) skipIgnored() {
 }
 
 func (t *translator) alternatives() {
+	t.depth++
+	defer func() { t.depth-- }()
+	if t.depth > maxDepth {
+		t.fail(t.at, "groups are nested more than %d deep", maxDepth)
+	}
 	for t.skipIgnored(); t.rest() != "" && t.rest()[0] != ')'; t.skipIgnored() {
 		if t.accept("|") {
 			t.emit("|")
