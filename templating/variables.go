@@ -79,6 +79,9 @@ func isForeign(v value.Value) bool {
 // receive lets a value into the template. Every value from outside passes through here.
 func (r *render) receive(v value.Value) value.Value {
 	if mapping, ok := v.(value.Mapping); ok {
+		if _, isScope := mapping.(*view); !isScope && mapping.TypeName() == "dict" {
+			return &dictView{watched: watched{mapping, r}}
+		}
 		return &watched{mapping, r}
 	}
 	if isForeign(v) {
@@ -140,6 +143,44 @@ func (w *watched) Has(key string) (bool, error) {
 		return false, err
 	}
 	return found, nil
+}
+
+// dictView is a watched that a mode has put in a dict's place. A template must not be able to tell.
+type dictView struct {
+	watched
+	own *value.Dict
+}
+
+// Own implements py.DictView.
+func (d *dictView) Own() (*value.Dict, error) {
+	if d.own != nil {
+		return d.own, nil
+	}
+	data, err := py.Data(&d.watched)
+	d.own, _ = data.(*value.Dict)
+	return d.own, err
+}
+
+func (d *dictView) Keys() []string {
+	if d.own != nil {
+		return d.own.Names()
+	}
+	return d.watched.Keys()
+}
+
+func (d *dictView) Item(key string) (value.Value, bool, error) {
+	if d.own != nil {
+		item, found := d.own.Get(key)
+		return item, found, nil
+	}
+	return d.watched.Item(key)
+}
+
+func (d *dictView) Has(key string) (bool, error) {
+	if d.own != nil {
+		return d.own.Has(key), nil
+	}
+	return d.watched.Has(key)
 }
 
 // view is a Scope as a Mapping.

@@ -162,6 +162,8 @@ func FindMethod(receiver value.Value, name string) Method {
 		return setMethod(typed, name)
 	case *value.Dict:
 		return dictMethod(name)
+	case DictView:
+		return dictViewMethod(name)
 	case value.Mapping:
 		return mappingMethod(name)
 	case *value.List:

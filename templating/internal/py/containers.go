@@ -31,6 +31,27 @@ func isDictMethod(name string) bool {
 	return false
 }
 
+// DictView is a view that stands for a dict, and so has all of a dict's methods.
+type DictView interface {
+	value.Mapping
+	// Own reads the whole of it into a dict, which it shows from then on.
+	Own() (*value.Dict, error)
+}
+
+func dictViewMethod(name string) Method {
+	onView, onDict := mappingMethod(name), dictMethod(name)
+	if onView != nil || onDict == nil {
+		return onView
+	}
+	return func(receiver value.Value, args Args) (value.Value, error) {
+		own, err := receiver.(DictView).Own()
+		if err != nil {
+			return nil, err
+		}
+		return onDict(own, args)
+	}
+}
+
 func dictMethod(name string) Method {
 	switch name {
 	case "update":
