@@ -20,6 +20,8 @@ type Options struct {
 	Warn      func(string)       // hears each distinct warning once
 	Verbose   func(level int, text string)
 	Plugins   Plugins
+	// ForListing says that no task will run, so that a vars plugin is asked now unless its stage is `task`.
+	ForListing bool
 	// ExtraVars and CachedFacts are called only when a constructed source needs them.
 	ExtraVars   func() (*value.Dict, error)
 	CachedFacts func(host string) *value.Dict

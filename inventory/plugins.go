@@ -47,6 +47,9 @@ func (o *Options) stagesOf(plugin string) (withInventory, withTasks bool, err er
 	default:
 		stage, err = o.Plugins.VarsStage(plugin)
 	}
+	if o.ForListing && !isNativeVarsPlugin(plugin) {
+		return stage == "inventory", stage == "" || stage == "all", err
+	}
 	if stage == "" {
 		atStart := o.Settings.RunVarsPlugins == "start"
 		return atStart, !atStart, err

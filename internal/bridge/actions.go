@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"sync"
 
 	"goplay/internal/base/diag"
 	"goplay/internal/base/value"
@@ -41,6 +42,19 @@ func (b *Bridge) RunAction(ctx context.Context, a action.Plugin) (*value.Dict, e
 		}
 	}
 	return result, nil
+}
+
+// BypassesHostLoop reports whether the action plugin in that file asks to run for the first host alone. One that can't
+// be loaded doesn't, and its task says why.
+func (b *Bridge) BypassesHostLoop(name string, collections []string, file string) bool {
+	if b.options.Settings.NativeOnly || !b.hasAnsible() {
+		return false
+	}
+	ask, _ := b.bypassers.LoadOrStore(file, sync.OnceValue(func() bool {
+		bypasses, _ := b.inMain(call{function: "actions.bypasses_host_loop", args: []value.Value{name, value.ListOf(collections)}})
+		return value.Truthy(bypasses)
+	}))
+	return ask.(func() bool)()
 }
 
 // ResetConnection resets the connection of Ansible's that an action would use.

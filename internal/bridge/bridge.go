@@ -48,6 +48,8 @@ type Bridge struct {
 	stages, persistent sync.Map
 	// becomeVariables holds what each become plugin reads, and becomePlugins each with its options.
 	becomeVariables, becomePlugins sync.Map
+	// bypassers holds a func() bool for each action plugin's file.
+	bypassers sync.Map
 	// programs holds a func() (*program, error) for each programKey.
 	programs sync.Map
 }

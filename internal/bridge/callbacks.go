@@ -155,7 +155,7 @@ func (c *Callbacks) handleResult(ev event.Event) {
 	case *event.Result:
 		var keywords *value.Dict
 		if e.Status == event.Failed {
-			keywords = value.DictOf("ignore_errors", e.Ignored)
+			keywords = value.DictOf("ignore_errors", orNone(e.Ignored))
 		}
 		c.notify("v2_runner_on_"+endings[e.Status], keywords, c.result(&e.Outcome, nil))
 	case *event.ItemResult:

@@ -31,6 +31,9 @@ func (b *batch) execute(r *round, index int, emit func(event.Event)) update {
 	if err != nil || b.ctx.Err() != nil {
 		return update{index: index, err: err}
 	}
+	if index == 0 {
+		job.Scope = r.firstScope
+	}
 	job.Emit = emit
 	if len(r.hosts) > r.limit {
 		job.Connecting = func() { b.warm.Do(func() { go b.warmUp(r) }) }

@@ -3,6 +3,7 @@ package strategy
 import (
 	"goplay/engine/internal/playbook"
 	"goplay/engine/internal/task"
+	"goplay/engine/internal/vars"
 	"goplay/internal/base/diag"
 	"goplay/internal/base/event"
 	"goplay/inventory"
@@ -17,6 +18,9 @@ type round struct {
 	index int
 	// hosts run it. Under run_once that is the first alone, and its result goes to all of recipients.
 	hosts, recipients []*hostRun
+	// firstScope is the first host's variables from before the task was announced. As in Ansible, that host doesn't
+	// see what a callback then sets for it.
+	firstScope *vars.Scope
 	// limit is how many hosts may run it at a time.
 	limit int
 	// fatal says that one host's failure is everyone's.
@@ -41,6 +45,7 @@ func (b *batch) runTask(t *playbook.Task, hosts []*hostRun, level playbook.Level
 	}
 	// As in Ansible, the first host's variables decide the name and run_once for all.
 	k := first.Keywords(b.Templates)
+	r.firstScope = first.Scope
 	r.event = b.describe(t, k)
 	if t.Kind == playbook.Meta {
 		b.runMeta(r)
@@ -68,7 +73,7 @@ func (b *batch) runTask(t *playbook.Task, hosts []*hostRun, level playbook.Level
 func (b *batch) arrange(r *round, k *task.Keywords) error {
 	t := r.task
 	once := k.Bool(playbook.RunOnce, false)
-	bypasses := t.Entry != nil && t.Entry.Action != nil && t.Entry.Action.Once
+	bypasses := b.BypassesHostLoop(t)
 	r.fatal = k.Bool(playbook.AnyErrorsFatal, b.Settings.AnyErrorsFatal)
 	r.limit = max(1, b.Settings.Forks)
 	if throttle := k.Int(playbook.Throttle, 0); throttle > 0 {

@@ -24,6 +24,26 @@ func (e *Execution) NeedsAnsible() *connection.ForeignError {
 	return foreign(err)
 }
 
+// BypassesHostLoop reports whether a task's action runs for the first host alone, as pause does.
+func (r *Runner) BypassesHostLoop(t *playbook.Task) bool {
+	switch {
+	case t.Entry == nil:
+		return false
+	case t.Entry.ActionFile != "":
+		return r.Python.BypassesHostLoop(t.Action, searched(t), t.Entry.ActionFile)
+	}
+	return t.Entry.Action != nil && t.Entry.Action.Once
+}
+
+// searched is a task's `collections` as Ansible keeps it, which ends with its own plugins.
+func searched(t *playbook.Task) []string {
+	collections := t.Collections
+	if len(collections) > 0 && !slices.Contains(collections, names.Builtin) && !slices.Contains(collections, names.Legacy) {
+		return append(slices.Clip(collections), names.Legacy)
+	}
+	return collections
+}
+
 func foreign(err error) *connection.ForeignError {
 	why, _ := errors.AsType[*connection.ForeignError](err)
 	return why
@@ -90,15 +110,11 @@ func (v *invoker) plugin() (action.Plugin, error) {
 		name, text, _ := strings.Cut(entry, "=")
 		environment.Put(name, text)
 	}
-	collections := e.Task.Collections
-	if len(collections) > 0 && !slices.Contains(collections, names.Builtin) && !slices.Contains(collections, names.Legacy) {
-		collections = append(slices.Clip(collections), names.Legacy)
-	}
 	plugin := action.Plugin{
 		Call: call, Definition: e.Task, Polled: v.reportPolled,
 		Variables: PluginVariables{Templar: e.Templates.BindMonitored(e.explicit, e.interceptor().Monitor(ForContent))},
 		Fields: value.DictOf(
-			"action", call.Name, "args", call.Args, "collections", collections, "environment", value.NewList(environment),
+			"action", call.Name, "args", call.Args, "collections", searched(e.Task), "environment", value.NewList(environment),
 			"check_mode", call.Check, "diff", call.Diff, "no_log", call.NoLog, "async_val", call.Async, "delegate_to", nil,
 			"poll", int(k.NumberOption(e.Task.Options, "poll", float64(e.Settings.PollInterval))),
 		),

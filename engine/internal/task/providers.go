@@ -18,6 +18,8 @@ type Connections interface {
 type PythonPlugins interface {
 	// RunAction runs an action plugin, as an action.Action's Run does a native one.
 	RunAction(ctx context.Context, plugin action.Plugin) (*value.Dict, error)
+	// BypassesHostLoop reports whether the action plugin in that file asks to run for the first host alone.
+	BypassesHostLoop(name string, collections []string, file string) bool
 	// ResetConnection resets the connection of Ansible's that the action would use.
 	ResetConnection(ctx context.Context, plugin action.Plugin) error
 	// PrepareModule turns the request for a module into one that runs the given file.

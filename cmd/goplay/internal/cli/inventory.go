@@ -78,6 +78,7 @@ func (t *inventoryTool) run(cmd *cobra.Command, args []string) error {
 func (t *inventoryTool) newView(a *app) (*inventoryout.View, error) {
 	s := a.settings
 	t.inventory.apply(s)
+	a.listsInventory = true
 	loader, hosts, err := a.loadInventory(&t.vault, t.extraVars)
 	if err != nil {
 		return nil, err

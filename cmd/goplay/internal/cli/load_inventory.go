@@ -23,7 +23,7 @@ func (a *app) loadInventory(vaults *vaultFlags, extraVars []string) (*datafile.L
 		return nil, nil, err
 	}
 	hosts, err := inventory.Load(inventory.Options{
-		Settings: s, Loader: loader, Warn: a.console.Warn, Verbose: a.console.Verbose, Plugins: a.bridge,
+		Settings: s, Loader: loader, Warn: a.console.Warn, Verbose: a.console.Verbose, Plugins: a.bridge, ForListing: a.listsInventory,
 		Templates:   templating.New(templating.Options{Settings: s, Loader: loader, Warn: a.console.Warning, Plugins: engine.TemplatePlugins(a.bridge)}),
 		CachedFacts: cachedFacts,
 		ExtraVars:   func() (*value.Dict, error) { return loader.ExtraVars(extraVars, s.HashBehaviour == "merge") },

@@ -17,7 +17,7 @@ const defaultPluginTimeout = "600"
 
 // plugins is the app's share of the Python bridge.
 type plugins struct {
-	nativeOnly bool
+	nativeOnly, listsInventory bool
 	// flags are the running command's.
 	flags *pflag.FlagSet
 	// playbookDirs are known before the inventory is read, since its plugins may lie beside a playbook.

@@ -53,6 +53,11 @@ def prepare(action: str, collections: list[str]) -> None:
         project.loader("action").get(action, class_only=True, collection_list=collections)
 
 
+def bypasses_host_loop(action: str, collections: list[str]) -> bool:
+    plugin = project.loader("action").get(action, class_only=True, collection_list=collections)
+    return bool(getattr(plugin, "BYPASS_HOST_LOOP", False))
+
+
 def new_task(part: wire.Part, call: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
     """Returns the task with only what the executor needs, and its other fields."""
     described = part.describe()

@@ -53,7 +53,7 @@ def stage_of(name: str, enabled: bool) -> str:
     plugin = find("vars", name)
     asks = [getattr(plugin, mark) for mark in ("REQUIRES_ENABLED", "REQUIRES_WHITELIST") if hasattr(plugin, mark)]
     if asks and type(plugin).__module__.startswith("ansible_collections."):
-        wire.send("warn", f"REQUIRES_ENABLED is not supported in the vars plugin {name}: one in a collection always needs enabling")
+        wire.send("warn", f"REQUIRES_ENABLED is not supported in {name}: a collection's vars plugin always needs enabling")
     if asks and asks[0] and not enabled:
         return "never"
     try:

@@ -26,7 +26,9 @@ def part_of(thing: Any) -> Any:
 class InventoryManager(AnsibleInventoryManager):  # type: ignore[misc]  # Ansible ships no types
     def __init__(self) -> None:
         flags = project.settings["flags"]
-        super().__init__(project.data_loader(), parse=False)
+        self.__dict__["parse_sources"] = lambda *args, **keywords: None  # goplay has read them
+        super().__init__(project.data_loader())
+        del self.__dict__["parse_sources"]
         self._sources = list(flags["inventory"])
         self.mirror = hosts.Mirror(self.amend)
         self._inventory = self.mirror.data
@@ -116,7 +118,7 @@ class VariableManager(AnsibleVariableManager):  # type: ignore[misc]
         self.used = True
         given = wire.ask("extra variables")
         # A plugin may also put another dict in its place.
-        vars(self)["_extra_vars"] = given
+        self.__dict__["_extra_vars"] = given
         watch = changes.Watch(lambda: self._extra_vars, functools.partial(change, "set extra variables"))
         changes.lasting["extra variables"] = watch.settle
         return given

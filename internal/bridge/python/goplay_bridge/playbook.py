@@ -172,7 +172,7 @@ def assign(thing: Any, fields: dict[str, Any]) -> None:
 def blank(part: wire.Part, described: dict[str, Any]) -> Any:
     """Makes the object with its place among the others, and none of its keywords."""
     kind = KINDS[described["kind"]]
-    thing = Playbook(project.data_loader()) if kind is Playbook else kind()
+    thing: Any = Playbook(project.data_loader()) if kind is Playbook else kind()
     vars(thing).update(_part=part, _links=described["links"], _fetched={}, _path=described["path"], _squashed=True)
     thing._loader, thing._variable_manager = managers.manager()._loader, managers.manager()
     for name, related in described["related"].items():
