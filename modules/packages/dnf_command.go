@@ -29,6 +29,8 @@ type dnfTask struct {
 	installed     []rpmPackage
 	named         *rpmMatches // what the specs match by name, once dnf has been asked
 	notes         []string    // for `results`
+	// repositoryOptions is nil until chooseRepositories has had something to choose.
+	repositoryOptions []string
 }
 
 func newDnfTask(call *module.Call, moduleName string) (*dnfTask, error) {
@@ -56,7 +58,13 @@ func newDnfTask(call *module.Call, moduleName string) (*dnfTask, error) {
 }
 
 // command is the program with the options that say where packages come from.
-func (t *dnfTask) command(rest ...string) host.Command {
+func (t *dnfTask) command(ctx context.Context, rest ...string) (host.Command, error) {
+	err := t.chooseRepositories(ctx)
+	return t.commandLine(slices.Concat(t.repositoryOptions, rest)...), err
+}
+
+// commandLine is command without the task's choice of repositories.
+func (t *dnfTask) commandLine(rest ...string) host.Command {
 	args := t.Args
 	each := func(option, param string) option {
 		values := strings.Join(commaSeparated(args.Strings(param)), ",")
@@ -68,27 +76,45 @@ func (t *dnfTask) command(rest ...string) host.Command {
 		}
 		return older
 	}
+	unexcluded := strings.Join(commaSeparated(args.Strings("disable_excludes")), ",")
+	if unexcluded == "all" {
+		unexcluded = spelt("all", "*")
+	}
 	argv := arguments(
 		always(t.program), when(t.generation != dnf5, "--color=never"), each("--config", "conf_file"),
-		when(t.root != "/", "--installroot="+t.root), each("--releasever", "releasever"), when(args.Bool("cacheonly"), "--cacheonly"),
-		each("--disablerepo", "disablerepo"), each("--enablerepo", "enablerepo"), each("--exclude", "exclude"),
+		when(t.root != "/", "--installroot="+t.root), when(t.root != "/" && t.generation == dnf5, "--use-host-config"),
+		each("--releasever", "releasever"), when(args.Bool("cacheonly"), "--cacheonly"),
+		each("--exclude", "exclude"),
 		each(spelt("--disableplugin", "--disable-plugin"), "disable_plugin"), each(spelt("--enableplugin", "--enable-plugin"), "enable_plugin"),
-		each(spelt("--disableexcludes", "--setopt=disable_excludes"), "disable_excludes"),
+		when(unexcluded != "", spelt("--disableexcludes=", "--setopt=disable_excludes=")+unexcluded),
 		when(!args.Bool("sslverify"), "--setopt=sslverify=0"), always(rest...))
 	return t.traceless(host.Command{Argv: argv, Env: englishLocale(t.Host)})
 }
 
-func (t *dnfTask) refresh(ctx context.Context) error {
-	host.Preview(t.Host, host.IndexRefresh{})
-	command := t.command("--assumeyes", "makecache", "--refresh")
-	if t.generation == yum3 {
-		command = t.command("clean", "expire-cache")
+// query runs the program for an answer.
+func (t *dnfTask) query(ctx context.Context, rest ...string) (string, error) {
+	command, err := t.command(ctx, rest...)
+	if err != nil {
+		return "", err
 	}
-	// The cache is the package manager's own affair: any query may rewrite it, in check mode too.
+	return t.answer(ctx, command)
+}
+
+func (t *dnfTask) answer(ctx context.Context, command host.Command) (string, error) {
 	output, err := t.Host.Query(ctx, command)
 	if err == nil && output.Code != 0 {
-		return dnfFailure(output)
+		err = t.failure(output)
 	}
+	return output.Stdout, err
+}
+
+// refresh is a query, since the cache is the package manager's own affair: any query may rewrite it, in check mode too.
+func (t *dnfTask) refresh(ctx context.Context) error {
+	words := []string{"--assumeyes", "makecache", "--refresh"}
+	if t.generation == yum3 {
+		words = []string{"clean", "expire-cache"}
+	}
+	_, err := t.query(ctx, words...)
 	return err
 }
 
@@ -98,11 +124,17 @@ func (t *dnfTask) transactionArguments(step dnfStep) []string {
 		return "--setopt=" + name + "=" + map[bool]string{true: "1", false: "0"}[on]
 	}
 	modern, downloading := t.generation != yum3, adding && args.Bool("download_only")
-	folder := map[bool]string{true: "--destdir=", false: "--downloaddir="}[t.generation == dnf5] + args.String("download_dir")
+	folder := "--downloaddir=" + args.String("download_dir")
 	// An advisory is met by the version that it names, not by the newest.
 	verb, advised := step.verb, step.verb == "upgrade" && (args.Bool("security") || args.Bool("bugfix"))
 	if advised && t.generation == dnf4 {
 		verb = "upgrade-minimal"
+	}
+	selecting := arguments(
+		when(args.Bool("skip_broken"), "--skip-broken"),
+		when(advised && args.Bool("security"), "--security"), when(advised && args.Bool("bugfix"), "--bugfix"))
+	if t.generation == dnf5 {
+		folder, selecting = "--setopt=destdir="+args.String("download_dir"), t.dnf5Options(step)
 	}
 	return arguments(
 		when(t.Check, "--assumeno"), when(!t.Check, "--assumeyes"),
@@ -112,11 +144,7 @@ func (t *dnfTask) transactionArguments(step dnfStep) []string {
 		// Like Ansible, check signatures unless the repository itself says otherwise.
 		when(modern && !args.Bool("disable_gpg_check"), set("gpgcheck", true), set("localpkg_gpgcheck", true)),
 		when(!modern && !args.Bool("skip_broken"), set("skip_missing_names_on_install", false)),
-		always(verb), when(advised && t.generation == dnf5, "--minimal"),
-		when(adding && args.Bool("skip_broken") && (t.generation != dnf5 || step.verb == "install"), "--skip-broken"),
-		when(adding && args.Bool("skip_broken") && t.generation == dnf5, "--skip-unavailable"),
-		when(adding && modern && args.Bool("allowerasing"), "--allowerasing"),
-		when(advised && args.Bool("security"), "--security"), when(advised && args.Bool("bugfix"), "--bugfix"),
+		always(verb), when(adding, selecting...), when(adding && modern && args.Bool("allowerasing"), "--allowerasing"),
 		when(downloading, "--downloadonly"), when(downloading && !t.Check && args.String("download_dir") != "", folder),
 		always(step.specs...))
 }
@@ -124,7 +152,16 @@ func (t *dnfTask) transactionArguments(step dnfStep) []string {
 // run makes one transaction, and adds what it announced to the table.
 func (t *dnfTask) run(ctx context.Context, step dnfStep, table *dnfTable) error {
 	change := host.PackageChange{Names: step.specs, Remove: step.verb == "remove"}
-	output, err := transact(ctx, t.Call, change, t.command(t.transactionArguments(step)...))
+	if change.Remove && t.generation == dnf5 && !t.Args.Bool("allowerasing") {
+		if err := t.refuseDependants(ctx, step); err != nil {
+			return err
+		}
+	}
+	command, err := t.command(ctx, t.transactionArguments(step)...)
+	if err != nil {
+		return err
+	}
+	output, err := transact(ctx, t.Call, change, command)
 	if err != nil {
 		return err
 	}
@@ -144,9 +181,9 @@ func (t *dnfTask) run(ctx context.Context, step dnfStep, table *dnfTable) error 
 	}
 	declined := t.Check && (strings.Contains(said, "Operation aborted") || strings.Contains(said, "Exiting on user command"))
 	if output.Code != 0 && !declined {
-		return dnfFailure(output)
+		return t.failure(output)
 	}
-	if step.verb == "install" {
+	if step.verb == "install" && t.generation != dnf5 {
 		t.notes = append(t.notes, missingPackages(output)...) // skip_broken let them pass
 	}
 	table.read(output.Stdout)
@@ -171,7 +208,7 @@ func (t *dnfTask) perform(ctx context.Context, steps []dnfStep) (*value.Dict, er
 	if len(steps) > 0 && !t.Args.Bool("download_only") {
 		host.Preview(t.Host, host.Transaction{Steps: table.steps(t.installed)})
 	}
-	results, changed := table.describe(t.installed, t.Args.Bool("download_only"))
+	results, changed := t.describe(&table)
 	message := ""
 	switch {
 	case !changed:
@@ -197,8 +234,11 @@ func missingPackages(output host.Output) (missing []string) {
 
 var missingGroup = regexp.MustCompile(`Module or Group '(.*)' is not available`)
 
-// dnfFailure gives the messages that playbooks match on.
-func dnfFailure(output host.Output) error {
+// failure gives the messages that playbooks match on.
+func (t *dnfTask) failure(output host.Output) error {
+	if t.generation == dnf5 {
+		return dnf5Failure(output)
+	}
 	missing, said := missingPackages(output), strings.TrimSpace(output.Stderr)
 	if group := missingGroup.FindStringSubmatch(said); group != nil {
 		return module.Failf(value.DictOf("results", value.NewList()), "No group %s available.", group[1])

@@ -54,11 +54,18 @@ func (t *dnfTask) list(ctx context.Context, what string) (*value.Dict, error) {
 	if err != nil {
 		return nil, err
 	}
-	return value.DictOf("msg", "", "results", results), nil
+	result := value.DictOf("msg", "", "results", results)
+	if t.generation == dnf5 {
+		result.Set("rc", 0)
+	}
+	return result, nil
 }
 
-func listedPackage(p rpmPackage, repository, state string) *value.Dict {
+func (t *dnfTask) listedPackage(p rpmPackage, repository, state string) *value.Dict {
 	whole := fmt.Sprintf("%d:%s-%s-%s.%s", p.epoch, p.name, p.version, p.release, p.architecture)
+	if t.generation == dnf5 {
+		whole = p.String()
+	}
 	return value.DictOf("name", p.name, "arch", p.architecture, "epoch", strconv.Itoa(p.epoch), "release", p.release, "version", p.version,
 		"repo", repository, "envra", whole, "nevra", whole, "yumstate", state)
 }
@@ -68,38 +75,38 @@ func (t *dnfTask) listInstalled(ctx context.Context, spec string) (results []*va
 	slices.SortStableFunc(installed, func(a, b rpmPackage) int { return strings.Compare(a.name, b.name) })
 	for _, p := range installed {
 		if p.name != "gpg-pubkey" && p.answersTo(spec) {
-			results = append(results, listedPackage(p, installedRepository, "installed"))
+			results = append(results, t.listedPackage(p, installedRepository, "installed"))
 		}
 	}
 	return results, err
 }
 
 func (t *dnfTask) listAvailable(ctx context.Context, selector string) (results []*value.Dict, err error) {
-	command := t.command("--quiet", "repoquery", "--queryformat", repoqueryFormat, selector)
-	if t.generation == yum3 { // there it is a program of its own
-		if command, err = tool(t.Host, "repoquery", arguments(
-			always(command.Argv[2:len(command.Argv)-4]...), always("--all", "--show-duplicates", "--queryformat", repoqueryFormat, selector))...); err != nil {
-			return nil, err
-		}
+	command, err := t.command(ctx, "--quiet", "repoquery", "--queryformat", repoqueryFormat, selector)
+	if err == nil && t.generation == yum3 { // there it is a program of its own
+		command, err = tool(t.Host, "repoquery", arguments(
+			always(command.Argv[2:len(command.Argv)-4]...), always("--all", "--show-duplicates", "--queryformat", repoqueryFormat, selector))...)
 	}
-	output, err := t.Host.Query(ctx, command)
-	if err == nil && output.Code != 0 {
-		err = dnfFailure(output)
+	if err != nil {
+		return nil, err
 	}
-	for repository, p := range repoqueryRows(output.Stdout) {
-		results = append(results, listedPackage(p, repository, "available"))
+	rows, err := t.answer(ctx, command)
+	for repository, p := range repoqueryRows(rows) {
+		results = append(results, t.listedPackage(p, repository, "available"))
 	}
 	return results, err
 }
 
 func (t *dnfTask) listRepositories(ctx context.Context) (results []*value.Dict, err error) {
-	output, err := t.Host.Query(ctx, t.command("--quiet", "repolist"))
-	if err == nil && output.Code != 0 {
-		err = dnfFailure(output)
+	command, err := t.command(ctx, "--quiet", "repolist")
+	if err != nil {
+		return nil, err
 	}
-	for _, line := range slices.DeleteFunc(lines(output.Stdout), func(line string) bool { return line == "" || strings.HasPrefix(line, "repo id") }) {
-		id, _, _ := strings.Cut(line, " ")
-		id, _, _ = strings.Cut(strings.TrimLeft(id, "!*"), "/") // yum marks stale repositories, and adds the release
+	ids, err := t.repositoryIDs(ctx, command)
+	if t.generation == dnf5 {
+		ids = append(ids, installedRepository)
+	}
+	for _, id := range ids {
 		results = append(results, value.DictOf("repoid", id, "state", "enabled"))
 	}
 	return results, err

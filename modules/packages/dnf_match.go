@@ -40,11 +40,23 @@ func (t *dnfTask) standingOf(ctx context.Context, spec string) (standing, error)
 	if t.generation == dnf4 && t.Dialect.DnfMatchesNamesOnly {
 		return t.literalStanding(ctx, spec)
 	}
+	if t.generation == dnf5 && t.Dialect.Dnf5IgnoresCapabilities && !strings.HasPrefix(spec, "/") && !isPattern(spec) {
+		return t.nameStanding(ctx, spec)
+	}
 	if met, err := t.surelyMet(ctx, spec); met || err != nil {
 		return standing{met: met}, err
 	}
 	matches, err := t.match(ctx, spec)
 	return standing{met: t.meets(spec, matches), surpassed: t.surpasses(spec, matches)}, err
+}
+
+// nameStanding leaves a range or a capability to dnf5, which may upgrade what provides it.
+func (t *dnfTask) nameStanding(ctx context.Context, spec string) (standing, error) {
+	if len(t.installedByName(spec)) > 0 {
+		return standing{met: true}, nil
+	}
+	matches, err := t.match(ctx, spec)
+	return standing{surpassed: t.surpasses(spec, matches)}, err
 }
 
 // surelyMet answers the common cases from rpm's database, so that a task with nothing to do never starts dnf.
@@ -94,11 +106,8 @@ func (t *dnfTask) match(ctx context.Context, spec string) (rpmMatches, error) {
 
 func (t *dnfTask) repoquery(ctx context.Context, selectors ...string) (matches rpmMatches, err error) {
 	options := []string{"--quiet", "--assumeyes", "repoquery", "--installed", "--available", "--queryformat", repoqueryFormat}
-	output, err := t.Host.Query(ctx, t.command(append(options, selectors...)...))
-	if err == nil && output.Code != 0 {
-		err = dnfFailure(output)
-	}
-	for repository, p := range repoqueryRows(output.Stdout) {
+	rows, err := t.query(ctx, append(options, selectors...)...)
+	for repository, p := range repoqueryRows(rows) {
 		if repository == installedRepository {
 			matches.installed = append(matches.installed, p)
 		} else {
@@ -214,8 +223,9 @@ func (t *dnfTask) installedMatches(ctx context.Context, spec string) ([]rpmPacka
 	}
 	name, _, _ := cutComparison(spec)
 	if !isPattern(spec) && !strings.HasPrefix(spec, "(") && len(t.installedByName(name)) == 0 {
-		if providers, err := rpmProviders(ctx, t.Host, t.root, name); len(providers) == 0 {
-			return nil, err
+		// dnf5 looks only at what is installed, so a repository's package of that name hides no provider.
+		if providers, err := rpmProviders(ctx, t.Host, t.root, name); len(providers) == 0 || t.generation == dnf5 && name == spec {
+			return providers, err
 		}
 	}
 	matches, err := t.match(ctx, spec)

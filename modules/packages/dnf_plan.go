@@ -38,6 +38,8 @@ func (t *dnfTask) planInstallation(ctx context.Context, specs []string, latest b
 	for _, spec := range specs {
 		var err error
 		switch {
+		case isGroup(spec) && t.generation == dnf5:
+			err = t.planDnf5Group(ctx, &work, spec)
 		case isGroup(spec):
 			t.planGroup(&work, spec, latest)
 		case isRPMFile(spec):
@@ -73,7 +75,7 @@ func (t *dnfTask) planPackage(ctx context.Context, work *dnfWork, spec string, l
 	switch {
 	case updateOnly && strings.HasPrefix(spec, "/") && t.generation == dnf4: // Ansible passes over a file's name
 	case updateOnly && !host.met:
-		t.notes = append(t.notes, "Packages providing "+spec+" not installed due to update_only specified")
+		t.noteNotUpdated(spec)
 	case updateOnly:
 		if upgrading {
 			work.upgrade = append(work.upgrade, spec)
@@ -94,6 +96,10 @@ func (t *dnfTask) planPackage(ctx context.Context, work *dnfWork, spec string, l
 	return nil
 }
 
+func (t *dnfTask) noteNotUpdated(spec string) {
+	t.notes = append(t.notes, "Packages providing "+spec+" not installed due to update_only specified")
+}
+
 func (t *dnfTask) planDowngrade(work *dnfWork, spec string) {
 	if t.generation == yum3 {
 		work.downgrade = append(work.downgrade, spec)
@@ -107,7 +113,9 @@ func (t *dnfTask) planFile(ctx context.Context, work *dnfWork, spec string) erro
 	if err != nil {
 		return err
 	}
-	t.notes = append(t.notes, "Installed "+file)
+	if t.generation != dnf5 {
+		t.notes = append(t.notes, "Installed "+file)
+	}
 	present := slices.ContainsFunc(t.installed, func(p rpmPackage) bool { return orderRPMs(p, wanted) == 0 })
 	sideBySide := t.generation == yum3 && installsSideBySide(wanted.name)
 	switch {
@@ -136,7 +144,13 @@ func (t *dnfTask) planRemoval(ctx context.Context, specs []string) (steps []dnfS
 	remove := dnfStep{verb: "remove"}
 	for _, spec := range specs {
 		if isGroup(spec) {
-			steps = append(steps, dnfStep{verb: "remove", specs: []string{spec}})
+			groups := []string{spec}
+			if t.generation == dnf5 {
+				if groups, err = t.dnf5Groups(ctx, spec); err != nil {
+					return nil, err
+				}
+			}
+			steps = append(steps, dnfStep{verb: "remove", specs: groups})
 			continue
 		}
 		found, err := t.removable(ctx, spec)

@@ -12,6 +12,7 @@ import (
 type dnfTable struct {
 	added, removed  []rpmPackage
 	replacing       []rpmPackage // those of added that take an installed version's place
+	dependants      []rpmPackage // those of removed that go only because they need another
 	switchesModules bool
 }
 
@@ -26,7 +27,7 @@ func (d *dnfTable) read(output string) {
 		action, kind, _ := strings.Cut(strings.TrimSuffix(heading, ":"), " ")
 		words := strings.Fields(wrapped + line)
 		switch wrapped = ""; {
-		case !strings.HasSuffix(heading, ":") || action == "skipping" || len(words) == 0:
+		case !strings.HasSuffix(heading, ":") || action == "skipping" || action == "changing" || len(words) == 0:
 		case words[0] == "replacing":
 			d.readReplaced(words[1:])
 		case strings.HasSuffix(kind, "groups"): // an installed one is announced too, so only its packages tell of a change
@@ -36,6 +37,9 @@ func (d *dnfTable) read(output string) {
 			wrapped = strings.Join(words, " ")
 		case action == "removing":
 			d.removed = append(d.removed, tableRow(words))
+			if kind == "dependent packages" {
+				d.dependants = append(d.dependants, tableRow(words))
+			}
 		case action == "installing":
 			d.added = append(d.added, tableRow(words))
 		case action == "upgrading" || action == "updating" || action == "downgrading":
@@ -75,19 +79,33 @@ func (d *dnfTable) settle(before, after []rpmPackage) {
 	d.added, d.removed, d.replacing = only(after, before), only(before, after), nil
 }
 
-func (d *dnfTable) describe(installed []rpmPackage, downloadOnly bool) (results []string, changed bool) {
-	verb := "Installed: "
+// describe words the table as `results`.
+func (t *dnfTask) describe(d *dnfTable) (results []string, changed bool) {
+	addition, removal := "Installed: ", "Removed: "
+	downloadOnly := t.Args.Bool("download_only")
 	if downloadOnly {
-		verb = "Downloaded: "
+		addition = "Downloaded: "
+	}
+	if downloadOnly && t.generation == dnf5 {
+		removal = addition
+	}
+	var gone []rpmPackage
+	for _, p := range t.installed {
+		if slices.ContainsFunc(d.replacing, p.isVersionOf) ||
+			slices.ContainsFunc(d.removed, func(r rpmPackage) bool { return p.isVersionOf(r) && r.compare(p) == 0 }) {
+			gone = append(gone, p)
+		}
 	}
 	for _, p := range d.added {
-		results = append(results, verb+p.String())
-	}
-	for _, p := range installed {
-		same := func(other rpmPackage) bool { return other.name == p.name && other.architecture == p.architecture }
-		if slices.ContainsFunc(d.replacing, same) || slices.ContainsFunc(d.removed, func(r rpmPackage) bool { return same(r) && r.compare(p) == 0 }) {
-			results = append(results, "Removed: "+p.String())
+		lower := slices.ContainsFunc(gone, func(old rpmPackage) bool { return p.isVersionOf(old) && p.compare(old) < 0 })
+		if lower && t.generation == dnf5 && !downloadOnly {
+			results = append(results, "Downgrade: "+p.String())
+		} else {
+			results = append(results, addition+p.String())
 		}
+	}
+	for _, p := range gone {
+		results = append(results, removal+p.String())
 	}
 	return results, len(results) > 0 || d.switchesModules
 }
@@ -96,7 +114,7 @@ func (d *dnfTable) describe(installed []rpmPackage, downloadOnly bool) (results 
 func (d *dnfTable) steps(installed []rpmPackage) (steps []host.PackageStep) {
 	for _, p := range d.added {
 		step := installStep(p.name, "", p.edition(), false)
-		i := slices.IndexFunc(installed, func(old rpmPackage) bool { return old.name == p.name && old.architecture == p.architecture })
+		i := slices.IndexFunc(installed, p.isVersionOf)
 		if i >= 0 && slices.Contains(d.replacing, p) {
 			step = installStep(p.name, installed[i].edition(), p.edition(), p.compare(installed[i]) < 0)
 		}

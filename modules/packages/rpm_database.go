@@ -31,6 +31,10 @@ func (p rpmPackage) evr() string {
 
 func (p rpmPackage) String() string { return p.name + "-" + p.evr() + "." + p.architecture }
 
+func (p rpmPackage) isVersionOf(other rpmPackage) bool {
+	return p.name == other.name && p.architecture == other.architecture
+}
+
 // answersTo reports whether spec, which may hold wildcards, is one of dnf's ways to name the package.
 func (p rpmPackage) answersTo(spec string) bool {
 	if literal := strings.IndexAny(spec+"*", "*?[:-."); !strings.HasPrefix(p.name, spec[:literal]) {

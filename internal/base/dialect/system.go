@@ -24,6 +24,8 @@ type SystemModules struct {
 	DnfResolvesPatterns bool
 	// DnfNotesEveryUnmatched: a removal's `results` name each spec that matched nothing, and not only a pattern.
 	DnfNotesEveryUnmatched bool
+	// Dnf5IgnoresCapabilities: dnf5 takes only a name or a file to be installed already, and not a range or a capability.
+	Dnf5IgnoresCapabilities bool
 	// AptRemovalIsChange: an upgrade that only removes packages reports a change.
 	AptRemovalIsChange bool
 	// AptCountsRetries puts the number of tries in the message of a failed update.
@@ -49,6 +51,7 @@ func systemModulesOf(v Version) SystemModules {
 		DnfComparesPerArchitecture: v.since(18),
 		DnfResolvesPatterns:        v.since(19),
 		DnfNotesEveryUnmatched:     v.since(18),
+		Dnf5IgnoresCapabilities:    v.since(19),
 		AptRemovalIsChange:         v.since(18),
 		AptCountsRetries:           v.since(18),
 		RPMFactsAreText:            v.since(20),
