@@ -82,7 +82,7 @@ func runArchive(ctx context.Context, call *module.Call) (*value.Dict, error) {
 		}
 		if state = "compress"; len(missing) > 0 {
 			state = "incomplete"
-		} else if p.several {
+		} else if p.several || p.format == "tar" || p.format == "zip" {
 			state = "archive"
 		}
 	}
@@ -169,7 +169,8 @@ func (p *packing) pack(ctx context.Context, sources []string) (changed bool, err
 		return false, fmt.Errorf("Error when writing %s archive at %s: %w", p.format, p.dest, err)
 	}
 	for _, source := range sources {
-		if p.Args.Bool("remove") {
+		// A file that a pattern kept out of the archive stays.
+		if p.Args.Bool("remove") && (slices.Contains(p.paths, source) || hostfs.IsDir(p.Host, source)) {
 			if err := p.Host.RemoveAll(source); err != nil {
 				return true, fmt.Errorf("Error deleting some source files: %s", oserror.Describe(err))
 			}

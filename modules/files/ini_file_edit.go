@@ -42,6 +42,7 @@ func (e *iniEdit) apply(lines []string) (text, message string) {
 
 // iniOption reads a line as an assignment of the option, perhaps commented out.
 func iniOption(line, option string) (content string, active, matches bool) {
+	line = strings.TrimLeft(line, " \t")
 	if active = !strings.ContainsAny(line[:1], "#;") || strings.HasPrefix(line, option); !active {
 		line = line[1:]
 	}

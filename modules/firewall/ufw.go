@@ -68,7 +68,7 @@ func runUFW(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	if u.status, err = u.ask("status", "verbose"); err != nil {
 		return nil, err
 	}
-	u.rules = u.savedRules()
+	u.rules = u.savedRules(ipv4Rules, ipv6Rules)
 	changed := false
 	// Each step says whether it changes something that comparing status and rules afterwards would miss.
 	for _, step := range []struct {
@@ -87,7 +87,7 @@ func runUFW(ctx context.Context, call *module.Call) (*value.Dict, error) {
 		return value.DictOf("changed", changed, "commands", u.commands), nil
 	}
 	status, err := u.ask("status", "verbose")
-	changed = changed || status != u.status || !slices.Equal(u.savedRules(), u.rules)
+	changed = changed || status != u.status || !slices.Equal(u.savedRules(ipv4Rules, ipv6Rules), u.rules)
 	return value.DictOf("changed", changed, "commands", u.commands, "msg", strings.TrimRight(status, "\n")), err
 }
 
@@ -113,10 +113,12 @@ func tuplesIn(text string) []string {
 	return slices.DeleteFunc(inspect.Lines(text), func(line string) bool { return !strings.HasPrefix(line, "### tuple") })
 }
 
-func (u *ufwTask) savedRules() []string {
+const ipv4Rules, ipv6Rules = "/user.rules", "/user6.rules"
+
+func (u *ufwTask) savedRules(files ...string) []string {
 	var rules []string
 	for _, dir := range []string{"/lib/ufw", "/etc/ufw", "/var/lib/ufw"} {
-		for _, file := range []string{"/user.rules", "/user6.rules"} {
+		for _, file := range files {
 			rules = append(rules, tuplesIn(inspect.Files{Host: u.Host}.Text(dir+file))...)
 		}
 	}
@@ -200,15 +202,7 @@ func (u *ufwTask) setRule(verdict string) (bool, error) {
 	trial, err := u.ask(append([]string{"--dry-run"}, words...)...)
 	differs, wanted := u.trialDiffers(trial), !args.Bool("delete")
 	rule := slices.DeleteFunc(words, func(word string) bool { return word == "delete" })
-	exists := !differs
-	if !wanted { // ufw says that it has updated its rules even if it had none to delete
-		after := tuplesIn(trial)
-		exists = differs && slices.ContainsFunc(u.rules, func(tuple string) bool { return !slices.Contains(after, tuple) })
-		if !exists && !args.Given("state") && !args.Given("default") && !args.Given("logging") {
-			host.Preview(u.Host, host.Forecast{Changes: false})
-		}
-	}
-	setting := host.RuleSetting("", shlex.Join(rule), exists, wanted)
+	setting := host.RuleSetting("", shlex.Join(rule), wanted != differs, wanted)
 	// A rule takes the place of one for the same traffic, whatever that does with it.
 	setting.Rule = fmt.Sprint(args.Bool("route"))
 	for _, param := range []string{"interface", "interface_in", "interface_out", "from_ip", "from_port", "to_ip", "to_port", "proto", "name"} {
@@ -221,14 +215,13 @@ func (u *ufwTask) setRule(verdict string) (bool, error) {
 
 // trialDiffers reads a dry run, which prints the rules of each IP version that it would rewrite, and no others.
 func (u *ufwTask) trialDiffers(trial string) bool {
-	if !strings.Contains(trial, "### RULES ###") {
-		return false
+	var before []string
+	for _, version := range [][2]string{{"ufw-user-input", ipv4Rules}, {"ufw6-user-input", ipv6Rules}} {
+		if strings.Contains(trial, "\n:"+version[0]+" ") {
+			before = append(before, u.savedRules(version[1])...)
+		}
 	}
-	after := tuplesIn(trial)
-	if u.Args.Bool("delete") {
-		return slices.ContainsFunc(inspect.Lines(trial), func(line string) bool { return strings.HasPrefix(line, "Rule") })
-	}
-	return slices.ContainsFunc(after, func(tuple string) bool { return !slices.Contains(u.rules, tuple) })
+	return !slices.Equal(before, tuplesIn(trial))
 }
 
 // position is "" for the end, since ufw refuses a number beyond its last rule.

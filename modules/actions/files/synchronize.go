@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/format/kv"
+	"goplay/internal/py/pypath"
 	"goplay/internal/py/shlex"
 	"goplay/internal/sdk/action"
 	"goplay/modules"
@@ -92,7 +94,8 @@ func controllerPath(call *action.Call, path string) string {
 	}
 	found, err := call.FindFile("files", path)
 	if err != nil {
-		found = filepath.Join(variableText(call, "playbook_dir"), path)
+		// Ansible's last resort sheds a pair of quotes.
+		found = pypath.Join(variableText(call, "playbook_dir"), kv.Unquote(path))
 	}
 	if found = filepath.Clean(found); strings.HasSuffix(path, "/") {
 		found += "/"

@@ -77,9 +77,12 @@ func shuffle(c Context, input Value, args Args) (Value, error) {
 
 func randomMAC(c Context, input Value, args Args) (Value, error) {
 	var seed Value
-	prefix, err := bindText(input, args, "seed?", &seed)
-	if err != nil {
+	if err := args.Bind("seed?", &seed); err != nil {
 		return nil, err
+	}
+	prefix, isText := value.AsString(input)
+	if !isText {
+		return nil, fmt.Errorf("Invalid value type (%s) for random_mac (%s)", pyType(input), value.Str(input))
 	}
 	prefix = strings.ToLower(prefix)
 	octets := strings.Split(prefix, ":")
