@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha1"
 	"errors"
 	"fmt"
 	"io"
@@ -79,7 +80,7 @@ func runURI(ctx context.Context, call *module.Call) (*value.Dict, error) {
 		return value.DictOf("stdout", "skipped, since '"+path+"' does not exist", "changed", false), nil
 	}
 	start := time.Now()
-	response, err := web.Do(ctx, call.Host, address, options)
+	response, err := send(ctx, call, options)
 	if web.IsBadValue(err) {
 		return value.DictOf("url", address, "status", -1), err
 	}
@@ -92,7 +93,10 @@ func runURI(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	} else {
 		defer response.Body.Close()
 		describeResponse(response, result)
-		if err := takeBody(ctx, call, response, result); err != nil {
+		err := takeBody(ctx, call, response, result)
+		if _, unsaved := errors.AsType[*module.Failure](err); unsaved {
+			return nil, err
+		} else if err != nil {
 			return result, err
 		}
 	}
@@ -100,6 +104,14 @@ func runURI(ctx context.Context, call *module.Call) (*value.Dict, error) {
 		return result, fmt.Errorf("Status code was %v and not %s: %s", result.Value("status"), value.Repr(args.Raw("status_code")), result.Text("msg"))
 	}
 	return result, nil
+}
+
+func send(ctx context.Context, call *module.Call, options web.Options) (*pyhttp.Response, error) {
+	body := call.Args.Raw("body")
+	if _, isText := body.(string); !isText && body != nil && call.Args.String("body_format") == "raw" {
+		return nil, fmt.Errorf("body is of type %s, so set body_format to say how to send it", value.TypeName(body))
+	}
+	return web.Do(ctx, call.Host, call.Args.String("url"), options)
 }
 
 func accepted(args module.Args, status value.Value) bool {
@@ -207,10 +219,18 @@ func takeBody(ctx context.Context, call *module.Call, response *pyhttp.Response,
 		return nil
 	}
 	attributes := fileattr.From(args)
-	if err := attributes.Write(ctx, call, dest, body); err != nil {
+	old, _ := hostfs.Digest(call.Host, dest, "sha1")
+	sum := sha1.New()
+	err := attributes.WriteWith(ctx, call, dest, io.TeeReader(body, sum), func(string) error {
+		if hostfs.Hex(sum) == old {
+			return errSame
+		}
+		return nil
+	})
+	if err != nil && !errors.Is(err, errSame) {
 		return err
 	}
-	result.Set("changed", true)
-	_, err := attributes.Apply(ctx, call, dest, nil)
+	result.Set("changed", true) // as in Ansible, even if the file had this content
+	_, err = attributes.Apply(ctx, call, dest, nil)
 	return err
 }

@@ -40,10 +40,6 @@ func setBody(call *module.Call, options *web.Options) (err error) {
 	case "form-multipart":
 		text, kind, err = multipartBody(call.Host, body)
 		options.Header.Del("Content-Type")
-	default:
-		if !isText && body != nil {
-			err = fmt.Errorf("body is a %s, so set body_format to say how to send it", value.TypeName(body))
-		}
 	}
 	if kind != "" && options.Header.Get("Content-Type") == "" {
 		options.Header.Set("Content-Type", kind)

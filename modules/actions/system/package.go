@@ -27,8 +27,8 @@ func packageAction() *action.Action {
 }
 
 func runPackage(ctx context.Context, call *action.Call) (*value.Dict, error) {
-	use, _ := call.Args.Delete("use")
-	if use != nil && !value.Truthy(use) {
+	use, given := call.Args.Delete("use")
+	if given && !value.Truthy(use) {
 		return nil, module.Failf(nil, `Could not detect which package manager to use. Try gathering facts or setting the "use" option.`)
 	}
 	if use == nil || value.Str(use) == "auto" {

@@ -25,7 +25,7 @@ func serviceAction() *action.Action {
 
 func runService(ctx context.Context, call *action.Call) (*value.Dict, error) {
 	manager := "auto"
-	if use, _ := call.Args.Delete("use"); use != nil {
+	if use, given := call.Args.Delete("use"); given {
 		name, isText := value.AsString(use)
 		if !isText {
 			return nil, module.Failf(nil, "use must name a service module, and is %s", value.Repr(use))

@@ -29,6 +29,7 @@ var deliberates = []deliberate{
 	{reason: traceback, aspect: "status", want: "^crashed", got: "^failed"},
 	{reason: traceback, aspect: `result\.(exception|traceback)`},
 	{reason: traceback, aspect: `result\.details`, want: "object has no attribute"},
+	{reason: traceback, module: "uri", aspect: `result\.msg`, got: "so set body_format"},
 	{reason: "no temporary file to name", module: "copy|template|assemble|get_url", aspect: `result\.(src|diff\.after_header)`, want: `TEMPORARY|/tmp\w{8}"`},
 	{reason: "no temporary file is left", aspect: "file", path: `TEMPORARY|/\.ansible_m_`, got: `^\(absent`},
 	{reason: "a boolean is no mode", aspect: "status", args: `mode":(true|false)`, got: "mode must be in octal"},
