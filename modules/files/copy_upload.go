@@ -101,7 +101,7 @@ func (c *copier) receive(ctx context.Context, from *source, need verdict, dest, 
 		diff := pathDiff(path)
 		changed, err := attributes.Apply(ctx, c.Call, path, diff)
 		if err != nil {
-			return value.DictOf("checksum", from.checksum), err
+			return value.DictOf("diff", value.NewList(), "checksum", from.checksum), err
 		}
 		return value.DictOf("diff", diff, "path", path, "changed", changed, "checksum", from.checksum, "dest", path), nil
 	}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"strings"
-	"syscall"
 
 	"goplay/internal/py/oserror"
 	"goplay/internal/py/pypath"
@@ -14,7 +13,7 @@ import (
 // readIfExists reads a configuration file, and takes a missing one for empty.
 func readIfExists(h host.Host, file string) (string, error) {
 	content, err := h.ReadFile(file)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", errors.New(oserror.Describe(err))
 	}
 	return string(content), nil

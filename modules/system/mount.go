@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"syscall"
 
 	"goplay/internal/base/value"
 	"goplay/internal/py/oserror"
@@ -68,6 +69,11 @@ func runMount(ctx context.Context, call *module.Call) (*value.Dict, error) {
 			m.entry.Set(name, args.String(name))
 		}
 	}
+	// The binder takes null for given, and a line without these fields would stop the next boot.
+	describes := slices.Contains([]string{"mounted", "present", "ephemeral"}, args.String("state"))
+	if describes && (!args.Given("src") || !args.Given("fstype")) {
+		return nil, module.Failf(nil, "src and fstype must not be null with state %s", args.String("state"))
+	}
 	if !args.Bool("boot") {
 		m.entry.Set("boot", "no").Set("opts", m.entry.Text("opts")+",noauto")
 	} else if slices.Contains(m.options(), "noauto") {
@@ -118,11 +124,12 @@ func (m *mountTask) current() *inspect.Mount {
 	return nil
 }
 
+// wrap says what a command failed at. A Failure is worded already.
 func (m *mountTask) wrap(doing string, err error) error {
-	if err != nil {
-		return module.Failf(nil, "Error %s %s: %s", doing, m.point, err)
+	if _, worded := errors.AsType[*module.Failure](err); err == nil || worded {
+		return err
 	}
-	return nil
+	return module.Failf(nil, "Error %s %s: %s", doing, m.point, err)
 }
 
 func (m *mountTask) run(name string, args ...string) error {
@@ -200,12 +207,16 @@ func (m *mountTask) ensureAbsent() error {
 // makePoint returns a function that removes the folders that it made.
 func (m *mountTask) makePoint() (undo func(), err error) {
 	var made []string
-	for dir := path.Clean(m.point); !m.Check && !hostfs.Exists(m.Host, dir) && dir != path.Dir(dir); dir = path.Dir(dir) {
+	for dir := path.Clean(m.point); !m.Check && !hostfs.Lexists(m.Host, dir) && dir != path.Dir(dir); dir = path.Dir(dir) {
 		made = append(made, dir)
 	}
-	if len(made) > 0 {
-		if err := hostfs.MkdirAll(m.Host, m.point); err != nil && !errors.Is(err, fs.ErrExist) {
-			return nil, module.Failf(nil, "Error making dir %s: %s", m.point, oserror.Describe(err))
+	if !m.Check && !hostfs.Exists(m.Host, m.point) {
+		err := hostfs.MkdirAll(m.Host, m.point)
+		if m.point == "" {
+			err = &fs.PathError{Err: syscall.ENOENT}
+		}
+		if err != nil {
+			return nil, module.Failf(nil, "Error making dir %s: %s", m.point, oserror.DescribeBytes(err))
 		}
 	}
 	return func() {

@@ -21,7 +21,7 @@ var (
 	// unstableKeys of a result keep only their type.
 	unstableKeys = strings.Fields("atime ctime inode dev start end delta elapsed date ansible_date_time ansible_env " +
 		"cache_update_time ssh_fingerprint ssh_public_key ansible_loadavg ansible_memfree_mb ansible_memory_mb " +
-		"ansible_uptime_seconds ansible_mounts")
+		"ansible_uptime_seconds ansible_mounts ansible_interfaces ansible_all_ipv6_addresses macaddress ipv6")
 	// stableUnitKeys are what remains of a systemd unit's status, most of which is history.
 	stableUnitKeys = strings.Fields("Id ActiveState LoadState UnitFileState FragmentPath")
 
