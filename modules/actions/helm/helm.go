@@ -69,7 +69,11 @@ func runRelease(ctx context.Context, call *action.Call) (*value.Dict, error) {
 			call.Args.Set(helmmodules.FileValuesParam, err.Error())
 		}
 	}
-	return runModule(ctx, call, "helm")
+	result, err := runModule(ctx, call, "helm")
+	if args := result.Dict("invocation").Dict("module_args"); args.Has(helmmodules.FileValuesParam) {
+		args.Delete(helmmodules.FileValuesParam) // the module leaves it if the arguments are wrong
+	}
+	return result, err
 }
 
 // readValues lays the host's files over each other, by their top-level keys.

@@ -36,6 +36,9 @@ func runInfo(ctx context.Context, t *task) (*value.Dict, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	if err := t.client.Settle(ctx); err != nil {
+		return nil, err
+	}
 	var found []*value.Dict
 	look := func() (_ bool, err error) {
 		found, err = t.find(ctx, at, t.Args.Strings("label_selectors"), t.Args.Strings("field_selectors"))

@@ -118,6 +118,9 @@ func (t *task) converge(ctx context.Context, wanted *value.Dict) (*value.Dict, e
 	}
 	named := at
 	named.name = cmp.Or(at.name, object.Name(w.after))
+	if !t.Check && !value.Equal(w.before, w.after) {
+		t.client.NoteChange()
+	}
 	result, err := t.report(ctx, named, w)
 	if result.True("changed") {
 		t.noteWrite(at, w.before, w.after)

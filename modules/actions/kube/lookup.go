@@ -44,6 +44,9 @@ func lookUp(_ *templating.Templar, _ []value.Value, keywords *value.Dict) (value
 }
 
 func (t *task) lookUp(ctx context.Context) (value.Value, error) {
+	if err := t.client.Settle(ctx); err != nil {
+		return nil, err
+	}
 	switch t.Args.String("cluster_info") {
 	case "version":
 		version, err := t.serverVersion(ctx)

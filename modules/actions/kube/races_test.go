@@ -2,10 +2,12 @@ package kube
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"goplay/internal/base/value"
@@ -38,15 +40,21 @@ func runScripted(t *testing.T, args *value.Dict, script ...exchange) *value.Dict
 		fmt.Fprint(w, next.answer)
 	}))
 	defer server.Close()
+	result := runAgainst(t, server.URL, args)
+	for e := range pending {
+		t.Errorf("no %s", e.request)
+	}
+	return result
+}
+
+func runAgainst(t *testing.T, address string, args *value.Dict) *value.Dict {
+	t.Helper()
 	spec := k8sSpec()
 	spec.Params = slices.Concat(spec.Params, accessParams())
-	request := &module.Request{Module: "k8s", Args: args.Set("host", server.URL).Set("api_key", "token")}
+	request := &module.Request{Module: "k8s", Args: args.Set("host", address).Set("api_key", "token")}
 	result, err := execute(t.Context(), &task{target: thisProcess(nil)}, spec, request, runK8s)
 	if err != nil || result.True("failed") {
 		t.Errorf("got %v, %v", value.Repr(result), err)
-	}
-	for e := range pending {
-		t.Errorf("no %s", e.request)
 	}
 	return result
 }
@@ -82,6 +90,28 @@ func TestForbiddenProjectIsRequested(t *testing.T) {
 		discovery(group, "Project", "ProjectRequest"), exchange{"GET " + group + "/projects/n", 403, "{}"},
 		exchange{"POST " + group + "/projectrequests", 201, "{}"}, exchange{"PATCH " + group + "/projects/n", 200, `{"kind": "Project"}`})
 	if result.Text("method") != "create" || !result.True("changed") {
+		t.Errorf("got %s", value.Repr(result))
+	}
+}
+
+func TestControllersWriteIsNotTheTasksChange(t *testing.T) {
+	const read, reconciled = `{"metadata": {"resourceVersion": "1"}}`, `{"metadata": {"resourceVersion": "2"}, "status": {"ready": 1}}`
+	var reads atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		patch, _ := io.ReadAll(r.Body)
+		switch {
+		case r.URL.Path == "/api/v1":
+			fmt.Fprint(w, discovery("", "Node").answer)
+		case r.Method == http.MethodGet && reads.Add(1) == 1:
+			fmt.Fprint(w, read)
+		case strings.Contains(string(patch), `"1"`):
+			http.Error(w, "{}", http.StatusConflict)
+		default:
+			fmt.Fprint(w, reconciled)
+		}
+	}))
+	defer server.Close()
+	if result := runAgainst(t, server.URL, value.DictOf("kind", "Node", "name", "n")); result.True("changed") {
 		t.Errorf("got %s", value.Repr(result))
 	}
 }

@@ -42,6 +42,18 @@ type written struct {
 	before, after *value.Dict
 	// warnings are the server's, such as for a field that it dropped.
 	warnings []string
+	// exact makes a patch hold only for the object as it was read.
+	exact bool
+}
+
+// pinned adds that condition to a patch. Without it, what a controller wrote since the read would count as the task's
+// change, and goplay is often quick enough to meet a controller at work on the previous task's object.
+func (w *written) pinned(patch *value.Dict) *value.Dict {
+	version := object.Dig(w.before, "metadata", "resourceVersion")
+	if !w.exact || version == nil {
+		return patch
+	}
+	return object.With(patch, version, "metadata", "resourceVersion")
 }
 
 const conflictAttempts = 5
@@ -72,6 +84,7 @@ func (t *task) write(ctx context.Context, at place, wanted *value.Dict) (w writt
 		if w.method == "apply" && at.name == "" {
 			return w, fmt.Errorf("Failed to apply object: name is required to apply %s.%s", at.APIVersion, at.Kind)
 		}
+		w.exact = !final && attempt < conflictAttempts // an object that never rests is patched all the same
 		w.after, err = t.submit(ctx, at, &w, wanted)
 		if attempt > 1 && w.method == "create" && at.name != "" && cluster.Code(err) == http.StatusConflict {
 			t.Warnf("%s was not found, but creating it returned a 409 Conflict error. Its kind may only stand for another, which exists.", at.name)
@@ -132,13 +145,18 @@ func (t *task) submit(ctx context.Context, at place, w *written, wanted *value.D
 		}
 	case w.method == "apply":
 		request.ContentType = mergePatch
-		request.Body, err = object.ApplyPatch(w.before, wanted)
+		patch, err := object.ApplyPatch(w.before, wanted)
+		if err != nil {
+			return nil, err
+		}
+		request.Body = w.pinned(patch)
 	case w.method == "replace":
 		request.Method = http.MethodPut
 		if !wanted.Dict("metadata").True("resourceVersion") { // custom resources refuse a replacement without one
 			request.Body = object.With(wanted, object.Dig(w.before, "metadata", "resourceVersion"), "metadata", "resourceVersion")
 		}
 	default:
+		request.Body = w.pinned(wanted)
 		return t.merge(ctx, at, request)
 	}
 	if err != nil {

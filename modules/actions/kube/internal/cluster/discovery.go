@@ -67,6 +67,8 @@ type kinds struct {
 	groups sync.Map // []*Resource by API version
 	// defined is when a CustomResourceDefinition was last written, in Unix milliseconds.
 	defined atomic.Int64
+	// changed is the same for any object.
+	changed atomic.Int64
 }
 
 func (k *kinds) known(apiVersion string) []*Resource {
