@@ -63,6 +63,7 @@ func (v *invoker) runAction(ctx context.Context) (data *value.Dict, err error) {
 		data, err = native.Run(ctx, call)
 		call.Args = args
 	}
+	v.takeDaemonMark(data) // an action may have used the connection itself
 	if err == nil && call.Async > 0 && data.Has("ansible_job_id") && !data.True("failed") {
 		return v.poll(ctx, data)
 	}
@@ -210,9 +211,7 @@ func (v *invoker) fromHost(data *value.Dict) *value.Dict {
 	if err := module.TakeError(data); err != nil {
 		v.moduleErr.Store(new(err))
 	}
-	if _, started := data.Delete(module.StartedDaemonKey); started {
-		v.e.pace.noteDaemon(v.e.Task)
-	}
+	v.takeDaemonMark(data)
 	for _, name := range data.Names() {
 		if strings.HasPrefix(name, "_ansible_") || slices.Contains(inventoryKeys, name) {
 			data.Delete(name)
@@ -229,6 +228,13 @@ func (v *invoker) fromHost(data *value.Dict) *value.Dict {
 		}
 	}
 	return data
+}
+
+func (v *invoker) takeDaemonMark(data *value.Dict) {
+	if data.Has(module.StartedDaemonKey) {
+		data.Delete(module.StartedDaemonKey)
+		v.e.pace.noteDaemon(v.e.Task)
+	}
 }
 
 func (v *invoker) takeModuleError() error {
