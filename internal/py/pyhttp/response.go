@@ -2,6 +2,7 @@ package pyhttp
 
 import (
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -64,7 +65,7 @@ func (r *Response) decompress() error {
 		return nil
 	}
 	plain, err := gzip.NewReader(r.Body)
-	if err == io.EOF { // there is no body, as in the answer to HEAD
+	if errors.Is(err, io.EOF) { // there is no body, as in the answer to HEAD
 		return nil
 	} else if err != nil {
 		_ = r.Body.Close()
