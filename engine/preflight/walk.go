@@ -34,7 +34,7 @@ func (c *Check) enter(play *playbook.Play) *walker {
 	if err != nil {
 		return nil
 	}
-	w.suspectVariables(scope)
+	_ = w.suspectVariables(scope) // it only raises suspicion
 	seen := &witness{check: c}
 	patterns, err := c.templates.BindMonitored(scope, seen).Resolve(value.NewList(play.Hosts...))
 	if err != nil || seen.doubts {
