@@ -176,8 +176,19 @@ func Clone(h host.Host, from, to string) error {
 		for name, content := range attributes {
 			_ = h.SetXattr(temporary, name, content)
 		}
-		return errors.Join(h.Chmod(temporary, info.Perm), h.Chtimes(temporary, info.Accessed, info.Modified))
+		return errors.Join(h.Chmod(temporary, clonedMode(info)), h.Chtimes(temporary, info.Accessed, info.Modified))
 	}})
+}
+
+// clonedMode is what Ansible's chown leaves of the mode: a copy of somebody else's program doesn't lend their rights.
+func clonedMode(info *host.FileInfo) uint32 {
+	switch {
+	case info.UID == os.Geteuid() && info.GID == os.Getegid():
+		return info.Perm
+	case info.Perm&syscall.S_IXGRP != 0:
+		return info.Perm &^ (syscall.S_ISUID | syscall.S_ISGID)
+	}
+	return info.Perm &^ syscall.S_ISUID
 }
 
 // BackupIfAsked makes a backup if the module's `backup` is set, and names it in result as `backup_file`.
