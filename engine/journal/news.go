@@ -123,14 +123,19 @@ func (n *news) notifiedAfter(handler *job, sitting int) bool {
 	n.mutex.Lock()
 	defer n.mutex.Unlock()
 	names := append(value.Strings(value.NewList(handler.Task.Listen...)), handler.Event.Name)
-	short := func(name string) string { return name[strings.LastIndex(name, " : ")+1:] } // a notice may leave the role out
 	for notice, by := range n.of(handler.Host.Name).notified {
-		answers := func(name string) bool { return short(" : "+name) == short(" : "+notice) }
+		answers := func(name string) bool { return withoutRole(name) == withoutRole(notice) }
 		if by > sitting && slices.ContainsFunc(names, answers) {
 			return true
 		}
 	}
 	return false
+}
+
+// withoutRole gives a handler's own name, which a notice may or may not put its role before.
+func withoutRole(title string) string {
+	parts := strings.Split(title, " : ")
+	return parts[len(parts)-1]
 }
 
 func (n *news) failureAt(host string, address *playbook.Address) string {

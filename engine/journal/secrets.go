@@ -55,10 +55,9 @@ func (j *Journal) watchPrompts(prompt action.Prompter) action.Prompter {
 	}
 }
 
-// noteAction is for a program that may print its environment, or code that gets all of the host's.
+// noteAction makes a secret of what a program gives that has one in its environment, and may print it.
 func (j *job) noteAction(e *task.Execution) {
-	native := e.Catalog.IsNative(e.Entry)
-	if j.has(origin.SecretEnvironment) && (!native || e.Traits().Preview == module.PreviewCommand) {
+	if j.has(origin.SecretEnvironment) && (!e.Catalog.IsNative(e.Entry) || e.Traits().Preview == module.PreviewCommand) {
 		j.note(origin.Secret)
 	}
 }

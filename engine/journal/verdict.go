@@ -23,8 +23,7 @@ func (j *job) verdict(confirm func(*keptResult) bool) (*keptResult, error) {
 		return nil, nil
 	case asked:
 		j.again = !e.unfinished
-		e = &entry{subject: e.subject} // its items too
-		j.entry = e
+		j.entry = &entry{subject: e.subject} // so that its items run too
 		return nil, nil
 	case e.unfinished || e.isInterrupted() || e.last.isEmpty() || j.isOvertaken(e.last):
 		return nil, nil
