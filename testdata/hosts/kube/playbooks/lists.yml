@@ -38,6 +38,7 @@
   gather_facts: false
   vars:
     main: {name: main, image: a}
+    pod: {} # Ansible evaluates module_defaults for every task
     workload: {spec: {selector: {matchLabels: {app: own}}, template: {metadata: {labels: {app: own}}, spec: "{{ pod }}"}}}
   module_defaults:
     kubernetes.core.k8s: {namespace: default, api_version: apps/v1, kind: Deployment, name: own, definition: "{{ workload }}"}
