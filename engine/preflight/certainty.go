@@ -2,15 +2,12 @@ package preflight
 
 import (
 	"errors"
-	"io/fs"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"goplay/engine/internal/playbook"
 	"goplay/engine/internal/task"
 	"goplay/internal/base/value"
-	"goplay/internal/sdk/module"
 	"goplay/inventory"
 	"goplay/templating"
 )
@@ -88,46 +85,4 @@ func hasItems(loop *playbook.Loop, templar *templating.Templar) bool {
 	terms, err := templar.Resolve(loop.Terms)
 	items, _ := value.AsItems(terms)
 	return err == nil && len(items) > 0
-}
-
-// maySet reports whether a task so far may give the variable another value.
-func (c *Check) maySet(name string) bool {
-	return c.opaque || slices.ContainsFunc(c.earlier, func(t *playbook.Task) bool { return c.sets(t, name) })
-}
-
-func (c *Check) sets(t *playbook.Task, name string) bool {
-	if t.Register == name || t.ActionTemplate != nil {
-		return true
-	}
-	switch t.Entry.Spec().Stores {
-	case module.StoreVariables, module.StoreInventory:
-		computed := t.ArgsTemplate != nil || t.InlineTemplate != nil || slices.ContainsFunc(t.Args.Names(), value.LooksLikeTemplate)
-		return computed || t.Args.Has(name)
-	case module.StoreIncluded:
-		return t.Args.Text("name") == name || c.includes(t, name)
-	}
-	return false
-}
-
-// includes reports whether an include_vars may load the variable. A role's is taken to choose among the role's own
-// files, unless its arguments show a way out of their folder.
-func (c *Check) includes(t *playbook.Task, name string) bool {
-	written := value.Repr(value.Plain(t.Args))
-	if t.Loop != nil {
-		written += value.Repr(value.Plain(t.Loop.Terms))
-	}
-	if t.Role == nil || strings.Contains(strings.ReplaceAll(written, "vars/", ""), "/") {
-		return true
-	}
-	found := false
-	// A folder that can't be read has no files.
-	_ = filepath.WalkDir(filepath.Join(t.Role.Path, "vars"), func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			data, _, err := c.run.Files.Load(path)
-			variables, _ := data.(*value.Dict)
-			found = found || err != nil || variables.Has(name)
-		}
-		return nil
-	})
-	return found
 }

@@ -26,6 +26,9 @@ func (w *walker) module(t *playbook.Task, hosts []*inventory.Host) {
 		w.suspects = w.suspects || lacking != nil || w.suspectKeywords(t)
 		return
 	}
+	if slices.ContainsFunc(w.earlier, mayInstall) {
+		return
+	}
 	for _, host := range w.certainOn(t, hosts) {
 		if cause := cmp.Or(lacking, w.lackOfConnection(t, host)); cause != nil {
 			w.add(cmp.Or(t.Pos, w.definition.Pos), cause)

@@ -40,7 +40,9 @@ type Check struct {
 	// earlier holds the tasks so far, for what they may set, and opaque says that one may set anything.
 	earlier []*playbook.Task
 	opaque  bool
-	lacks   []lack
+	// refreshed says that the inventory may have been read again.
+	refreshed bool
+	lacks     []lack
 }
 
 type lack struct {
@@ -87,7 +89,7 @@ func (c *Check) Playbooks(books []*playbook.Playbook) error {
 }
 
 func (c *Check) walk(plays []*playbook.Play) {
-	c.earlier, c.opaque = nil, false
+	c.earlier, c.opaque, c.refreshed = nil, false, false
 	for _, play := range plays {
 		if w := c.enter(play); w != nil {
 			w.play()
@@ -112,7 +114,14 @@ func (c *Check) strategy(play *playbook.Play) error {
 	if isTemplate(given) || !value.Truthy(given) {
 		return nil
 	}
-	return strategy.Check(c.run.Catalog, value.Str(given), play.Options.KeyPos("strategy"))
+	err := strategy.Check(c.run.Catalog, value.Str(given), play.Options.KeyPos("strategy"))
+	if err == nil {
+		return nil
+	}
+	if w := c.enter(play); w == nil || len(w.hosts) == 0 {
+		return nil
+	}
+	return err
 }
 
 // plugin remembers what the catalog says of one that isn't native.

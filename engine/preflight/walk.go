@@ -34,7 +34,7 @@ func (c *Check) enter(play *playbook.Play) *walker {
 	if err != nil {
 		return nil
 	}
-	_ = w.suspectVariables(scope) // it only raises suspicion
+	_ = w.suspectVariables(scope) // the close look finds the task that it concerns
 	seen := &witness{check: c}
 	patterns, err := c.templates.BindMonitored(scope, seen).Resolve(value.NewList(play.Hosts...))
 	if err != nil || seen.doubts {
@@ -44,7 +44,10 @@ func (c *Check) enter(play *playbook.Play) *walker {
 	for _, pattern := range value.Listed(patterns) {
 		terms = append(terms, value.Strings(pattern)...)
 	}
-	w.chooseHosts(c.run.Inventory.Peek(strings.Join(terms, ",")))
+	pattern := strings.Join(terms, ",")
+	if !c.mayLoseHosts(pattern) {
+		w.chooseHosts(c.run.Inventory.Peek(pattern))
+	}
 	return w
 }
 
@@ -73,11 +76,13 @@ func (w *walker) play() {
 		gathers, known = w.run.Settings.Gathering == "implicit", true
 	}
 	w.task(play.Gather, w.hostsIf(gathers && known))
-	for _, section := range play.Sections {
-		w.steps(section, w.hosts)
-	}
+	// Handlers come first, since any task may be preceded by one, whatever its tags.
 	for _, handler := range slices.Concat(play.Handlers...) {
 		w.task(handler, nil)
+		w.earlier = append(w.earlier, handler)
+	}
+	for _, section := range play.Sections {
+		w.steps(section, w.hosts)
 	}
 }
 
@@ -111,13 +116,15 @@ func (w *walker) task(t *playbook.Task, hosts []*inventory.Host) {
 	}
 	switch t.Kind {
 	case playbook.Meta:
-		w.mayHaveEnded = w.mayHaveEnded || strings.HasPrefix(t.Args.Text("_raw_params"), "end_")
+		verb := t.Args.Text("_raw_params")
+		w.refreshed = w.refreshed || verb == "refresh_inventory"
+		w.mayHaveEnded = w.mayHaveEnded || w.refreshed || strings.HasPrefix(verb, "end_")
 	case playbook.Module:
 		w.module(t, hosts)
 	default:
 		w.include(t, hosts)
 	}
-	if w.closely {
+	if w.closely && (w.selected(t) || hasComputedTags(t)) {
 		w.earlier = append(w.earlier, t)
 	}
 }
@@ -126,7 +133,7 @@ func (w *walker) task(t *playbook.Task, hosts []*inventory.Host) {
 func (w *walker) include(t *playbook.Task, hosts []*inventory.Host) {
 	name := value.Repr(t.Args)
 	if isTemplate(t.Args) || len(w.including) == maxDepth || slices.Contains(w.including, name) {
-		w.opaque = true
+		w.passUnread(t)
 		return
 	}
 	if !w.closely && (t.Setting(playbook.When) != nil || t.Loop != nil || !w.selected(t)) {
@@ -140,7 +147,7 @@ func (w *walker) include(t *playbook.Task, hosts []*inventory.Host) {
 		loaded, err = w.loader.IncludeTasks(t, t.FindTaskFile(t.Args.Text("_raw_params")), nil)
 	}
 	if err != nil { // an earlier task may write the file
-		w.opaque = true
+		w.passUnread(t)
 		return
 	}
 	if w.closely {
@@ -151,11 +158,21 @@ func (w *walker) include(t *playbook.Task, hosts []*inventory.Host) {
 	w.including = w.including[:len(w.including)-1]
 }
 
+// passUnread allows for whatever an include that can't be read ahead may hold.
+func (w *walker) passUnread(t *playbook.Task) {
+	w.opaque = true
+	w.mayHaveEnded = w.mayHaveEnded || w.closely && mayIncludeAnEnd(t)
+}
+
 // selected is false for a task whose tags are templates.
 func (w *walker) selected(t *playbook.Task) bool {
-	if slices.ContainsFunc(t.Settings(playbook.Tags), func(s *playbook.Setting) bool { return isTemplate(s.Value) }) {
+	if hasComputedTags(t) {
 		return false
 	}
 	tags, err := t.Tags(nil)
 	return err == nil && playbook.Selected(tags, w.run.Settings.Tags, w.run.Settings.SkipTags)
+}
+
+func hasComputedTags(t *playbook.Task) bool {
+	return slices.ContainsFunc(t.Settings(playbook.Tags), func(s *playbook.Setting) bool { return isTemplate(s.Value) })
 }

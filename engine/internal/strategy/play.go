@@ -73,11 +73,12 @@ func (r *Run) SetUp(play *playbook.Play, answers *value.Dict) (*PlaySetup, error
 	if k.Err != nil {
 		return nil, diag.Syntaxf(play.Pos, "%w", k.Err)
 	}
-	if err := setup.chooseStrategy(r.Catalog, value.Str(cmp.Or[any](strategy, cmp.Or(r.Settings.Strategy, "linear")))); err != nil {
-		return nil, err
-	}
 	if setup.Hosts, err = r.Inventory.Select(strings.Join(setup.Patterns, ",")); err != nil {
 		return nil, diag.Errorf(play.Pos, "%w", err)
+	}
+	err = setup.chooseStrategy(r.Catalog, value.Str(cmp.Or[any](strategy, cmp.Or(r.Settings.Strategy, "linear"))))
+	if err != nil && len(setup.Hosts) > 0 { // a play without hosts needs none
+		return nil, err
 	}
 	return setup, setup.sortHosts(value.Str(cmp.Or[any](order, "inventory")), r.Hooks.Shuffle)
 }
