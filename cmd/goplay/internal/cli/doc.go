@@ -94,16 +94,20 @@ func askAnsibleDocData(cmd *cobra.Command, args ...string) (*value.Dict, error) 
 }
 
 func (f *docFlags) printList(cmd *cobra.Command, collections []string) error {
-	summaries, err := askAnsibleDocData(cmd, append([]string{"--list", "--"}, collections...)...)
-	if err != nil {
-		return err
-	}
+	native := &value.Dict{}
 	for _, spec := range moduledocs.All() {
 		within := func(collection string) bool { return strings.HasPrefix(spec.Name, collection+".") }
 		if len(collections) == 0 || slices.ContainsFunc(collections, within) {
-			summaries.Put(spec.Name, spec.Summary)
+			native.Put(spec.Name, spec.Summary)
 		}
 	}
+	summaries, err := askAnsibleDocData(cmd, append([]string{"--list", "--"}, collections...)...)
+	if err != nil && native.Len() == 0 {
+		return err
+	} else if err != nil { // it fails on a collection that only goplay has
+		appOf(cmd).console.Warn("Only goplay's own modules are listed, since " + err.Error())
+	}
+	summaries.Update(native)
 	if f.json {
 		return appOf(cmd).printJSON(summaries)
 	}
