@@ -137,8 +137,17 @@ func TestATestUsedAsAFilterWarnsOnce(t *testing.T) {
 func TestCheckListsWhatIsNamed(t *testing.T) {
 	engine := templating.New(variant("2.17").options(t))
 	usage, err := engine.Check(written("{% for h in hosts | sort | nofilter %}{{ h is even }}{{ q('env', key) }}{{ range(1) }}{% endfor %}"), false)
-	got := fmt.Sprint(usage.Filters, usage.Tests, usage.Lookups, usage.Variables)
-	if want := "[{sort  false false} {nofilter  true false}] [{even  false false}] [{env  false false}] [{hosts  false false} {key  false false}]"; got != want || err != nil {
+	named := func(uses []templating.Use) (names []string) {
+		for _, use := range uses {
+			if use.Missing {
+				use.Name += "?"
+			}
+			names = append(names, use.Name)
+		}
+		return names
+	}
+	got := fmt.Sprint(named(usage.Filters), named(usage.Tests), named(usage.Lookups), named(usage.Variables))
+	if want := "[sort nofilter?] [even] [env] [hosts key]"; got != want || err != nil {
 		t.Errorf("got %s (%v), want %s", got, err, want)
 	}
 }

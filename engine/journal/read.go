@@ -21,9 +21,9 @@ func read(path string, from io.Reader) (*history, error) {
 	for number := int32(1); ; number++ {
 		line, err := lines.ReadBytes('\n')
 		switch {
-		case err == io.EOF && number == 1:
+		case errors.Is(err, io.EOF) && number == 1:
 			return nil, errNoJournal
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			past.settle()
 			return past, nil
 		case err != nil:

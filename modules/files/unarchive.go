@@ -52,8 +52,8 @@ type unpacking struct {
 	attributes *fileattr.Attributes
 }
 
-// survey is what a look at an archive and its destination found.
-type survey struct {
+// comparison is what a look at an archive and its destination found.
+type comparison struct {
 	handler string // Ansible's name for the format
 	members []string
 	current bool
@@ -81,7 +81,7 @@ func runUnarchive(ctx context.Context, call *module.Call) (*value.Dict, error) {
 		return nil, err
 	}
 	u := &unpacking{Call: call, src: pypath.Abs(src), dest: dest, attributes: fileattr.From(call.Args)}
-	found, err := u.survey(ctx)
+	found, err := u.compare(ctx)
 	if call.Check && errors.Is(err, errNoHandler) { // Ansible takes whatever isn't a zip for a tar
 		return skippedForTar(), nil
 	} else if err != nil {
@@ -118,7 +118,7 @@ func runUnarchive(ctx context.Context, call *module.Call) (*value.Dict, error) {
 }
 
 // forecast tells a plan what check mode keeps to itself.
-func (u *unpacking) forecast(ctx context.Context, found *survey) {
+func (u *unpacking) forecast(ctx context.Context, found *comparison) {
 	changes := !found.current
 	if !changes {
 		adjusts, err := u.applyAttributes(ctx, found.members)
@@ -156,7 +156,7 @@ func skippedForTar() *value.Dict {
 	return value.DictOf("skipped", true, "msg", "remote module (ansible.legacy.unarchive) does not support check mode when using gtar")
 }
 
-func (u *unpacking) survey(ctx context.Context) (*survey, error) {
+func (u *unpacking) compare(ctx context.Context) (*comparison, error) {
 	file, err := u.Host.Open(u.src)
 	if err != nil {
 		return nil, fmt.Errorf("Source '%s' not readable", u.src)
@@ -166,17 +166,17 @@ func (u *unpacking) survey(ctx context.Context) (*survey, error) {
 	if _, err := io.ReadFull(file, magic); errors.Is(err, io.EOF) {
 		return nil, fmt.Errorf("Invalid archive '%s', the file is 0 bytes", u.src)
 	}
-	var found *survey
+	var found *comparison
 	if bytes.Equal(magic, []byte("PK")) {
-		found, err = u.surveyZip(file)
+		found, err = u.compareZip(file)
 	}
 	if found == nil {
 		var tarErr error
-		found, tarErr = u.surveyTar(ctx, bytes.Equal(magic, []byte{0x1f, 0x8b}))
+		found, tarErr = u.compareTar(ctx, bytes.Equal(magic, []byte{0x1f, 0x8b}))
 		err = errors.Join(err, tarErr)
 	}
 	if found == nil { // a zip may follow other data, as in a self-extracting one
-		found, _ = u.surveyZip(file)
+		found, _ = u.compareZip(file)
 	}
 	if found == nil {
 		return nil, fmt.Errorf("%w for \"%s\". Make sure the required command to extract the file is installed.\n%w", errNoHandler, u.src, err)

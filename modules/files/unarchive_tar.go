@@ -14,14 +14,14 @@ import (
 	"goplay/internal/sdk/host"
 )
 
-func (u *unpacking) surveyTar(ctx context.Context, gzipped bool) (*survey, error) {
+func (u *unpacking) compareTar(ctx context.Context, gzipped bool) (*comparison, error) {
 	tar, found := u.Host.LookPath("gtar")
 	if !found {
 		if tar, found = u.Host.LookPath("tar"); !found {
 			return nil, errors.New("Unable to find required 'gtar' or 'tar' binary in the path")
 		}
 	}
-	s := &survey{handler: "TarArchive", extract: u.tarCommand(tar, "--extract", gzipped)}
+	s := &comparison{handler: "TarArchive", extract: u.tarCommand(tar, "--extract", gzipped)}
 	if gzipped {
 		s.handler = "TgzArchive"
 	}

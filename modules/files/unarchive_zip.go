@@ -18,7 +18,7 @@ import (
 	"goplay/modules/internal/fileattr"
 )
 
-func (u *unpacking) surveyZip(file host.File) (*survey, error) {
+func (u *unpacking) compareZip(file host.File) (*comparison, error) {
 	archive, err := openZip(file)
 	if err != nil {
 		return nil, err
@@ -27,7 +27,7 @@ func (u *unpacking) surveyZip(file host.File) (*survey, error) {
 	if !found {
 		return nil, errors.New("Unable to find required 'unzip' binary in the path")
 	}
-	s := &survey{handler: "ZipArchive"}
+	s := &comparison{handler: "ZipArchive"}
 	include, exclude := u.Args.Strings("include"), u.Args.Strings("exclude")
 	zone := pytime.ZoneOf(u.Host)
 	var diff strings.Builder

@@ -82,7 +82,7 @@ func (t *trail) run(name string) (start, error) {
 	}
 	for _, folder := range filepath.SplitList(t.getenv("PATH")) {
 		started, err := follow(filepath.Join(folder, name), t)
-		if err != errNotAnsible {
+		if !errors.Is(err, errNotAnsible) {
 			return started, err
 		}
 	}

@@ -3,6 +3,7 @@ package installation
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -49,7 +50,7 @@ func findByCommands(calledAs string) Installation {
 			found.Source, found.Unreadable = command, unreadable
 			return found
 		}
-		if err == errUnreadable {
+		if errors.Is(err, errUnreadable) {
 			unreadable = cmp.Or(unreadable, command)
 		}
 	}
@@ -85,7 +86,7 @@ func RealPlaybookCommand() string {
 		if filepath.Base(command) != "ansible-playbook" {
 			continue
 		}
-		if _, err := follow(command, nil); err != errNotAnsible {
+		if _, err := follow(command, nil); !errors.Is(err, errNotAnsible) {
 			return command
 		}
 	}

@@ -1,6 +1,7 @@
 package installation
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,7 +13,7 @@ import (
 func RealTool(name string) (words, environment []string) {
 	for _, folder := range filepath.SplitList(os.Getenv("PATH")) {
 		command, _ := filepath.Abs(filepath.Join(folder, name)) // without a working folder it is empty, and no program
-		if _, err := follow(command, nil); err != errNotAnsible {
+		if _, err := follow(command, nil); !errors.Is(err, errNotAnsible) {
 			return []string{command}, os.Environ()
 		}
 	}

@@ -7,7 +7,7 @@ import (
 
 // Canonical gives the name of Python's module for an encoding, as in latin_1 for ISO-8859-1, or "".
 func Canonical(name string) string {
-	isSeparator := func(r rune) bool { return !('a' <= r && r <= 'z' || '0' <= r && r <= '9' || r == '.') }
+	isSeparator := func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') && r != '.' }
 	key := strings.Join(strings.FieldsFunc(strings.ToLower(name), isSeparator), "_")
 	if key == "utf_8" {
 		return key

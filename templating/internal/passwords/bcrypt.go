@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"golang.org/x/crypto/blowfish"
+	"golang.org/x/crypto/blowfish" //nolint:staticcheck // bcrypt is defined on this cipher
 )
 
 // bcrypt is written out because golang.org/x/crypto/bcrypt can't be given a salt, and a stable hash needs one.

@@ -63,7 +63,7 @@ func (w *world) run(args ...string) (string, error) {
 	config, _ := os.ReadFile("ansible.cfg") // observe has written it
 	playbook, _ := os.ReadFile("site.yml")  // an inventory's trial needs none
 	plugin, _ := os.ReadFile("plugin.yml")
-	key := fmt.Sprint(args, os.Environ(), config, playbook, plugin)
+	key := fmt.Sprint(args, os.Environ(), string(config), string(playbook), string(plugin))
 	if _, known := w.remembered[key]; !known {
 		printed, err := exec.Command(os.Getenv("GOPLAY"), args...).CombinedOutput()
 		if _, ran := errors.AsType[*exec.ExitError](err); !ran {
