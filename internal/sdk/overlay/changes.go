@@ -4,6 +4,7 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"strings"
 	"syscall"
 	"time"
 
@@ -157,6 +158,8 @@ func (h *Host) WriteFile(name string, content io.Reader, options host.WriteOptio
 	switch old, _ := h.node(resolved); {
 	case old != nil && old.IsDir():
 		return pathError("rename", name, syscall.EISDIR)
+	case strings.HasSuffix(name, "/"):
+		return pathError("rename", name, syscall.ENOTDIR)
 	case old != nil && h.refuseMounts(resolved) != nil:
 		return errUnknown
 	}
