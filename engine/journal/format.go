@@ -72,6 +72,19 @@ type subject struct {
 	Batch []string `json:"batch,omitempty"`
 	// Title is for people, and is as it was written.
 	Title string `json:"title"`
+	// Cleanups is set if it may have changed something in a `rescue` or an `always` that a failure led into.
+	Cleanups []cleanup `json:"cleanups,omitempty"`
+}
+
+// cleanup is such a section, as one host went through it.
+type cleanup struct {
+	Host string `json:"host"`
+	// Shared says that the failure may have been another host's.
+	Shared bool `json:"shared,omitempty"`
+	// From is the path of the block's first task, and To that of the section's. Place is where the former is written.
+	From  string `json:"from"`
+	To    string `json:"to"`
+	Place string `json:"place"`
 }
 
 // start says that something is about to be asked of a host.

@@ -22,7 +22,10 @@ type history struct {
 	records int
 	order   stepOrder
 
-	// frontier is the place of the earliest unfinished step, or nil. firm holds the paths of the replayed steps before
+	// stops are the entries at which a host stopped, and restarts the paths from which one goes on.
+	stops    []*entry
+	restarts map[string]bool
+	// frontier is the place of the earliest of those, or nil. firm holds the paths of the replayed steps before
 	// it, and of all that holds them. enclosing holds those of what holds an unfinished step.
 	frontier        place
 	firm, enclosing map[string]bool
@@ -44,6 +47,9 @@ type entry struct {
 
 	// unfinished says that its host stopped there. mendable says that it failed into a `rescue` that is unfinished.
 	unfinished, mendable bool
+	// undone says why it has to run again, whatever its outcome was. halfUndone is set on a mendable one whose `rescue`
+	// may have undone the tasks before it.
+	undone, halfUndone *undoing
 }
 
 func newHistory() *history {
@@ -87,7 +93,7 @@ func (h *history) addOutcome(o *outcome) {
 		delete(e.unanswered, o.Item)
 		return
 	}
-	e.last, e.unanswered = o, nil
+	e.last, e.unanswered, e.undone = o, nil, nil
 	if o.Status == done || o.Status == skipped {
 		e.items = nil
 	}
@@ -117,11 +123,12 @@ func (e *entry) isInterrupted() bool {
 // settle works out where each host stopped, at the end of a sitting.
 func (h *history) settle() {
 	h.frontier, h.firm, h.enclosing = nil, map[string]bool{}, map[string]bool{}
+	h.stops, h.restarts = nil, map[string]bool{}
 	h.order = newStepOrder(h.outlines, h.ordered)
 	byHost := map[string][]*entry{}
 	for _, e := range h.ordered {
 		byHost[e.Host] = append(byHost[e.Host], e)
-		e.unfinished, e.mendable = false, false
+		e.unfinished, e.mendable, e.halfUndone = false, false, nil
 	}
 	for _, e := range h.ordered {
 		if !e.isInterrupted() && e.last.Status != failed {
@@ -139,11 +146,12 @@ func (h *history) settle() {
 			e.unanswered = nil
 		}
 	}
+	h.settleCleanups(byHost)
 	for _, e := range h.ordered {
 		if e.last == nil {
 			continue
 		}
-		if h.frontier != nil && slices.Compare(h.order.placeOf(e.Step), h.frontier) >= 0 {
+		if h.isPastFailure(e.Step) {
 			e.last.pastFailure = true
 		}
 		if !e.unfinished && !e.last.pastFailure {
@@ -153,13 +161,33 @@ func (h *history) settle() {
 	}
 }
 
-// stopAt moves the frontier. If the step is in a `rescue`, the task that failed first may be mended too, and it runs
-// again where the `rescue` has only passed its failure on.
-func (h *history) stopAt(e *entry) {
-	if at := h.order.placeOf(e.Step); h.frontier == nil || slices.Compare(at, h.frontier) < 0 {
+// isPastFailure reports whether a step is one from which a host goes on, or is written after one.
+func (h *history) isPastFailure(step string) bool {
+	if h.frontier != nil && slices.Compare(h.order.placeOf(step), h.frontier) >= 0 {
+		return true
+	}
+	for restart := range h.restarts {
+		if h.order.isWrittenFrom(step, restart) {
+			return true
+		}
+	}
+	return false
+}
+
+// restartAt moves the frontier.
+func (h *history) restartAt(step string) {
+	if at := h.order.placeOf(step); h.frontier == nil || slices.Compare(at, h.frontier) < 0 {
 		h.frontier = at
 	}
-	addHolders(h.enclosing, e.Step)
+	h.restarts[step] = true
+	addHolders(h.enclosing, step)
+}
+
+// stopAt notes where a host stopped. If the step is in a `rescue`, the task that failed first may be mended too, and it runs
+// again where the `rescue` has only passed its failure on.
+func (h *history) stopAt(e *entry) {
+	h.stops = append(h.stops, e)
+	h.restartAt(e.Step)
 	if e.last == nil {
 		return
 	}

@@ -21,7 +21,8 @@ type job struct {
 	*task.Job
 	journal *Journal
 
-	step step
+	step     step
+	cleanups []cleanup
 	// entry is what earlier sittings know of it, or nil.
 	entry *entry
 	// again says that it had been done, and runs all the same.
@@ -34,6 +35,8 @@ type job struct {
 	items   itemKeys
 	// touched says that an item has gone to the host.
 	touched bool
+	// acted says that a module has run which can change things, and unreported that it may not say when it does.
+	acted, unreported bool
 	// assumed says that an item was only taken for done, and incomplete that one was replayed without all its values.
 	assumed, incomplete bool
 }
@@ -41,6 +44,9 @@ type job struct {
 // locate finds the job in the journal.
 func (j *job) locate() (err error) {
 	if j.step, err = j.journal.paths.of(j.Job); err != nil {
+		return j.journal.fail(err)
+	}
+	if j.cleanups, err = j.journal.paths.cleanupsOf(j.Job); err != nil {
 		return j.journal.fail(err)
 	}
 	j.entry = j.journal.past.find(j.step.path, j.Host.Name, j.batch())
@@ -59,6 +65,9 @@ func (j *job) subject(item string) subject {
 	if j.entry != nil {
 		s.Host = j.entry.Host
 	}
+	if j.acted {
+		s.Cleanups = j.cleanups
+	}
 	return s
 }
 
@@ -71,6 +80,8 @@ func (j *job) isOffline(entry *catalog.Entry) bool {
 func (j *job) Action(ctx context.Context, e *task.Execution, next func(context.Context) (*value.Dict, error)) (*value.Dict, error) {
 	if !j.started && !j.isOffline(e.Entry) {
 		onlyReads := e.Catalog.IsNative(e.Entry) && e.Traits().Reach == module.ReachNothing
+		j.acted = j.acted || !onlyReads
+		j.unreported = j.unreported || e.Traits().Request != nil
 		if err := j.journal.write(&record{Started: &start{subject: j.subject(j.item), Place: placeOf(j.Task), OnlyReads: onlyReads}}); err != nil {
 			return nil, &action.AbortError{Cause: err}
 		}
@@ -93,7 +104,13 @@ func (j *job) finish(result *task.Result) error {
 	if missing != nil && result.Status() == event.Failed {
 		return j.failForMissing(result, missing)
 	}
+	if err := j.keepEarlierChange(result); err != nil {
+		return err
+	}
 	o := j.outcome("", result)
+	if !j.mayHaveChanged(result) {
+		o.Cleanups = nil
+	}
 	if j.incomplete || j.assumed {
 		j.standInForLoop(result)
 	}
@@ -171,6 +188,9 @@ func (j *job) recordFailure() error {
 }
 
 func (j *job) replay(kept *keptResult) (*task.Result, error) {
+	if kept.ranOn() != j.Host.Name {
+		kept.result.RanOn = kept.ranOn()
+	}
 	j.passOn(kept.outcome, kept.result)
 	return kept.result, j.journal.run.Replay(j.Job, kept.result)
 }

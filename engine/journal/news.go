@@ -65,7 +65,8 @@ func (n *news) note(j *job, o *outcome, result *task.Result) {
 		}
 		for _, notice := range item.Notify {
 			if result.Changed() && o.Status == done {
-				own.notified[notice] = max(own.notified[notice], o.sitting)
+				notified := n.of(o.ranOn()).notified
+				notified[notice] = max(notified[notice], o.sitting)
 			}
 		}
 	}

@@ -50,4 +50,33 @@ func (o stepOrder) placeOf(path string) place {
 	return at
 }
 
+func (o stepOrder) isBefore(path, other string) bool {
+	return slices.Compare(o.placeOf(path), o.placeOf(other)) < 0
+}
+
+// isWrittenFrom reports whether path is start or comes after it, if the items of an include that bring the same tasks
+// count as one.
+func (o stepOrder) isWrittenFrom(path, start string) bool {
+	parts, startParts := strings.Split(path, "/"), strings.Split(start, "/")
+	at, startAt := o.placeOf(path), o.placeOf(start)
+	for i := range min(len(at), len(startAt)) {
+		target, isItem := targetOfItem(parts[i])
+		startTarget, _ := targetOfItem(startParts[i])
+		switch {
+		case isItem && target != startTarget:
+			return false
+		case !isItem && at[i] != startAt[i]:
+			return at[i] > startAt[i]
+		}
+	}
+	return len(at) >= len(startAt)
+}
+
+// targetOfItem takes a part of a path, and gives the digest of what it includes.
+func targetOfItem(part string) (target string, isItem bool) {
+	rest, isItem := strings.CutPrefix(part, "item ")
+	_, target, _ = strings.Cut(rest, " ")
+	return target, isItem
+}
+
 func (s outlinedStep) pathIn(holder string) string { return pathOf(holder, strconv.Itoa(s.ID)) }

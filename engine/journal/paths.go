@@ -164,26 +164,49 @@ func (p *paths) of(job *task.Job) (step, error) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	host, address := job.Host.Name, &job.Address
-	holder := p.holderAt(host, address.Parent)
 	if address.Level == playbook.AtHandler {
-		return p.ofHandler(job, holder), nil
+		return p.ofHandler(job, p.holderAt(host, address.Parent)), nil
 	}
-	key := listKey{holder: holder}
-	if address.Parent.Level != playbook.AtPlay {
-		key.first = &job.Task.Among[0]
+	tasks, err := p.tasksAround(job.Task, host, address.Parent)
+	if err != nil {
+		return step{}, err
 	}
-	if p.lists[key] == nil {
-		list, err := p.listOf(holder, p.candidatesOf(job.Task.Among))
-		if err != nil {
-			return step{}, err
-		}
-		p.lists[key] = list
-	}
-	found := p.lists[key].tasks[address.Index]
+	found := tasks[address.Index]
 	if job.Task.Kind == playbook.Meta { // it may flush handlers
 		p.inside[[2]string{host, address.String()}] = found.path
 	}
 	return found, nil
+}
+
+// cleanupsOf returns the sections that a failure has led a job into.
+func (p *paths) cleanupsOf(job *task.Job) (all []cleanup, _ error) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for _, c := range job.Standing.Cleanups {
+		tasks, err := p.tasksAround(c.From, c.Host, c.Within)
+		if err != nil {
+			return nil, err
+		}
+		from, to := tasks[c.From.Index], tasks[c.To.Index]
+		all = append(all, cleanup{Host: c.Host, Shared: c.Shared, From: from.path, To: to.path, Place: placeOf(c.From)})
+	}
+	return all, nil
+}
+
+// tasksAround returns the steps of the play or the include that holds t.
+func (p *paths) tasksAround(t *playbook.Task, host string, within *playbook.Address) ([]step, error) {
+	key := listKey{holder: p.holderAt(host, within)}
+	if within.Level != playbook.AtPlay {
+		key.first = &t.Among[0]
+	}
+	if p.lists[key] == nil {
+		list, err := p.listOf(key.holder, p.candidatesOf(t.Among))
+		if err != nil {
+			return nil, err
+		}
+		p.lists[key] = list
+	}
+	return p.lists[key].tasks, nil
 }
 
 func (p *paths) holderAt(host string, address *playbook.Address) string {

@@ -21,6 +21,9 @@ func (j *job) verdict(confirm func(*keptResult) bool) (*keptResult, error) {
 	switch {
 	case e == nil:
 		return nil, nil
+	case e.undone != nil:
+		j.warnOfRestart(e.undone)
+		return nil, nil
 	case asked:
 		j.again = !e.unfinished
 		j.entry = &entry{subject: e.subject} // so that its items run too
@@ -33,6 +36,9 @@ func (j *job) verdict(confirm func(*keptResult) bool) (*keptResult, error) {
 		return nil, err
 	}
 	holds, err := j.stillHolds(kept, confirm)
+	if !holds && err == nil && e.halfUndone != nil {
+		return nil, j.refusalOfMending(e.halfUndone)
+	}
 	if !holds {
 		j.again = !e.mendable
 		return nil, err

@@ -153,7 +153,7 @@ func (b *batch) runAndFlush(section int, hosts []*hostRun, body func()) {
 	run := func() { b.enclosing(body, func(lost []*hostRun, rest func()) { b.runAndFlush(section, lost, rest) }) }
 	flush := func(hosts []*hostRun) { b.flushHandlers(hosts, playbook.AtFlush, section) }
 	if b.setup.forceHandlers {
-		b.withCleanup(hosts, run, flush)
+		b.withCleanup(hosts, run, func(hosts, _ []*hostRun) { flush(hosts) })
 	} else {
 		run()
 		flush(active(hosts))

@@ -11,6 +11,7 @@ func (b *batch) failHost(r *round, h *hostRun) {
 	r.failed = append(r.failed, h)
 	if r.recipients == nil {
 		h.fail()
+		h.failedAlone = true
 	}
 	for _, recipient := range r.recipients {
 		recipient.fail()

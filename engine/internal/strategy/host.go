@@ -33,6 +33,10 @@ type hostRun struct {
 	cleared atomic.Bool
 	// rescuing is the latest of its failures that a `rescue` has yet to finish with.
 	rescuing *rescue
+	// failedAlone says that its latest failure was of a task that it ran for itself.
+	failedAlone bool
+	// cleanups are the sections that it is in because of a failure, the outermost first.
+	cleanups []task.Cleanup
 	// endedRole is the role that end_role has ended for it.
 	endedRole *playbook.Role
 	// notices has the names notified since the last flush as its keys, and notified the handlers that are due.
@@ -61,6 +65,7 @@ func (h *hostRun) endRescue() {
 
 func (h *hostRun) standing() task.Standing {
 	standing := task.Standing{RescueAhead: h.rescuesAhead > 0, Recovering: h.openFailures > 0 && !h.cleared.Load()}
+	standing.Cleanups = slices.Clone(h.cleanups)
 	if h.rescuing != nil {
 		standing.Recovering, standing.Rescuing = true, h.rescuing.failed
 	}
@@ -73,7 +78,7 @@ func (h *hostRun) fail() {
 	if h.failing {
 		h.sectionsToSkip++
 	}
-	h.failing = true
+	h.failing, h.failedAlone = true, false
 	h.clearsAtFailure = h.clears
 	h.cleared.Store(false)
 	h.openFailures++
@@ -124,6 +129,29 @@ func enter(hosts []*hostRun, address func(*hostRun) *playbook.Address) (leave fu
 			h.within = outer[i]
 		}
 	}
+}
+
+// enterCleanup puts hosts that have failed inside a block's `rescue` or `always`, until leave is called.
+func enterCleanup(hosts []*hostRun, block *playbook.Block, section []playbook.Step) (leave func()) {
+	from, to := firstTask(block.Body), firstTask(section)
+	if from == nil || to == nil {
+		return func() {}
+	}
+	for _, h := range hosts {
+		h.cleanups = append(h.cleanups, task.Cleanup{Host: h.Name, Shared: !h.failedAlone, From: from, To: to, Within: h.within})
+	}
+	return func() {
+		for _, h := range hosts {
+			h.cleanups = h.cleanups[:len(h.cleanups)-1]
+		}
+	}
+}
+
+func firstTask(steps []playbook.Step) *playbook.Task {
+	for t := range playbook.Tasks(steps) {
+		return t
+	}
+	return nil
 }
 
 func setCleanupNext(hosts []*hostRun, next bool) {

@@ -100,9 +100,10 @@ func (b *batch) succeed(r *round, h *hostRun, u update, recipients []*hostRun) {
 		b.noteIncludes(r, h, u)
 		return
 	}
+	notified := b.hostThatRan(h, result)
 	for _, item := range result.Each() {
-		if result.Changed() {
-			b.notify(r, h, item.Notify)
+		if result.Changed() && notified != nil {
+			b.notify(r, notified, item.Notify)
 		}
 		b.storeFacts(item, recipients)
 		if stats := item.Data.Dict("ansible_stats"); stats != nil {
@@ -122,6 +123,19 @@ func (b *batch) succeed(r *round, h *hostRun, u update, recipients []*hostRun) {
 	if result.Changed() {
 		b.statsOf(h.Name).Changed++
 	}
+}
+
+// hostThatRan is h, unless an earlier run had another host run the task for all. It is nil if that one isn't here.
+func (b *batch) hostThatRan(h *hostRun, result *task.Result) *hostRun {
+	if result.RanOn == "" {
+		return h
+	}
+	for _, other := range b.hosts {
+		if other.Name == result.RanOn {
+			return other
+		}
+	}
+	return nil
 }
 
 func (b *batch) storeFacts(item *task.Result, recipients []*hostRun) {

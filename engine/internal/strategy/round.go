@@ -109,6 +109,11 @@ func (b *batch) job(r *round, h *hostRun) (*task.Job, error) {
 	job.Event, job.Standing = r.event, h.standing()
 	if r.once {
 		job.Standing.Batch = b.members
+		for _, other := range r.recipients {
+			if other != h {
+				job.Standing.Cleanups = append(job.Standing.Cleanups, other.cleanups...)
+			}
+		}
 	}
 	return job, err
 }

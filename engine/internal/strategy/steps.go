@@ -1,6 +1,9 @@
 package strategy
 
 import (
+	"maps"
+	"slices"
+
 	"goplay/engine/internal/playbook"
 )
 
@@ -39,7 +42,8 @@ func (b *batch) runSections(block *playbook.Block, hosts []*hostRun, body func()
 	cleans := b.selectsAny(block.Always)
 	setCleanupNext(hosts, cleans)
 	if cleans {
-		b.withCleanup(hosts, run, func(hosts []*hostRun) {
+		b.withCleanup(hosts, run, func(hosts, failed []*hostRun) {
+			defer enterCleanup(failed, block, block.Always)()
 			setCleanupNext(hosts, false)
 			b.runSteps(block.Always, hosts)
 		})
@@ -69,16 +73,18 @@ func (b *batch) runWithRescue(block *playbook.Block, hosts []*hostRun, body func
 			rescued = append(rescued, h)
 		}
 	}
+	leave := enterCleanup(rescued, block, block.Rescue)
 	b.enclosing(func() { b.runSteps(block.Rescue, rescued) }, func(lost []*hostRun, rest func()) {
-		b.runSections(&playbook.Block{Always: block.Always, Role: block.Role}, lost, rest)
+		b.runSections(&playbook.Block{Body: block.Body, Always: block.Always, Role: block.Role}, lost, rest)
 	})
+	leave()
 	for _, h := range hosts {
 		h.endRescue()
 	}
 }
 
 // withCleanup calls run, and then cleanup for the hosts that failed too. Those are failing again afterwards.
-func (b *batch) withCleanup(hosts []*hostRun, run func(), cleanup func([]*hostRun)) {
+func (b *batch) withCleanup(hosts []*hostRun, run func(), cleanup func(hosts, failed []*hostRun)) {
 	for _, h := range hosts {
 		h.cleanupsAhead++
 	}
@@ -90,7 +96,7 @@ func (b *batch) withCleanup(hosts []*hostRun, run func(), cleanup func([]*hostRu
 			resumed[h] = h.clearsAtFailure
 		}
 	}
-	cleanup(active(hosts))
+	cleanup(active(hosts), slices.Collect(maps.Keys(resumed)))
 	for h, clearsAtFailure := range resumed {
 		if h.clears == clearsAtFailure {
 			h.failing = true

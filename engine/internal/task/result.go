@@ -45,6 +45,8 @@ type Result struct {
 	// Replayed says that it is an earlier run's. Abort is for a mode to set, and ends the run in the result's place.
 	Replayed bool
 	Abort    error
+	// RanOn names the host that ran a replayed task, where that was another one.
+	RanOn string
 }
 
 // Uncertainty is what isn't known of a result. The strategy then walks through every step that may follow, and marks

@@ -81,6 +81,18 @@ type Standing struct {
 	// forced handler. Rescuing is the task that failed, if that was the host's own and a `rescue` takes it.
 	Recovering bool
 	Rescuing   *playbook.Address
+	// Cleanups are the sections around it that a failure has led into. Under run_once, those of every host count.
+	Cleanups []Cleanup
+}
+
+// Cleanup is a `rescue` or an `always` that a host has entered after a failure.
+type Cleanup struct {
+	Host string
+	// Shared says that the failure may have been another host's, as under any_errors_fatal.
+	Shared bool
+	// From is the block's first task, and To the section's. Within is the play or the include that holds them.
+	From, To *playbook.Task
+	Within   *playbook.Address
 }
 
 // Keywords evaluates the job's keywords apart from running it, as for its banner.
