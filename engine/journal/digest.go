@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"sync"
 
@@ -91,9 +90,6 @@ func callsDigest(result *task.Result) string {
 	return digestOf(parts...)
 }
 
-// maxDigestedFile is the size beyond which a file is told from another by its size alone.
-const maxDigestedFile = 4 << 20
-
 // digests remembers those of big values and of files, which many hosts read.
 type digests struct{ known sync.Map }
 
@@ -102,31 +98,14 @@ func (d *digests) ofValue(v value.Value) string {
 	if _, isTuple := v.(value.Tuple); isTuple || value.Size(v) < worthKeeping {
 		return digestOf(v)
 	}
-	return d.remembered(v, func() string { return digestOf(v) })
+	return remember(d, v, func() string { return digestOf(v) })
 }
 
-// ofFile gives "" for what is no file.
-func (d *digests) ofFile(path string) string {
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	if info.Size() > maxDigestedFile {
-		return digestOf(int(info.Size()))
-	}
-	return d.remembered([3]any{path, info.Size(), info.ModTime()}, func() string {
-		content, err := os.ReadFile(path)
-		if err != nil {
-			return ""
-		}
-		return digestOf(string(content))
-	})
-}
-
-func (d *digests) remembered(key any, compute func() string) string {
+// remember computes once, however many hosts ask at a time.
+func remember[T any](d *digests, key any, compute func() T) T {
 	digest, known := d.known.Load(key)
 	if !known {
-		digest, _ = d.known.LoadOrStore(key, compute())
+		digest, _ = d.known.LoadOrStore(key, sync.OnceValue(compute))
 	}
-	return digest.(string)
+	return digest.(func() T)()
 }

@@ -155,8 +155,19 @@ type details struct {
 	Inputs inputs       `json:"inputs"`
 	// Item is the digest of a secret item, whose key is only its position.
 	Item string `json:"item,omitempty"`
+	// Drawn is set for an item of a loop that has drawn something, such as a salt.
+	Drawn *drawnItem `json:"drawn,omitempty"`
 	// Chained says that an item may have read what the one before it registered.
 	Chained bool `json:"chained,omitempty"`
+}
+
+// drawnItem is what an item is known by when it comes out otherwise each time.
+type drawnItem struct {
+	// Loop is the digest of the loop as it was written, of the variables that it read and of its length.
+	Loop     string `json:"loop"`
+	Position int    `json:"position"`
+	// Value is withheld if the outcome is a secret, unless the body is sealed.
+	Value any `json:"value"`
 }
 
 // storedResult is a task.Result. Its values are in the form of values.go.
@@ -181,6 +192,8 @@ type storedResult struct {
 	Diff              bool `json:"diff,omitempty"`
 	AlwaysShow        bool `json:"always_show,omitempty"`
 	NeverShow         bool `json:"never_show,omitempty"`
+	// Lacks names what a replay needs of it, and that was not kept.
+	Lacks string `json:"lacks,omitempty"`
 	// Assumed says that it was never answered, and that the user took it for done.
 	Assumed bool `json:"assumed,omitempty"`
 }
@@ -191,7 +204,7 @@ type inputs struct {
 	Variables map[string]reading `json:"variables,omitempty"`
 	// Hosts are those whose variables were read through `hostvars`. Many count as anyHost.
 	Hosts []string `json:"hosts,omitempty"`
-	// Files has the digests of the files that were copied or rendered, by their paths from the playbook's folder.
+	// Files has the digests of the files and folders that were copied or rendered, by their paths from the playbook's folder.
 	Files map[string]string `json:"files,omitempty"`
 	// Calls is the digest of what the templates came to.
 	Calls string `json:"calls,omitempty"`
@@ -202,6 +215,8 @@ type reading struct {
 	// Digest is that of the value as it was written. A secret has none, unless the body is sealed.
 	Digest string `json:"digest,omitempty"`
 	Fact   bool   `json:"fact,omitempty"`
+	// Elsewhere is the digest of what the user gave that name on the hosts that were read through `hostvars`.
+	Elsewhere string `json:"elsewhere,omitempty"`
 	// Opaque says that it may have had an effect that Calls doesn't show, as in a template file.
 	Opaque bool `json:"opaque,omitempty"`
 }

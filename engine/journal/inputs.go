@@ -2,7 +2,6 @@ package journal
 
 import (
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -43,6 +42,8 @@ func sourceOf(scope *vars.Scope, name string) source {
 	switch {
 	case slices.Contains(hostLists, name):
 		return fromHostList
+	case name == secretName:
+		return fromTask
 	case name == factsName:
 		return fromFacts
 	case name == "inventory_dir" || name == "inventory_file":
@@ -81,6 +82,8 @@ func (j *job) inputs(result *task.Result, secret bool) inputs {
 	sealed := j.journal.sealer != nil
 	private := !sealed && (result.NoLog || j.hasSecretParameter(result))
 	taken := inputs{Variables: map[string]reading{}, Files: map[string]string{}, Hosts: slices.Sorted(maps.Keys(j.hosts))}
+	// A name that is no host's may be anything, and a secret too.
+	taken.Hosts = slices.DeleteFunc(taken.Hosts, func(host string) bool { return secret && j.journal.run.Inventory.Host(host) == nil })
 	if len(taken.Hosts) > maxHosts {
 		taken.Hosts = []string{anyHost}
 	}
@@ -91,15 +94,22 @@ func (j *job) inputs(result *task.Result, secret bool) inputs {
 			continue
 		}
 		read := reading{Fact: from == fromFacts, Opaque: opaque}
-		hidden := !sealed && (private && from != fromHostList || j.journal.origins.OfVariable(name, raw)&origin.Secret != 0)
+		// A host list always has a digest, or the hosts that went on would keep a stale result.
+		hidden := !sealed && from != fromHostList && (private || j.journal.origins.OfVariable(name, raw)&origin.Secret != 0)
 		if !hidden && from != fromController {
 			read.Digest = j.journal.variableDigest(j.Scope, name)
+		}
+		if there := j.elsewhere(taken.Hosts, name); sealed || !hidden && !there.secret {
+			read.Elsewhere = there.digest
+		}
+		if !sealed && j.journal.secretNames.has(name) {
+			name, read = secretName, reading{Opaque: true}
 		}
 		taken.Variables[name] = read
 	}
 	for path, isSecret := range j.files {
 		if near, err := filepath.Rel(j.Task.Play.Dir, path); err == nil && (sealed || !isSecret && !private) {
-			taken.Files[near] = j.journal.digests.ofFile(path)
+			taken.Files[near] = j.journal.digests.ofSource(entriesOf(path))
 		}
 	}
 	if sealed || !secret && !private {
@@ -167,6 +177,9 @@ func (j *job) changeOfVariable(kept *keptResult, scope *vars.Scope, name string,
 			return &change{what: "another host's variable '" + name + "'", byRun: true}
 		}
 	}
+	if was.Elsewhere != "" && was.Elsewhere != j.elsewhere(kept.Inputs.Hosts, name).digest {
+		return &change{what: "another host's variable '" + name + "'"}
+	}
 	from, setSince := sourceOf(scope, name), news.setAfter(kept.ranOn(), name, kept.sitting)
 	changed := &change{what: "the variable '" + name + "'"}
 	now := j.journal.variableDigest(scope, name)
@@ -186,17 +199,4 @@ func (j *job) changeOfVariable(kept *keptResult, scope *vars.Scope, name string,
 		return nil
 	}
 	return changed
-}
-
-// wasEdited reports whether a file has been changed since a sitting, and while none was under way: the play itself
-// may write it, or remove it.
-func (j *Journal) wasEdited(path, digest string, since int) bool {
-	info, err := os.Stat(path)
-	if err != nil || digest == "" {
-		return false
-	}
-	changed, sittings := info.ModTime(), j.past.sittings
-	during := func(s sitting) bool { return !changed.Before(s.from) && !changed.After(s.to) }
-	between := changed.After(sittings[since-1].to) && changed.Before(j.began) && !slices.ContainsFunc(sittings[since:], during)
-	return between && j.digests.ofFile(path) != digest
 }

@@ -14,35 +14,62 @@ import (
 // itemKeys tells a loop's items apart by their values, so that the list may be edited. Secret ones go by position.
 type itemKeys struct {
 	secret bool
-	count  int
-	seen   map[string]int
+	// all has each item's key, and position is that of the item under way.
+	all      []string
+	position int
+	// loop is as in drawnItem, and drawn says that evaluating it has drawn something.
+	loop  string
+	drawn bool
+	// earlier has, by position, the items that had passed and that have now been drawn otherwise.
+	earlier map[int]*passedItem
 }
 
-func itemDigest(e *task.Execution) string {
-	return digestOf(e.LoopVars.Value(e.LoopVars.Text("ansible_loop_var")))
-}
+func loopVariable(e *task.Execution) string { return e.LoopVars.Text("ansible_loop_var") }
 
-func (j *job) nextItemKey(e *task.Execution) string {
+func itemDigest(e *task.Execution) string { return digestOf(e.LoopVars.Value(loopVariable(e))) }
+
+// keyItems is called when the loop has been evaluated, and nothing else.
+func (j *job) keyItems(items []value.Value) {
 	keys := &j.items
-	if keys.count == 0 { // by now the loop has been evaluated, and nothing else
-		keys.secret = j.Event.NoLog || j.has(origin.Secret) || j.journal.origins.IsEncrypted(j.Task.Loop.Terms)
-		keys.seen = map[string]int{}
+	keys.secret = j.Event.NoLog || j.has(origin.Secret) || j.journal.origins.IsEncrypted(j.Task.Loop.Terms)
+	keys.drawn, keys.loop = j.hasDrawn(), j.loopDigest(len(items))
+	terms, seen := digestOf(j.Task.Loop.Terms), map[string]int{}
+	for position, item := range items {
+		if keys.secret {
+			keys.all = append(keys.all, fmt.Sprintf("%s at %d", terms, position+1))
+			continue
+		}
+		digest := digestOf(item)
+		seen[digest]++
+		keys.all = append(keys.all, fmt.Sprintf("%s %d", digest, seen[digest]))
 	}
-	keys.count++
-	if keys.secret {
-		return fmt.Sprintf("%s at %d", digestOf(j.Task.Loop.Terms), keys.count)
+}
+
+func (j *job) enterItem(e *task.Execution) (err error) {
+	if j.items.all == nil {
+		j.keyItems(e.LoopItems)
+		j.items.earlier, err = j.matchDrawnItems(e.LoopItems)
+	} else {
+		j.items.position++
 	}
-	digest := itemDigest(e)
-	keys.seen[digest]++
-	return fmt.Sprintf("%s %d", digest, keys.seen[digest])
+	j.item = j.items.all[j.items.position]
+	if earlier := j.items.earlier[j.items.position]; earlier != nil {
+		j.takeDrawnItem(e, earlier)
+	}
+	j.loopVars.Store(e.LoopVars)
+	return err
 }
 
 // Item implements task.Interceptor. Within a loop, it records and replays each item that goes to the host.
 func (j *job) Item(ctx context.Context, e *task.Execution, next func(context.Context) (*task.Result, error)) (*task.Result, error) {
+	if err := j.journal.Err(); err != nil { // a loop may outlast an item's error
+		return nil, err
+	}
 	j.item, j.started = "", false
 	if e.LoopVars != nil {
-		j.item = j.nextItemKey(e)
-		j.loopVars.Store(e.LoopVars)
+		if err := j.enterItem(e); err != nil {
+			return nil, err
+		}
 	}
 	result, err := j.replayItem(e)
 	if result != nil || err != nil {
@@ -63,7 +90,9 @@ func (j *job) Item(ctx context.Context, e *task.Execution, next func(context.Con
 	if j.items.secret && j.journal.sealer != nil {
 		d.Item = itemDigest(e)
 	}
-	return result, j.record(j.outcome(j.item, result), d, result)
+	o := j.outcome(j.item, result)
+	d.Drawn = j.describeDrawn(e, o)
+	return result, j.record(o, d, result)
 }
 
 // replayItem gives nil for an item that has to run.
@@ -77,8 +106,10 @@ func (j *job) replayItem(e *task.Execution) (*task.Result, error) {
 	}
 	kept, err := j.restore(o)
 	switch {
-	case err != nil || kept.Item != "" && kept.Item != itemDigest(e):
+	case err != nil || kept.Item != "" && kept.Item != itemDigest(e) && j.items.earlier == nil:
 		return nil, err
+	case kept.Result.Lacks != "":
+		return nil, j.journal.fail(j.refuseForLack(kept))
 	case kept.Chained && j.touched:
 		j.warnf("reads its own result, so the items after one that has run again do so too")
 		return nil, nil

@@ -52,6 +52,8 @@ func (m *mode) execute(ctx context.Context, j *job) (*task.Result, error) {
 	switch {
 	case err != nil:
 		return nil, err
+	case kept != nil && kept.Result.Lacks != "":
+		return nil, j.refuseForLack(kept)
 	case kept != nil:
 		return j.replay(kept)
 	}

@@ -82,6 +82,9 @@ func (n *news) note(j *job, o *outcome, result *task.Result) {
 // variablesSet is origin.VariablesSet, with the values that have only a stand-in.
 func variablesSet(t *playbook.Task, result *task.Result) []string {
 	names := origin.VariablesSet(t, result)
+	if len(computedNames(t, result)) > 0 {
+		names = append(names, secretName)
+	}
 	for _, item := range result.Each() {
 		if item.Uncertain != nil {
 			names = slices.Concat(names, item.Uncertain.Variables.Names(), item.Uncertain.Facts.Names())

@@ -92,6 +92,10 @@ func (h *history) readRecord(line []byte) error {
 	default:
 		return errors.New("it is no kind of record")
 	}
-	h.sittings[len(h.sittings)-1].to = r.At
+	latest := &h.sittings[len(h.sittings)-1]
+	if latest.from.IsZero() {
+		latest.from = r.At
+	}
+	latest.to = r.At
 	return nil
 }

@@ -26,6 +26,8 @@ func (j *job) store(result *task.Result, o *outcome) storedResult {
 	}
 	conceal := func(v *value.Dict) *value.Dict { return v }
 	switch sealed := j.journal.sealer != nil; {
+	case !sealed && o.Secret && len(computedNames(j.Task, result)) > 0:
+		conceal = withoutNames
 	case !sealed && o.Secret || j.incomplete && o.Item == "":
 		conceal = onlyStatus
 	case !sealed:
@@ -36,6 +38,9 @@ func (j *job) store(result *task.Result, o *outcome) storedResult {
 	stored.Assumed = j.assumed && (o.Item == "" || result.Uncertain != nil)
 	for _, item := range result.Items {
 		stored.Items = append(stored.Items, storeOne(item, conceal(withStandIns(item)), whole))
+	}
+	if j.journal.sealer == nil {
+		j.concealNames(&stored, result, o)
 	}
 	return stored
 }
@@ -81,6 +86,8 @@ func (j *job) restore(o *outcome) (*keptResult, error) {
 	kept.result = result
 	for _, item := range result.Each() {
 		loads := item.Stores == module.StoreIncluded || item.Stores == module.StoreInventory
+		_, unnamed := item.Data.Value(factsName).(*value.Unknown)
+		loads = loads || unnamed && item.Stores == module.StoreVariables && kept.Result.Lacks == ""
 		kept.steers = kept.steers || item.Status() == event.OK && (loads || item.Data.Has("include_args") || item.Data.Has("ansible_stats"))
 	}
 	for _, item := range result.Items {
@@ -96,7 +103,7 @@ func (j *job) restore(o *outcome) (*keptResult, error) {
 	return kept, nil
 }
 
-// steersWithSecret reports whether it included something, or changed the inventory, by values that were not kept.
+// steersWithSecret reports whether it included something, named a variable or changed the inventory by values that were not kept.
 // Such a task changes no host, and is evaluated again.
 func (k *keptResult) steersWithSecret() bool { return k.steers && k.result.Uncertain != nil }
 

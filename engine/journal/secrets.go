@@ -29,6 +29,8 @@ type secrecy struct {
 	texts origin.Texts
 	// secretFacts says that some host has a fact that is a secret.
 	secretFacts atomic.Bool
+	// secretNames are the variables whose very names were made under no_log, or from a secret.
+	secretNames nameSet
 	// shownAnswers holds the prompts that aren't private.
 	shownAnswers sync.Map
 }
@@ -116,6 +118,10 @@ func (j *job) markSecrets(o *outcome, result *task.Result) {
 	}
 	if !o.Secret {
 		return
+	}
+	journal.secretNames.add(computedNames(j.Task, result))
+	if j.makesSecretGroup(result) {
+		journal.origins.Mark(origin.Secret, "groups", "group_names")
 	}
 	names := variablesSet(j.Task, result)
 	journal.origins.Mark(origin.Secret, names...)

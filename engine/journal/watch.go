@@ -89,6 +89,9 @@ func (m monitor) Reads(name string, raw value.Value) value.Value {
 // Permit implements templating.Monitor.
 func (m monitor) Permit(reach templating.Reach) error {
 	m.note(m.journal.origins.OfReach(reach, m.Scope.SearchPath))
+	if reach.Kind == templating.ReachNames && m.journal.secretNames.filled.Load() {
+		m.note(origin.Secret)
+	}
 	m.reachedOut.Store(true)
 	if m.journal.Review != nil && reach.Kind.MayAct() { // in a task's name, say
 		return errOnlyRehearsed

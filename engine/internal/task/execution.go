@@ -30,6 +30,8 @@ type Execution struct {
 	Target Target
 	// LoopVars holds the item's variables, or is nil.
 	LoopVars *value.Dict
+	// LoopItems are all the items of its loop.
+	LoopItems []value.Value
 
 	// scope is explicit, and the connection variables that are implied.
 	scope, explicit *vars.Scope

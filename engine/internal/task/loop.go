@@ -151,7 +151,7 @@ func (l *loop) registers(item *Result) bool {
 func (l *loop) runItem(ctx context.Context, job *Job, index int) (item itemOutcome) {
 	variables := l.control.variables(l.items, index)
 	e := l.e.begin(job, l.running.With(variables))
-	e.LoopVars, e.squashed = variables, l.squashed
+	e.LoopVars, e.LoopItems, e.squashed = variables, l.items, l.squashed
 	item.run = e
 	if index > 0 && l.control.pause > 0 {
 		if item.err = job.interceptor().Wait(ctx, Wait{For: seconds(l.control.pause)}); item.err != nil {
