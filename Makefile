@@ -108,6 +108,14 @@ SEEDS ?= 1000
 plans: quick
 	$(with_goplay) $(GO) test -count=1 -timeout 120m -tags e2e -v ./internal/testkit/plangen -seeds $(SEEDS) $(TESTFLAGS)
 
+# fuzz gives each fuzzer FUZZTIME.
+FUZZTIME ?= 30s
+.PHONY: fuzz
+fuzz:
+	git grep -E '^func Fuzz' -- '*_test.go' | while IFS=':( ' read -r file _ name _; do \
+		$(GO) test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) || exit; \
+	done
+
 .PHONY: bench
 bench: build
 	$(with_goplay) GOPLAY_TEST_ANSIBLE='$(ANSIBLE)' $(GO) test -tags bench ./internal/testkit/bench -run '^$$' -bench '$(or $(CASE),.)' -benchtime 1x
@@ -117,6 +125,16 @@ demo: quick
 	bin/goplay run -i playbooks/demo/inventory.yml playbooks/demo/site.yml -e "root=$$work" --diff && \
 	echo 'The same playbook again finds nothing to change:' && \
 	ANSIBLE_DISPLAY_OK_HOSTS=no bin/goplay run -i playbooks/demo/inventory.yml playbooks/demo/site.yml -e "root=$$work"
+
+PREFIX ?= /usr/local
+share = $(DESTDIR)$(PREFIX)/share
+.PHONY: install
+install: build
+	install -d '$(DESTDIR)$(PREFIX)/bin' '$(share)/bash-completion/completions' '$(share)/zsh/site-functions' '$(share)/fish/vendor_completions.d'
+	install bin/goplay '$(DESTDIR)$(PREFIX)/bin/goplay'
+	bin/goplay completion bash >'$(share)/bash-completion/completions/goplay'
+	bin/goplay completion zsh >'$(share)/zsh/site-functions/_goplay'
+	bin/goplay completion fish >'$(share)/fish/vendor_completions.d/goplay.fish'
 
 dist: build
 	GO=$(GO) scripts/dist.sh $(PLATFORMS)

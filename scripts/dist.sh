@@ -18,7 +18,7 @@ for platform in "$@"; do
 	bin/goplay completion bash >"$stage/$name/completions/goplay.bash"
 	bin/goplay completion zsh >"$stage/$name/completions/_goplay"
 	bin/goplay completion fish >"$stage/$name/completions/goplay.fish"
-	cp -R README.md docs "$stage/$name"
+	cp -R README.md CHANGELOG.md docs "$stage/$name"
 	tar -czf "$out/$name.tar.gz" --owner=0 --group=0 -C "$stage" "$name"
 	archives+=("$name.tar.gz")
 done
