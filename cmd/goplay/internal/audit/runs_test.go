@@ -20,8 +20,9 @@ import (
 
 // These observers run goplay itself.
 
+// toJSON indents, so that the line which an error quotes doesn't hold the trial's variables.
 func toJSON(v any) string {
-	text, _ := json.Marshal(v) // the values are plain
+	text, _ := json.MarshalIndent(v, "", " ") // the values are plain
 	return string(text)
 }
 
