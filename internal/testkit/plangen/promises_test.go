@@ -213,8 +213,10 @@ func (r *round) happened(c change) bool {
 	case "service":
 		return c.Action == "reload" || r.before.Probe != r.afterRun.Probe || len(r.plan.Changes) > 1
 	}
-	// Some settings are made afresh each time, such as a flushed chain or a remount.
-	return c.After.Value == "" || c.Kind == "mount" || slices.ContainsFunc(differing(r.before, r.afterRun), func(name string) bool { return covers(c, name) })
+	// Some settings are made afresh each time: a flushed chain, a remount, a source list where apt doesn't look.
+	isElsewhere := func(file string) bool { return !strings.HasPrefix(file, "/etc/apt/") }
+	afresh := c.After.Value == "" || c.Kind == "mount" || c.Kind == "apt_repository" && slices.ContainsFunc(c.Files, isElsewhere)
+	return afresh || slices.ContainsFunc(differing(r.before, r.afterRun), func(name string) bool { return covers(c, name) })
 }
 
 func (r *round) isAsStated(c change) bool {
