@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
+	"goplay/cmd/goplay/internal/output"
 	"goplay/engine"
 	"goplay/engine/journal"
 	"goplay/internal/format/settings"
@@ -61,7 +62,9 @@ func (r *journalledRun) attach(options *engine.Options) { options.Journal = r.jo
 func (r *journalledRun) play(a *app, e *engine.Engine, playbooks []*engine.Playbook) error {
 	if r.journal == nil {
 		err := r.plainRun.play(a, e, playbooks)
-		if _, failed := errors.AsType[exitStatus](err); failed && !a.settings.Check && term.IsTerminal(int(os.Stderr.Fd())) {
+		// ansible-runner gives a job a terminal too, and would make an event of the hint.
+		watched := term.IsTerminal(int(os.Stderr.Fd())) && a.settings.StdoutCallback != output.RunnerCallback
+		if _, failed := errors.AsType[exitStatus](err); failed && !a.settings.Check && watched {
 			defer a.console.Yield()()
 			fmt.Fprintln(os.Stderr, "With --journal FILE, a run that fails can go on from where it stopped: --resume FILE.")
 		}

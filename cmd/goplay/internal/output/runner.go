@@ -16,8 +16,8 @@ import (
 	"goplay/internal/base/value"
 )
 
-// runnerCallback is the stdout callback that ansible-runner asks for.
-const runnerCallback = "awx_display"
+// RunnerCallback is the stdout callback that ansible-runner asks for.
+const RunnerCallback = "awx_display"
 
 // runnerFormat speaks to ansible-runner, and so to AWX. Each job event's data goes to a file, and its share of the
 // usual output goes between two markers that name the file. runner_events.go says what the events hold.
@@ -39,7 +39,7 @@ type runnerFormat struct {
 func newRunnerFormat(c *Console) (*runnerFormat, error) {
 	folder := os.Getenv("AWX_ISOLATED_DATA_DIR")
 	if folder == "" {
-		return nil, fmt.Errorf("the %s callback is for ansible-runner, which sets AWX_ISOLATED_DATA_DIR", runnerCallback)
+		return nil, fmt.Errorf("the %s callback is for ansible-runner, which sets AWX_ISOLATED_DATA_DIR", RunnerCallback)
 	}
 	r := &runnerFormat{
 		console: c, folder: filepath.Join(folder, "job_events"), ids: value.NewDict(1), maxResult: 700_000,

@@ -27,7 +27,7 @@ type Selection struct {
 
 // Subscribers returns the selected outputs, in the order in which they must see each event.
 func Subscribers(c *Console, selection Selection) ([]event.Subscriber, error) {
-	if selection.Stdout != runnerCallback {
+	if selection.Stdout != RunnerCallback {
 		return subscribers(c, selection)
 	}
 	runner, err := newRunnerFormat(c)
@@ -38,7 +38,7 @@ func Subscribers(c *Console, selection Selection) ([]event.Subscriber, error) {
 	if os.Getenv("AD_HOC_COMMAND_ID") != "" {
 		selection.Stdout = "minimal"
 	}
-	if original := os.Getenv("ORIGINAL_STDOUT_CALLBACK"); original != "" && original != runnerCallback {
+	if original := os.Getenv("ORIGINAL_STDOUT_CALLBACK"); original != "" && original != RunnerCallback {
 		selection.Stdout = original
 	}
 	runner.inner, err = subscribers(c, selection)
