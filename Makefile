@@ -40,9 +40,10 @@ cases: quick
 	$(with_goplay) $(cases) -run 'TestLocal/$(CASE)'
 
 # Go tests that need hosts have the build tag e2e, and names that start with TestHosts.
-# The connection cases need every agent.
+# The connection cases need every agent. Cases spend much of their time waiting, so more run at once than there are cores.
+e2e_packages = $(sort $(dir $(shell grep -rl --include='*_test.go' '^func TestHosts' .)))
 e2e: $(if $(filter-out connections%,$(CASE)),quick,build)
-	$(with_goplay) $(GO) test -count=1 -timeout 60m -tags e2e $(TESTFLAGS) -run '^TestHosts/$(CASE)' $(if $(CASE),./internal/testkit/cases,./...)
+	$(with_goplay) $(GO) test -count=1 -timeout 60m -tags e2e -parallel 4 $(TESTFLAGS) -run '^TestHosts/$(CASE)' $(if $(CASE),./internal/testkit/cases,$(e2e_packages))
 
 # python runs the Python bridge's cases, with the first Ansible of ANSIBLE behind goplay.
 .PHONY: python conform-python
