@@ -90,8 +90,9 @@ func (l *launch) startScript() string {
 		steps = append(steps, `for d do for a in `+strings.Join(names, " ")+`; do `+
 			`[ -O "${d}/${a}" ] && [ -O "${d}" ] && [ ! -h "${d}" ] && exec "${d}/${a}" `+l.serveArguments()+`; done; done`)
 	}
+	// BusyBox's xz, which has no -V, can't undo the filter for machine code.
 	return strings.Join(append(steps,
-		l.announce(saysMissing+` $(uname -sm) $(command -v gzip) $(command -v xz)`),
+		l.announce(saysMissing+` $(uname -sm) $(command -v gzip) $(xz -V </dev/null >/dev/null 2>&1 && command -v xz)`),
 		`while read -r l; do case ${l} in `+l.token+`*) eval "${l#* }";; esac; done`), "; ")
 }
 
