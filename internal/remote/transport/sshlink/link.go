@@ -123,6 +123,17 @@ func (l *link) lost() error {
 	return failedToConnect(context.Cause(l.life))
 }
 
+// errClosedEarly is for a command that has not run, and may be started again.
+var errClosedEarly = failedToConnect(errors.New("exec request failed"))
+
+const maxStarts = 5
+
+// closesEarly reports whether the server is Dropbear, which closes a session that has no command yet when another
+// session's command ends.
+func (l *link) closesEarly() bool {
+	return strings.Contains(string(l.client.ServerVersion()), "dropbear")
+}
+
 func (l *link) Start(ctx context.Context, command transport.Command) (transport.Process, error) {
 	type outcome struct {
 		process *session
@@ -131,6 +142,9 @@ func (l *link) Start(ctx context.Context, command transport.Command) (transport.
 	started := make(chan outcome)
 	go func() {
 		process, err := l.start(ctx, command)
+		for try := 1; try < maxStarts && errors.Is(err, errClosedEarly); try++ {
+			process, err = l.start(ctx, command)
+		}
 		select {
 		case started <- outcome{process, err}:
 		case <-ctx.Done():
@@ -213,11 +227,15 @@ func (s *session) exec(command transport.Command) error {
 		name, text, _ := strings.Cut(entry, "=")
 		_, _ = s.channel.SendRequest("env", false, ssh.Marshal(struct{ Name, Value string }{name, text}))
 	}
-	accepted, err := s.channel.SendRequest("exec", !command.Eager, ssh.Marshal(struct{ Line string }{command.Line}))
+	confirm := !command.Eager || s.link.closesEarly()
+	accepted, err := s.channel.SendRequest("exec", confirm, ssh.Marshal(struct{ Line string }{command.Line}))
+	if !accepted && s.link.closesEarly() && s.link.Alive() {
+		return errClosedEarly
+	}
 	if err != nil {
 		return s.link.lost()
 	}
-	if !accepted && !command.Eager {
+	if !accepted && confirm {
 		return failedToConnect(errors.New("exec request failed"))
 	}
 	return nil
