@@ -85,16 +85,7 @@ func (c *Console) Print(text string) { c.print(plain, text) }
 
 // Relay prints what a plugin printed, as it is and on the same stream. Ansible's Display has logged it, if it was meant to be.
 func (c *Console) Relay(stderr bool, text string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.status.erase(c.stdout)
-	if stderr {
-		_ = c.stdout.Flush()
-		_, _ = io.WriteString(c.stderr, c.paint(stderr, plain, text))
-	} else {
-		_, _ = c.stdout.WriteString(c.paint(stderr, plain, text))
-	}
-	c.flushSoon()
+	c.writeEnding(stderr, c.paint(stderr, plain, text), "")
 }
 
 // Verbose prints a line at that verbosity or above.
@@ -127,17 +118,19 @@ func (c *Console) paint(stderr bool, t tone, text string) string {
 	return c.palette.paint(t, text)
 }
 
-// write ignores errors: a reader that went away must not stop a run halfway.
-func (c *Console) write(stderr bool, line string) {
+func (c *Console) write(stderr bool, line string) { c.writeEnding(stderr, line, "\n") }
+
+// writeEnding ignores errors: a reader that went away must not stop a run halfway.
+func (c *Console) writeEnding(stderr bool, text, ending string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.status.erase(c.stdout)
 	if stderr {
 		_ = c.stdout.Flush()
-		_, _ = io.WriteString(c.stderr, line+"\n")
+		_, _ = io.WriteString(c.stderr, text+ending)
 	} else {
-		_, _ = c.stdout.WriteString(line)
-		_ = c.stdout.WriteByte('\n')
+		_, _ = c.stdout.WriteString(text)
+		_, _ = c.stdout.WriteString(ending)
 	}
 	c.flushSoon()
 }
