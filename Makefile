@@ -140,6 +140,8 @@ install: build
 dist: build
 	GO=$(GO) scripts/dist.sh $(PLATFORMS)
 
+# Cached findings name files by their full paths, so checkouts that shared a cache would read each other's nolint lines.
+lint: export GOLANGCI_LINT_CACHE = $(CURDIR)/bin/lint-cache
 lint:
 	$(GO) vet -tags e2e ./...
 	golangci-lint run
