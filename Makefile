@@ -11,7 +11,6 @@ RECORD ?=
 TESTFLAGS ?=
 # AGENT_ARCHS lists the Linux architectures whose agents go inside bin/goplay.
 AGENT_ARCHS ?= amd64 arm64
-PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
 python_files = $(shell git ls-files '*.py')
 pack = GOOS= GOARCH= $(GO) run ./internal/remote/agentbin/pack
@@ -20,7 +19,7 @@ cases = $(GO) test -count=1 -timeout 60m $(TESTFLAGS) ./internal/testkit/cases
 with_goplay = GOPLAY=$(CURDIR)/bin/goplay
 with_ansible = GOPLAY_TEST_ANSIBLE='$(or $(ANSIBLE),$(error no ansible-playbook on PATH: set ANSIBLE to its folder))' GOPLAY_TEST_RECORD=$(RECORD)
 
-.PHONY: build agents quick test cases e2e conform conform-e2e demo dist lint clean
+.PHONY: build agents quick test cases e2e conform conform-e2e demo lint clean
 
 # build divides the agent into its parts, and compresses them well. quick has one whole agent, for this machine alone.
 build: agents
@@ -127,18 +126,7 @@ demo: quick
 	echo 'The same playbook again finds nothing to change:' && \
 	ANSIBLE_DISPLAY_OK_HOSTS=no bin/goplay run -i playbooks/demo/inventory.yml playbooks/demo/site.yml -e "root=$$work"
 
-PREFIX ?= /usr/local
-share = $(DESTDIR)$(PREFIX)/share
-.PHONY: install
-install: build
-	install -d '$(DESTDIR)$(PREFIX)/bin' '$(share)/bash-completion/completions' '$(share)/zsh/site-functions' '$(share)/fish/vendor_completions.d'
-	install bin/goplay '$(DESTDIR)$(PREFIX)/bin/goplay'
-	bin/goplay completion bash >'$(share)/bash-completion/completions/goplay'
-	bin/goplay completion zsh >'$(share)/zsh/site-functions/_goplay'
-	bin/goplay completion fish >'$(share)/fish/vendor_completions.d/goplay.fish'
-
-dist: build
-	GO=$(GO) scripts/dist.sh $(PLATFORMS)
+include release.mk
 
 # Cached findings name files by their full paths, so checkouts that shared a cache would read each other's nolint lines.
 lint: export GOLANGCI_LINT_CACHE = $(CURDIR)/bin/lint-cache
