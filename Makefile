@@ -14,7 +14,7 @@ AGENT_ARCHS ?= amd64 arm64
 
 python_files = $(shell git ls-files '*.py')
 pack = GOOS= GOARCH= $(GO) run ./internal/remote/agentbin/pack
-link = $(GO) build -tags agents -ldflags '-s -w' -o bin/goplay ./cmd/goplay
+link = scripts/link.sh bin/goplay
 cases = $(GO) test -count=1 -timeout 60m $(TESTFLAGS) ./internal/testkit/cases
 with_goplay = GOPLAY=$(CURDIR)/bin/goplay
 with_ansible = GOPLAY_TEST_ANSIBLE='$(or $(ANSIBLE),$(error no ansible-playbook on PATH: set ANSIBLE to its folder))' GOPLAY_TEST_RECORD=$(RECORD)

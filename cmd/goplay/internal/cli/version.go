@@ -12,7 +12,7 @@ import (
 	"goplay/internal/base/value"
 )
 
-// version is set when a release is linked.
+// version is set by scripts/link.sh.
 var version string
 
 func goplayVersion() string {
