@@ -18,6 +18,12 @@ var (
 	namesPackages = regexp.MustCompile(`galaxy|collections|ansible[-_]core|["' =]ansible["' =<>]`)
 )
 
+// remember makes a task one of those so far.
+func (c *Check) remember(t *playbook.Task) {
+	c.earlier = append(c.earlier, t)
+	c.installs = c.installs || c.closely && mayInstall(t)
+}
+
 // maySet reports whether a task so far may give the variable another value.
 func (c *Check) maySet(name string) bool {
 	return c.opaque || slices.ContainsFunc(c.earlier, func(t *playbook.Task) bool { return c.sets(t, name) })

@@ -26,7 +26,7 @@ func (w *walker) module(t *playbook.Task, hosts []*inventory.Host) {
 		w.suspects = w.suspects || lacking != nil || w.suspectKeywords(t)
 		return
 	}
-	if slices.ContainsFunc(w.earlier, mayInstall) {
+	if w.installs {
 		return
 	}
 	for _, host := range w.certainOn(t, hosts) {

@@ -40,6 +40,8 @@ type Check struct {
 	// earlier holds the tasks so far, for what they may set, and opaque says that one may set anything.
 	earlier []*playbook.Task
 	opaque  bool
+	// installs says that one of them may supply what is lacking now.
+	installs bool
 	// refreshed says that the inventory may have been read again.
 	refreshed bool
 	lacks     []lack
@@ -89,7 +91,7 @@ func (c *Check) Playbooks(books []*playbook.Playbook) error {
 }
 
 func (c *Check) walk(plays []*playbook.Play) {
-	c.earlier, c.opaque, c.refreshed = nil, false, false
+	c.earlier, c.opaque, c.installs, c.refreshed = nil, false, false, false
 	for _, play := range plays {
 		if w := c.enter(play); w != nil {
 			w.play()

@@ -79,7 +79,7 @@ func (w *walker) play() {
 	// Handlers come first, since any task may be preceded by one, whatever its tags.
 	for _, handler := range slices.Concat(play.Handlers...) {
 		w.task(handler, nil)
-		w.earlier = append(w.earlier, handler)
+		w.remember(handler)
 	}
 	for _, section := range play.Sections {
 		w.steps(section, w.hosts)
@@ -125,7 +125,7 @@ func (w *walker) task(t *playbook.Task, hosts []*inventory.Host) {
 		w.include(t, hosts)
 	}
 	if w.closely && (w.selected(t) || hasComputedTags(t)) {
-		w.earlier = append(w.earlier, t)
+		w.remember(t)
 	}
 }
 
