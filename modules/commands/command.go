@@ -14,6 +14,7 @@ import (
 	"goplay/internal/py/shlex"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
+	"goplay/modules/internal/units"
 )
 
 func commandModule() *module.Module {
@@ -181,6 +182,7 @@ func execute(ctx context.Context, call *module.Call, command host.Command, resul
 		}
 		command.Stdin = strings.NewReader(input)
 	}
+	units.ForgetStartsOf(ctx, call, command.Argv)
 	started := time.Now()
 	output, err := call.Host.Run(ctx, streamed(call, command))
 	if _, unstarted := errors.AsType[*host.StartError](err); unstarted {

@@ -12,6 +12,7 @@ import (
 	"goplay/modules/internal/hostfs"
 	"goplay/modules/internal/inspect"
 	"goplay/modules/internal/tool"
+	"goplay/modules/internal/units"
 )
 
 func stateParam() module.Param {
@@ -127,14 +128,14 @@ func (u *unit) look() error {
 	ignored := !strings.Contains(out.Stdout, "=") && strings.Contains(strings.ToLower(out.Stdout+out.Stderr), "ignoring ")
 	switch {
 	case out.Code == 0 && !ignored:
-		readProperties(out.Stdout, u.status)
+		units.ReadProperties(out.Stdout, u.status)
 		load := u.status.Text("LoadState")
 		if u.known = load != "" && load != "not-found"; u.known && load != "masked" && u.status.Has("LoadError") {
 			return module.Failf(nil, "Error loading unit file '%s': %s", u.name, u.status.Text("LoadError"))
 		}
 	case strings.Contains(out.Stderr, "Failed to parse bus message"):
 		// An old systemctl stops half way through the properties on a newer kernel.
-		readProperties(out.Stdout, u.status)
+		units.ReadProperties(out.Stdout, u.status)
 		u.status.Set("ActiveState", strings.TrimSpace(u.systemctl.Ask("is-active", "--", u.name).Stdout))
 		u.known = u.hasUnitFile()
 	default:
@@ -161,24 +162,6 @@ func (u *unit) enablement(options ...string) (string, int) {
 	return strings.TrimSpace(out.Stdout), out.Code
 }
 
-// readProperties reads `systemctl show`. Only a command, which is in braces, may run over several lines.
-func readProperties(text string, into *value.Dict) {
-	open := ""
-	for line := range strings.Lines(text) {
-		name, setting, found := strings.Cut(line, "=")
-		if open != "" {
-			name, setting = open, into.Text(open)+line
-		} else if !found {
-			continue
-		}
-		trimmed := strings.TrimSpace(setting)
-		if open = ""; strings.HasPrefix(name, "Exec") && strings.HasPrefix(trimmed, "{") && !strings.HasSuffix(trimmed, "}") {
-			open, trimmed = name, setting
-		}
-		into.Set(name, trimmed)
-	}
-}
-
 func (u *unit) mustExist() error {
 	if u.known || u.initScript {
 		return nil
@@ -191,8 +174,8 @@ func missingService(name, where string) error {
 }
 
 func (u *unit) do(action string) host.Output {
-	if action == "start" || action == "restart" {
-		u.forgetStarts()
+	if !u.Check && (action == "start" || action == "restart") {
+		units.ForgetStarts(u.systemctl, u.status)
 	}
 	return u.systemctl.Do(host.ServiceChange{Name: u.name, Action: action}, action, "--", u.name)
 }

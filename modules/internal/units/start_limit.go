@@ -1,4 +1,4 @@
-package services
+package units
 
 import (
 	"slices"
@@ -7,6 +7,7 @@ import (
 
 	"goplay/internal/base/value"
 	"goplay/internal/sdk/host"
+	"goplay/modules/internal/tool"
 )
 
 // systemd refuses to start a unit more than a few times in an interval, by default five times in ten seconds. That is
@@ -15,36 +16,25 @@ import (
 // longestOutrunInterval divides the limits that a play meets by its speed from those that are meant to ration restarts.
 const longestOutrunInterval = 5 * time.Minute
 
-// forgetStarts resets the count of the unit's starts, and of the services that restart with it, if they are healthy.
-func (u *unit) forgetStarts() {
-	if u.Check {
-		return
-	}
+// ForgetStarts resets the count of a unit's starts, and of the services that restart with it, if they are healthy.
+// Unit is its properties.
+func ForgetStarts(systemctl tool.Tool, unit *value.Dict) {
 	var names []string
-	for _, status := range append(u.followers(), u.status) {
+	for _, status := range append(followers(systemctl, unit), unit) {
 		if hasStarted(status) && isHealthy(status) && hasShortInterval(status) {
 			names = append(names, status.Text("Id"))
 		}
 	}
 	if len(names) > 0 {
 		// If this fails, the limit stands as it would have.
-		u.systemctl.With("reset-failed", "--").Do(host.ServiceChange{Name: u.name, Action: "reset-failed"}, names...)
+		systemctl.With("reset-failed", "--").Do(host.ServiceChange{Name: unit.Text("Id"), Action: "reset-failed"}, names...)
 	}
 }
 
 // followers gives the properties of the services that systemd restarts together with the unit.
-func (u *unit) followers() (statuses []*value.Dict) {
-	names := strings.Fields(u.status.Text("ConsistsOf") + " " + u.status.Text("RequiredBy") + " " + u.status.Text("BoundBy"))
-	names = slices.DeleteFunc(names, func(name string) bool { return !strings.HasSuffix(name, ".service") })
-	if len(names) == 0 {
-		return nil
-	}
-	for properties := range strings.SplitSeq(u.systemctl.With("show", "--").Ask(names...).Stdout, "\n\n") {
-		status := value.NewDict(0)
-		readProperties(properties, status)
-		statuses = append(statuses, status)
-	}
-	return statuses
+func followers(systemctl tool.Tool, unit *value.Dict) []*value.Dict {
+	names := strings.Fields(unit.Text("ConsistsOf") + " " + unit.Text("RequiredBy") + " " + unit.Text("BoundBy"))
+	return show(systemctl, slices.DeleteFunc(names, func(name string) bool { return !strings.HasSuffix(name, ".service") }))
 }
 
 func hasStarted(status *value.Dict) bool {
