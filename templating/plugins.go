@@ -23,7 +23,7 @@ import (
 
 // outside returns the plugin from outside that answers to name, or nil.
 func (e *Engine) outside(kind, name string, builtIn bool) (Plugin, error) {
-	if e.options.Plugins == nil || builtIn && kind != "lookup" && !e.dialect.PluginsOverrideBuiltins {
+	if e.options.Plugins == nil {
 		return nil, nil
 	}
 	return e.options.Plugins.Plugin(kind, name, builtIn)

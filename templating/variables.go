@@ -134,6 +134,11 @@ func (w *watched) Item(key string) (v value.Value, found bool, err error) {
 	return w.reader.receive(v), found, err
 }
 
+func (w *watched) Keys() []string {
+	_ = w.reader.reaches(ReachNames, "") // a Monitor that objects has to remember it
+	return w.Mapping.Keys()
+}
+
 func (w *watched) Has(key string) (bool, error) {
 	if inner, ok := w.Mapping.(*view); ok {
 		return inner.Has(key)

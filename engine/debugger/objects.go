@@ -24,11 +24,7 @@ func (taskVars) TypeName() string { return "dict" }
 func (t taskVars) Keys() []string { return t.scope.Names() }
 
 func (t taskVars) Item(name string) (value.Value, bool, error) {
-	v, found := t.scope.Lookup(name)
-	if unknown, ok := v.(*value.Unknown); ok {
-		return nil, true, unknown
-	}
-	return v, found, nil
+	return value.KnownItem(t.scope.Lookup(name))
 }
 
 // named returns what a name stands for at the prompt.

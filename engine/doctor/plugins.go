@@ -126,7 +126,7 @@ func (in *Inspector) placeFunctions() {
 		for _, path := range computed {
 			in.add(Bridge, "the table of "+use.kind+"s in "+filepath.Base(path), "It is computed, so Python has to tell what it holds.", diag.Pos{File: path})
 		}
-		overrides := use.kind == "lookup" || in.loader.Settings.Dialect.PluginsOverrideBuiltins
+		overrides := in.loader.Settings.Dialect.PluginOverrides(use.kind, use.Name, file)
 		switch {
 		case file != "" && (use.Missing || overrides):
 			in.add(Bridge, subject, "It needs Python on the controller, and ansible-core if it imports that.", use.Pos)

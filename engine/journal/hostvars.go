@@ -13,7 +13,8 @@ var userLevels = []vars.Level{vars.Inventory, vars.IncludedVars, vars.ExtraVars}
 // othersValues sums up one variable on several hosts.
 type othersValues struct {
 	digest string
-	secret bool
+	// defined says that some host has it.
+	defined, secret bool
 }
 
 // elsewhere looks at a name as `hostvars` has it for these hosts. It takes anyHost too.
@@ -42,6 +43,8 @@ func (j *Journal) valuesOn(hosts []*inventory.Host, variable string) (values oth
 		if err != nil || sourceOf(scope, variable) == fromController {
 			continue
 		}
+		_, defined := scope.LevelOf(variable)
+		values.defined = values.defined || defined
 		for _, level := range userLevels {
 			for _, layer := range scope.Layers(level) {
 				if raw, has := layer.Get(variable); has {

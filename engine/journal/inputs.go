@@ -81,9 +81,10 @@ func (j *job) inputs(result *task.Result, secret bool) inputs {
 	defer j.mutex.Unlock()
 	sealed := j.journal.sealer != nil
 	private := !sealed && (result.NoLog || j.hasSecretParameter(result))
+	knowsSecret := !sealed && (secret || j.has(origin.SecretControl|origin.SecretEnvironment))
 	taken := inputs{Variables: map[string]reading{}, Files: map[string]string{}, Hosts: slices.Sorted(maps.Keys(j.hosts))}
 	// A name that is no host's may be anything, and a secret too.
-	taken.Hosts = slices.DeleteFunc(taken.Hosts, func(host string) bool { return secret && j.journal.run.Inventory.Host(host) == nil })
+	taken.Hosts = slices.DeleteFunc(taken.Hosts, func(host string) bool { return (secret || knowsSecret) && j.journal.run.Inventory.Host(host) == nil })
 	if len(taken.Hosts) > maxHosts {
 		taken.Hosts = []string{anyHost}
 	}
@@ -99,10 +100,13 @@ func (j *job) inputs(result *task.Result, secret bool) inputs {
 		if !hidden && from != fromController {
 			read.Digest = j.journal.variableDigest(j.Scope, name)
 		}
-		if there := j.elsewhere(taken.Hosts, name); sealed || !hidden && !there.secret {
+		there := j.elsewhere(taken.Hosts, name)
+		if sealed || !hidden && !there.secret {
 			read.Elsewhere = there.digest
 		}
-		if !sealed && j.journal.secretNames.has(name) {
+		// A name that is no variable's may be anything too.
+		mayBeSecret := knowsSecret && !found && !there.defined && !j.isWritten(name)
+		if mayBeSecret || !sealed && j.journal.secretNames.has(name) {
 			name, read = secretName, reading{Opaque: true}
 		}
 		taken.Variables[name] = read

@@ -1,7 +1,10 @@
 package journal
 
 import (
+	"maps"
+	"os"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -16,7 +19,7 @@ import (
 
 // A secret may be made into a name: that of a variable, a group, a delegate or a handler.
 
-// secretName stands in a task's inputs for any variable whose name may not be kept.
+// secretName stands for any name that may not be kept: a variable's in a task's inputs, or a key's in its result.
 const secretName = "(secret)"
 
 // nameSet is safe for concurrent use.
@@ -54,6 +57,59 @@ func withoutNames(data *value.Dict) *value.Dict {
 		kept.Put(factsName, withheld)
 	}
 	return kept
+}
+
+// computedKeys lists the keys of a result that repeat an evaluated argument, as that of debug's `var` does.
+func computedKeys(t *playbook.Task, result *task.Result) (keys []string) {
+	for _, item := range result.Each() {
+		if item.Stores != module.StoreNothing {
+			continue
+		}
+		for name, given := range item.Args.Named() {
+			key := value.Str(given)
+			if item.Data.Has(key) && key != t.Args.Text(name) && !slices.Contains(statusKeys, key) {
+				keys = append(keys, key)
+			}
+		}
+	}
+	return keys
+}
+
+// withoutKeys is onlyStatus, with one stand-in for all of those keys.
+func withoutKeys(keys []string) func(*value.Dict) *value.Dict {
+	return func(data *value.Dict) *value.Dict {
+		kept := onlyStatus(data)
+		for _, key := range keys {
+			if _, had := kept.Delete(key); had {
+				kept.Put(secretName, withheld)
+			}
+		}
+		return kept
+	}
+}
+
+// isWritten reports whether a name stands in one of the public files that the job's templates came from.
+// Any other name that it has asked for was computed. The caller holds the mutex.
+func (j *job) isWritten(name string) bool {
+	paths := append(slices.Collect(maps.Keys(j.templateFiles)), j.Task.Pos.File, j.Task.Play.Pos.File)
+	for _, inherited := range j.Task.Settings(playbook.When) {
+		paths = append(paths, inherited.Pos.File)
+	}
+	return slices.ContainsFunc(paths, func(path string) bool {
+		return strings.Contains(j.journal.publicText(path), name)
+	})
+}
+
+// publicText gives what a file of the project's holds, or "" if it may be a secret or can't be read.
+func (j *Journal) publicText(path string) string {
+	type textOf string
+	return remember(&j.digests, textOf(path), func() string {
+		if j.origins.OfFile(path) != 0 {
+			return ""
+		}
+		text, _ := os.ReadFile(path)
+		return string(text)
+	})
 }
 
 // makesSecretGroup is for a secret job. The secret of an add_host is mostly one of the host's variables.

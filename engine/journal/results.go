@@ -26,6 +26,8 @@ func (j *job) store(result *task.Result, o *outcome) storedResult {
 	}
 	conceal := func(v *value.Dict) *value.Dict { return v }
 	switch sealed := j.journal.sealer != nil; {
+	case !sealed && o.Secret && len(computedKeys(j.Task, result)) > 0:
+		conceal = withoutKeys(computedKeys(j.Task, result))
 	case !sealed && o.Secret && len(computedNames(j.Task, result)) > 0:
 		conceal = withoutNames
 	case !sealed && o.Secret || j.incomplete && o.Item == "":

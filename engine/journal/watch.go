@@ -26,6 +26,8 @@ type watch struct {
 	hosts     map[string]bool
 	// files says of each that was read whether it may be a secret.
 	files map[string]bool
+	// templateFiles are those of its variables and templates that hold something to evaluate.
+	templateFiles map[string]bool
 }
 
 func (w *watch) note(origins origin.Set)     { w.origins.Or(uint32(origins)) }
@@ -71,6 +73,9 @@ func (m monitor) Reads(name string, raw value.Value) value.Value {
 	if !acting || m.purpose != task.ForControl {
 		m.add(&m.variables, name, acting || m.purpose == task.ForEnvironment)
 	}
+	if _, isView := raw.(value.Mapping); !isView && value.Inspect(raw)&value.HoldsTemplate != 0 {
+		m.add(&m.templateFiles, value.PosOf(raw).File, true)
+	}
 	switch name {
 	case "hostvars":
 		return watched(raw, func(host string, item value.Value) value.Value {
@@ -88,7 +93,11 @@ func (m monitor) Reads(name string, raw value.Value) value.Value {
 
 // Permit implements templating.Monitor.
 func (m monitor) Permit(reach templating.Reach) error {
-	m.note(m.journal.origins.OfReach(reach, m.Scope.SearchPath))
+	origins := m.journal.origins.OfReach(reach, m.Scope.SearchPath)
+	m.note(origins)
+	if reach.Kind == templating.ReachSource && origins == 0 {
+		m.add(&m.templateFiles, reach.Name, true)
+	}
 	if reach.Kind == templating.ReachNames && m.journal.secretNames.filled.Load() {
 		m.note(origin.Secret)
 	}

@@ -56,11 +56,10 @@ func (partial) TypeName() string { return "dict" }
 func (p partial) Keys() []string { return p.items.Names() }
 
 func (p partial) Item(key string) (value.Value, bool, error) {
-	item, found := p.items.Get(key)
-	if unknown, ok := item.(*value.Unknown); ok {
-		return nil, true, unknown
+	if !p.items.Has(key) { // it may be the key that was not kept
+		key = secretName
 	}
-	return item, found, nil
+	return value.KnownItem(p.items.Get(key))
 }
 
 func isStandIn(v value.Value) bool {

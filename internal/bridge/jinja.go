@@ -68,7 +68,7 @@ func (b *Bridge) findFunction(v *view, kind, name string, native bool) (file str
 			return file, true, nil
 		}
 	} else if file, broken = b.fileWithFunction(v, kind, name); file != "" {
-		return file, true, nil
+		return file, !native || b.options.Settings.Dialect.PluginOverrides(kind, name, file), nil
 	}
 	if native && diag.KindOf(broken) != diag.Unavailable { // Ansible too passes over a file that doesn't load
 		return "", false, nil

@@ -33,6 +33,10 @@ type batch struct {
 
 	// stragglers are in the order in which they were lost.
 	stragglers []*stragglers
+	// walking counts the hosts of a free strategy that have neither finished nor been lost.
+	walking int
+	// lost are the unreachable hosts of a free strategy, which wait to hear whether they may go on.
+	lost []chan<- bool
 
 	// mayFailCount counts the tasks so far that only may have failed.
 	mayFailCount int
@@ -98,31 +102,6 @@ func (b *batch) warnOfReservedNames(scope *vars.Scope) {
 			b.Emit(&event.Warning{Text: "Found variable using reserved name: " + name})
 		}
 	}
-}
-
-// runFreely lets each host go through the play at its own pace.
-func (b *batch) runFreely() {
-	b.slots, b.throttles = make(chan struct{}, max(1, b.Settings.Forks)), map[diag.Pos]chan struct{}{}
-	if b.setup.maxFailPercent >= 0 {
-		b.Emit(&event.Warning{Text: "Using max_fail_percentage with the free strategy is not supported, as tasks are executed independently on each host"})
-	}
-	var running sync.WaitGroup
-	b.mu.Unlock()
-	for _, h := range b.hosts {
-		if b.setup.pinned {
-			b.slots <- struct{}{}
-		}
-		b.mu.Lock() // taken here and handed over, so that hosts start in their order
-		running.Go(func() {
-			b.runPlay([]*hostRun{h})
-			b.mu.Unlock()
-			if b.setup.pinned {
-				<-b.slots
-			}
-		})
-	}
-	running.Wait()
-	b.mu.Lock()
 }
 
 func (b *batch) runPlay(hosts []*hostRun) {

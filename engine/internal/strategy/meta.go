@@ -140,12 +140,13 @@ func (b *batch) doMeta(name string, h *hostRun, job *task.Job) error {
 }
 
 // clearHostErrors lets a host that is in an `always` go on. Those that have failed are back for the next play, and
-// those that were unreachable at the end of this one.
+// those that were unreachable at the end of this one, or at once under a free strategy.
 func (b *batch) clearHostErrors() {
 	clear(b.countedFailed)
 	for _, s := range b.stragglers {
 		s.cleared = true
 	}
+	b.releaseLost(true)
 	for _, h := range b.hosts {
 		delete(b.failed, h.Name)
 		delete(b.unreachable, h.Name)

@@ -17,20 +17,15 @@ func (b *batch) apply(r *round, h *hostRun, u update) {
 	if recipients == nil {
 		recipients = []*hostRun{h}
 	}
+	if b.Settings.Dialect.IgnoredUnreachableIsSkipped && result.IgnoreUnreachable && result.Status() == event.Unreachable {
+		result.Data = result.Data.Copy().Set("skip_reason", "Host "+h.Name+" is unreachable")
+	}
 	report := reportOf(u)
 	switch report.Status {
 	case event.Failed:
 		b.countFailure(r, h, u)
 	case event.Unreachable:
-		if report.Ignored {
-			b.statsOf(h.Name).OK++
-			b.statsOf(h.Name).Ignored++
-		} else {
-			b.statsOf(h.Name).Unreachable++
-			h.ended = true
-			r.anyUnreachable = true
-			b.unreachable[h.Name] = true
-		}
+		b.countUnreachable(r, h, report)
 	case event.Skipped:
 		b.statsOf(h.Name).Skipped++
 	case event.OK:
@@ -56,6 +51,23 @@ func reportOf(u update) *event.Result {
 	report := &event.Result{Outcome: u.result.Outcome(u.job), Took: u.took}
 	report.Ignored = report.Status == event.Failed && u.result.IgnoreErrors || report.Status == event.Unreachable && u.result.IgnoreUnreachable
 	return report
+}
+
+func (b *batch) countUnreachable(r *round, h *hostRun, report *event.Result) {
+	stats := b.statsOf(h.Name)
+	switch {
+	case !report.Ignored:
+		stats.Unreachable++
+		h.ended = true
+		r.anyUnreachable = true
+		b.unreachable[h.Name] = true
+	case b.Settings.Dialect.IgnoredUnreachableIsSkipped:
+		stats.Unreachable++
+		stats.Skipped++
+	default:
+		stats.OK++
+		stats.Ignored++
+	}
 }
 
 func (b *batch) countFailure(r *round, h *hostRun, u update) {

@@ -63,8 +63,11 @@ func (b *batch) runTask(t *playbook.Task, hosts []*hostRun, level playbook.Level
 	}
 	b.loadIncludes(r)
 	b.spreadFailure(r)
-	if r.anyUnreachable {
+	switch {
+	case r.anyUnreachable && b.setup.lockstep:
 		b.leaveBehind(r.hosts, func([]*hostRun) {})
+	case r.anyUnreachable:
+		b.awaitClearing(r.hosts[0], b.lose())
 	}
 	b.runInclusions(r.includes)
 }

@@ -14,7 +14,7 @@ type stragglers struct {
 // leaveBehind notes which of hosts are unreachable now, and what they would have run next.
 func (b *batch) leaveBehind(hosts []*hostRun, next func([]*hostRun)) {
 	lost := filter(hosts, func(h *hostRun) bool { return b.unreachable[h.Name] })
-	if len(lost) > 0 && b.setup.lockstep {
+	if len(lost) > 0 {
 		b.stragglers = append(b.stragglers, &stragglers{hosts: lost, rest: func() { next(lost) }})
 	}
 }

@@ -39,7 +39,7 @@ func (a arguments) module() (name string, entry *catalog.Entry, err error) {
 func (a arguments) evaluate() (*value.Dict, error) {
 	e := a.e
 	task := e.Task
-	args, err := a.defaultsOf(e.Entry)
+	args, err := moduleDefaults{e}.forTask()
 	if err != nil {
 		return nil, err
 	}
@@ -96,38 +96,6 @@ func (a arguments) addTemplated(args *value.Dict, template value.Value, asText b
 	}
 	args.Update(extra)
 	return nil
-}
-
-// defaultsOf evaluates the module_defaults of a module: those of its groups, then its own.
-func (a arguments) defaultsOf(entry *catalog.Entry) (*value.Dict, error) {
-	e := a.e
-	args := value.NewDict(e.Task.Args.Len())
-	if e.Step.Setting(playbook.ModuleDefaults) == nil {
-		return args, nil
-	}
-	groups, own := &value.Dict{}, &value.Dict{}
-	for _, setting := range e.Step.Settings(playbook.ModuleDefaults) {
-		for _, defaults := range value.Listed(setting.Value) {
-			for name, v := range defaults.(*value.Dict).Named() {
-				if group, isGroup := strings.CutPrefix(name, "group/"); isGroup {
-					if e.Catalog.InGroup(entry, group) {
-						groups.Put(group, v)
-					}
-				} else if named, _ := e.Catalog.Resolve(name, e.Step.Collections); catalog.Covers(named, entry) {
-					own.Put(entry.Name, v)
-				}
-			}
-		}
-	}
-	for _, raw := range groups.Update(own).All() {
-		v, err := e.Templar.Resolve(raw)
-		if err != nil {
-			return nil, e.wording().argumentError(err)
-		}
-		defaults, _ := withoutOmitted(v).(*value.Dict)
-		args.Update(defaults)
-	}
-	return args, nil
 }
 
 // withoutOmitted removes the keys whose value is `omit`, at any depth.

@@ -89,7 +89,7 @@ func (v *invoker) RunModule(ctx context.Context, name string, args *value.Dict, 
 		return nil, err
 	}
 	if v.e.Entry.Action.ChoosesModule {
-		defaults, err := arguments{v.e}.defaultsOf(entry)
+		defaults, err := moduleDefaults{v.e}.of(entry, args)
 		if err != nil {
 			return nil, err
 		}

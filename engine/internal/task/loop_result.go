@@ -36,7 +36,9 @@ func (l *loop) summarize(items []*Result) *Result {
 			data.Set("failed", true).Set("msg", "One or more items failed")
 			result.IgnoreErrors = result.IgnoreErrors && item.IgnoreErrors
 		case event.Unreachable:
-			data.Put("unreachable", true)
+			if e.Settings.Dialect.LoopSaysUnreachable {
+				data.Put("unreachable", true)
+			}
 			result.IgnoreUnreachable = result.IgnoreUnreachable && item.IgnoreUnreachable
 		}
 		list.Items = append(list.Items, liftWarnings(item.Data, data))

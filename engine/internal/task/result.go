@@ -3,6 +3,7 @@ package task
 import (
 	"cmp"
 	"errors"
+	"slices"
 
 	"goplay/internal/base/diag"
 	"goplay/internal/base/event"
@@ -86,7 +87,7 @@ func (r *Result) Each() []*Result {
 // Status says how the task ended.
 func (r *Result) Status() event.Status {
 	switch {
-	case r.Data.True("unreachable"):
+	case r.unreachable():
 		return event.Unreachable
 	case r.failed():
 		return event.Failed
@@ -94,6 +95,10 @@ func (r *Result) Status() event.Status {
 		return event.Skipped
 	}
 	return event.OK
+}
+
+func (r *Result) unreachable() bool {
+	return r.Data.True("unreachable") || slices.ContainsFunc(r.Items, (*Result).unreachable)
 }
 
 // failed lets failed_when have the last word, even over retries that ran out.

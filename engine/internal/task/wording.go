@@ -37,10 +37,18 @@ func (w wording) namedArgumentError(module, name string, err error) error {
 }
 
 func (w wording) argumentError(err error) error {
+	return w.evaluationError(w.dialect.UndefinedOptionPrefix, err)
+}
+
+func (w wording) defaultsError(err error) error {
+	return w.evaluationError(w.dialect.UndefinedDefaultPrefix, err)
+}
+
+func (w wording) evaluationError(undefinedPrefix string, err error) error {
 	if !templating.IsUndefined(err) || w.dialect.ErrorsAreChained {
 		return diag.Errorf(w.task, "%w", err)
 	}
-	return w.placed(fmt.Errorf("%s%w", w.dialect.UndefinedOptionPrefix, err))
+	return w.placed(fmt.Errorf("%s%w", undefinedPrefix, err))
 }
 
 // placed ends a message with the task's place and lines, which is what a registered `msg` holds in Ansible.

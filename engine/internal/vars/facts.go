@@ -77,9 +77,5 @@ func (partlyKnown) TypeName() string { return "dict" }
 func (p partlyKnown) Keys() []string { return p.facts.Names() }
 
 func (p partlyKnown) Item(name string) (value.Value, bool, error) {
-	v, found := p.facts.Get(name)
-	if unknown, ok := v.(*value.Unknown); ok {
-		return nil, true, unknown
-	}
-	return v, found, nil
+	return value.KnownItem(p.facts.Get(name))
 }

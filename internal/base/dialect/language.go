@@ -46,38 +46,51 @@ type Language struct {
 	TemplatedActionTakesText bool
 	// ArgumentTemplatesCombine: `module: "{{ a }}"` adds to `args: "{{ b }}"`, rather than replacing it.
 	ArgumentTemplatesCombine bool
+	// AllDefaultsAreEvaluated: every task evaluates all of module_defaults, also those of other modules.
+	AllDefaultsAreEvaluated bool
+	// IgnoredUnreachableIsSkipped: under ignore_unreachable a task counts as unreachable and skipped, rather than as ok and ignored.
+	IgnoredUnreachableIsSkipped bool
+	// LoopSaysUnreachable: a loop's result has `unreachable` if an item's has.
+	LoopSaysUnreachable bool
 	// UndefinedOptionPrefix opens the message of a task whose arguments use an undefined variable.
 	UndefinedOptionPrefix string
+	// UndefinedDefaultPrefix does so for module_defaults.
+	UndefinedDefaultPrefix string
 }
 
 func languageOf(v Version) Language {
 	language := Language{
-		SquashPackageLoops:        !v.since(11),
-		RoleEntryVarsArePublic:    !v.since(15),
-		MetaIsShown:               v.since(11),
-		RoleIncludeIsCounted:      v.since(17),
-		HandlersAreSteps:          v.since(14),
-		FatalErrorsAreRescued:     v.since(17),
-		RetriesNeedNoUntil:        v.since(16),
-		SkipNamesCondition:        v.since(15),
-		LoopSaysSkipped:           v.since(11),
-		RegistersSkippedItems:     v.since(18) || v.patched(16, 11) || v.patched(17, 4),
-		RoleArgumentsAreValidated: v.since(11),
-		SetFactReadsBooleans:      !v.since(19),
-		MissingVarsFileFails:      !v.since(15),
-		FactCacheIsEnveloped:      v.since(19),
-		PauseExplainsKeys:         !v.since(15),
-		EmptyDelegateFails:        v.since(16),
-		LoopSurvivesItemErrors:    v.since(19),
-		ErrorsAreChained:          v.since(19),
-		BlankJudgementCounts:      v.since(13),
-		TitleOmitsRepeatedRole:    !v.since(10),
-		TemplatedActionTakesText:  v.since(19),
-		ArgumentTemplatesCombine:  v.since(19),
-		UndefinedOptionPrefix:     "The task includes an option with an undefined variable. The error was: ",
+		SquashPackageLoops:          !v.since(11),
+		RoleEntryVarsArePublic:      !v.since(15),
+		MetaIsShown:                 v.since(11),
+		RoleIncludeIsCounted:        v.since(17),
+		HandlersAreSteps:            v.since(14),
+		FatalErrorsAreRescued:       v.since(17),
+		RetriesNeedNoUntil:          v.since(16),
+		SkipNamesCondition:          v.since(15),
+		LoopSaysSkipped:             v.since(11),
+		RegistersSkippedItems:       v.since(18) || v.patched(16, 11) || v.patched(17, 4),
+		RoleArgumentsAreValidated:   v.since(11),
+		SetFactReadsBooleans:        !v.since(19),
+		MissingVarsFileFails:        !v.since(15),
+		FactCacheIsEnveloped:        v.since(19),
+		PauseExplainsKeys:           !v.since(15),
+		EmptyDelegateFails:          v.since(16),
+		LoopSurvivesItemErrors:      v.since(19),
+		ErrorsAreChained:            v.since(19),
+		BlankJudgementCounts:        v.since(13),
+		TitleOmitsRepeatedRole:      !v.since(10),
+		TemplatedActionTakesText:    v.since(19),
+		ArgumentTemplatesCombine:    v.since(19),
+		AllDefaultsAreEvaluated:     !v.since(19),
+		IgnoredUnreachableIsSkipped: !v.since(14),
+		LoopSaysUnreachable:         v.since(19),
+		UndefinedDefaultPrefix:      "The field 'module_defaults' has an invalid value, which includes an undefined variable. The error was: ",
+		UndefinedOptionPrefix:       "The task includes an option with an undefined variable. The error was: ",
 	}
 	if v.since(17) {
 		language.UndefinedOptionPrefix = "The task includes an option with an undefined variable.. "
+		language.UndefinedDefaultPrefix = "The field 'module_defaults' has an invalid value, which includes an undefined variable.. "
 	}
 	return language
 }

@@ -34,8 +34,8 @@ type Templates struct {
 	ConvertWholeText bool
 	// OldJinja: Jinja 2's habits on Python 2: 0644 is a number, dicts have iteritems, and autoescape escapes.
 	OldJinja bool
-	// PluginsOverrideBuiltins: a project's filter or test wins over a built-in one of the same name.
-	PluginsOverrideBuiltins bool
+	// PluginsRankByFile: of two filters or tests with one name, that in the file which sorts first wins, even if it is Ansible's.
+	PluginsRankByFile bool
 }
 
 func templatesOf(v Version) Templates {
@@ -45,7 +45,7 @@ func templatesOf(v Version) Templates {
 		StrictConditions:          v.since(19),
 		TersePhrases:              v.since(19),
 		RefuseUnsafeConditions:    v.since(17) || v.patched(14, 12) || v.patched(15, 7) || v.patched(16, 1),
-		PluginsOverrideBuiltins:   v.since(10),
+		PluginsRankByFile:         !v.since(10),
 		EvaluateBareConditions:    !v.since(10),
 		UndefinedInsideIsFatal:    !v.since(14),
 		CacheBareVariables:        !v.since(14),

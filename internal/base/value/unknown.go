@@ -17,3 +17,11 @@ func (u *Unknown) Error() string {
 	}
 	return "it depends on the unknown result of " + strconv.Quote(u.Task)
 }
+
+// KnownItem gives what a lookup found as a Mapping's Item does, for which an Unknown is an error.
+func KnownItem(v Value, found bool) (Value, bool, error) {
+	if unknown, ok := v.(*Unknown); ok {
+		return nil, true, unknown
+	}
+	return v, found, nil
+}
