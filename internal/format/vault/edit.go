@@ -80,15 +80,12 @@ func (e Edit) runEditor(ctx context.Context) ([]byte, error) {
 	return edited, errors.Join(failure, err)
 }
 
-// wipe overwrites a file before it is removed, for the file systems on which that helps.
+// wipe overwrites a file before it is removed.
 func wipe(path string) {
 	file, err := os.OpenFile(path, os.O_WRONLY|syscall.O_NOFOLLOW, 0)
 	if err != nil {
 		return
 	}
 	defer file.Close()
-	if info, err := file.Stat(); err == nil {
-		_, _ = file.Write(make([]byte, info.Size()))
-		_ = file.Sync()
-	}
+	overwrite(file)
 }

@@ -15,6 +15,8 @@ type Rewrite struct {
 	Content []byte
 	// KeepMode keeps the file's permissions. Otherwise only its owner may read it.
 	KeepMode bool
+	// Wipe overwrites the old content once it has been replaced, unless another hard link still leads to it.
+	Wipe bool
 }
 
 // WriteAll replaces files. Every new content is on disk before the first file is replaced, and each is replaced in
@@ -37,12 +39,53 @@ func WriteAll(rewrites ...Rewrite) error {
 	}
 	for i, target := range targets {
 		if staged[i] != "" {
-			if err := os.Rename(staged[i], target); err != nil {
+			if err := rewrites[i].replace(target, staged[i]); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+func (r Rewrite) replace(target, staged string) error {
+	if !r.Wipe {
+		return os.Rename(staged, target)
+	}
+	old, err := os.OpenFile(target, os.O_WRONLY, 0)
+	if err != nil { // it is new, or not ours to overwrite
+		return os.Rename(staged, target)
+	}
+	defer old.Close()
+	if err := os.Rename(staged, target); err != nil {
+		return err
+	}
+	// After a power cut, the name must not lead back to the wiped file.
+	if isNameless(old) && syncFolder(filepath.Dir(target)) == nil {
+		overwrite(old)
+	}
+	return nil
+}
+
+func isNameless(file *os.File) bool {
+	var status syscall.Stat_t
+	return syscall.Fstat(int(file.Fd()), &status) == nil && status.Nlink == 0
+}
+
+func syncFolder(path string) error {
+	folder, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	return folder.Sync()
+}
+
+// overwrite fills a file with zeros, for the file systems on which that helps.
+func overwrite(file *os.File) {
+	if info, err := file.Stat(); err == nil {
+		_, _ = file.Write(make([]byte, info.Size()))
+		_ = file.Sync()
+	}
 }
 
 // stage writes the content beside target. A device or a pipe is written to directly, and gives "".

@@ -162,8 +162,8 @@ func (t *vaultTool) write(rewrites ...vault.Rewrite) error {
 	return vault.WriteAll(slices.DeleteFunc(rewrites, func(r vault.Rewrite) bool { return r.Path == "-" })...)
 }
 
-// transform changes no file unless it can change them all.
-func (t *vaultTool) transform(paths []string, keepMode bool, change func(path string) ([]byte, error)) error {
+// transform changes no file unless it can change them all. Each is written in the manner of `how`.
+func (t *vaultTool) transform(paths []string, how vault.Rewrite, change func(path string) ([]byte, error)) error {
 	if t.output != "" && len(paths) > 1 {
 		return optionsErrorf("At most one input file may be used with the --output option")
 	}
@@ -178,7 +178,8 @@ func (t *vaultTool) transform(paths []string, keepMode bool, change func(path st
 		if err = cmp.Or(err, t.ctx.Err()); err != nil {
 			return err
 		}
-		rewrites[i] = vault.Rewrite{Path: cmp.Or(t.output, path), Content: content, KeepMode: keepMode}
+		rewrites[i] = how
+		rewrites[i].Path, rewrites[i].Content = cmp.Or(t.output, path), content
 	}
 	return t.write(rewrites...)
 }
@@ -188,7 +189,7 @@ func (t *vaultTool) encrypt(paths []string) error {
 	if err != nil {
 		return err
 	}
-	err = t.transform(paths, false, func(path string) ([]byte, error) {
+	err = t.transform(paths, vault.Rewrite{Wipe: true}, func(path string) ([]byte, error) {
 		plaintext, err := readVaultInput(path)
 		if err != nil {
 			return nil, err
@@ -206,7 +207,7 @@ func (t *vaultTool) decrypt(paths []string) error {
 	if err != nil {
 		return err
 	}
-	err = t.transform(paths, false, func(path string) ([]byte, error) {
+	err = t.transform(paths, vault.Rewrite{}, func(path string) ([]byte, error) {
 		plaintext, _, err := openVault(keys, path)
 		return plaintext, err
 	})
@@ -228,7 +229,7 @@ func (t *vaultTool) rekey(paths []string) error {
 	if err != nil {
 		return err
 	}
-	err = t.transform(paths, true, func(path string) ([]byte, error) {
+	err = t.transform(paths, vault.Rewrite{KeepMode: true}, func(path string) ([]byte, error) {
 		plaintext, _, err := openVault(keys, path)
 		if err != nil {
 			return nil, err
