@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"goplay/cmd/goplay/internal/galaxy"
+	"goplay/internal/bridge"
 	"goplay/internal/format/settings"
 )
 
@@ -132,6 +133,10 @@ func (t *galaxyTool) searchPath(configured []string) (paths []string) {
 	return paths
 }
 
+// collectionRoots includes Python's own folders, where the package `ansible` keeps its collections. A newer one that was
+// installed ahead of those would take their place unasked.
+func (t *galaxyTool) collectionRoots() []string { return bridge.CollectionRoots(t.settings, nil) }
+
 // prepare readies the installer, and reads the requirements file if there is one.
 func (t *galaxyTool) prepare(args []string) (wanted *galaxy.Requirements, err error) {
 	if (len(args) == 0) == (t.requirements == "") {
@@ -215,5 +220,5 @@ func (t *galaxyTool) install(wanted *galaxy.Requirements) error {
 		t.console.Warn(fmt.Sprintf("The specified collections path '%s' is not part of the configured Ansible collections paths. "+
 			"The installed collection will not be picked up in an Ansible run, unless within a playbook-adjacent collections directory.", paths[0]))
 	}
-	return t.installer.InstallCollections(t.ctx, wanted.Collections, paths[0], s.CollectionsPaths)
+	return t.installer.InstallCollections(t.ctx, wanted.Collections, paths[0], t.collectionRoots())
 }

@@ -64,7 +64,7 @@ func (t *galaxyTool) removeRoles(names []string) error {
 
 func (t *galaxyTool) listCollections(only []string) error {
 	listing := value.NewDict(0)
-	for _, path := range t.searchPath(t.settings.CollectionsPaths) {
+	for _, path := range t.searchPath(t.collectionRoots()) {
 		versions, shown := galaxy.InstalledCollections(path), value.NewDict(0)
 		for _, name := range slices.Sorted(maps.Keys(versions)) {
 			if len(only) == 0 || only[0] == name {
