@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"goplay/internal/base/value"
 	"goplay/internal/py/pypath"
@@ -17,7 +18,7 @@ func mountFacts(s *survey) *value.Dict {
 	for _, mount := range inspect.Mounts(s.Host) {
 		bound[mount.Point] = bound[mount.Point] || mount.Root != "/"
 	}
-	uuids := s.linksIn("/dev/disk/by-uuid")
+	uuids := &fileSystemIDs{survey: s, linked: s.linksIn("/dev/disk/by-uuid"), listed: sync.OnceValue(s.listedUUIDs)}
 	var mounts []*value.Dict
 	var usages []chan *value.Dict
 	for _, line := range inspect.Lines(cmp.Or(s.Text("/etc/mtab"), s.Text("/proc/mounts"))) {
@@ -38,11 +39,11 @@ func mountFacts(s *survey) *value.Dict {
 		}
 	}
 	for _, mount := range mounts {
-		device, point := mount.Text("device"), mount.Text("mount")
+		device, point, kind := mount.Text("device"), mount.Text("mount"), mount.Text("fstype")
 		// A dead NFS server makes statfs wait for good, so each mount is asked on its own and may be left behind.
 		usage := make(chan *value.Dict, 1)
 		usages = append(usages, usage)
-		go func() { usage <- s.usage(point).Set("uuid", s.uuidOf(device, uuids)) }()
+		go func() { usage <- s.usage(point).Set("uuid", uuids.of(device, kind)) }()
 	}
 	deadline, cancel := context.WithTimeout(s.ctx, s.timeout())
 	defer cancel()
@@ -73,11 +74,37 @@ func (s *survey) usage(point string) *value.Dict {
 		"inode_used", int(u.Inodes-u.InodesAvailable))
 }
 
-func (s *survey) uuidOf(device string, uuids map[string][]string) string {
-	if strings.HasPrefix(device, "/dev/") {
-		if found := uuids[path.Base(pypath.Real(s.Host, device))]; len(found) > 0 {
-			return found[0]
+// fileSystemIDs finds the UUID of a device's file system.
+type fileSystemIDs struct {
+	survey *survey
+	// linked has udev's links by the kernel's name of a device, and listed has lsblk's answers by its path.
+	linked map[string][]string
+	listed func() map[string]string
+}
+
+// of asks lsblk only where udev has no link: there may be no udev, and a file system on several devices has one link.
+func (ids *fileSystemIDs) of(device, kind string) string {
+	const unknown = "N/A"
+	if !strings.HasPrefix(device, "/dev/") {
+		return unknown
+	}
+	if found := ids.linked[path.Base(pypath.Real(ids.survey.Host, device))]; len(found) > 0 {
+		return found[0]
+	}
+	// A snap's image has no UUID, and a container lacks the devices of its mounts.
+	if kind == "squashfs" || !ids.survey.Exists(device) {
+		return unknown
+	}
+	return cmp.Or(ids.listed()[device], unknown)
+}
+
+func (s *survey) listedUUIDs() map[string]string {
+	uuids := map[string]string{}
+	out, _ := s.output("lsblk", "--raw", "--noheadings", "--paths", "--output", "NAME,UUID") // a failure lists none
+	for _, line := range inspect.Lines(out) {
+		if fields := strings.Fields(line); len(fields) == 2 {
+			uuids[fields[0]] = fields[1]
 		}
 	}
-	return "N/A"
+	return uuids
 }

@@ -54,6 +54,7 @@ func distributionFacts(s *survey) *value.Dict {
 		return value.DictOf("distribution", s.uname.System, "distribution_release", s.uname.Release,
 			"distribution_version", s.uname.Version, "os_family", s.uname.System)
 	}
+	d = s.completedByLSB(d)
 	facts := value.DictOf("distribution", d.Name, "distribution_release", d.Release, "distribution_version", d.Version,
 		"distribution_major_version", d.Major)
 	for _, optional := range [][2]string{
@@ -67,6 +68,26 @@ func distributionFacts(s *survey) *value.Dict {
 		facts.Set("distribution_file_parsed", true)
 	}
 	return facts.Set("os_family", d.Family)
+}
+
+// completedByLSB asks lsb_release for what the release files leave open, as on a rolling distribution.
+func (s *survey) completedByLSB(d osinfo.Distribution) osinfo.Distribution {
+	if d.Version != osinfo.Unknown && d.Release != osinfo.Unknown {
+		return d
+	}
+	if _, installed := s.Host.LookPath("lsb_release"); !installed {
+		return d
+	}
+	fields := s.lsbFields()
+	version, codename := fields[2], fields[3]
+	if d.Version == osinfo.Unknown && version != "" {
+		d.Version = version
+		d.Major, _, _ = strings.Cut(version, ".")
+	}
+	if d.Release == osinfo.Unknown && codename != "" {
+		d.Release = codename
+	}
+	return d
 }
 
 func packageManagerFacts(s *survey) *value.Dict {

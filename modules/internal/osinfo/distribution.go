@@ -25,7 +25,8 @@ type Distribution struct {
 
 const (
 	osReleaseFile = "/etc/os-release"
-	unknown       = "NA"
+	// Unknown stands for a version or a release that no file gives.
+	Unknown = "NA"
 )
 
 var dottedVersion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+(\.\d+)+`) })
@@ -47,10 +48,10 @@ func Detect(h host.Host) Distribution {
 	case d.fromVendorFile(files, release):
 	case d.fromOSRelease(files, release):
 	case release["NAME"] != "":
-		d.Name, d.File, d.Variety = release["NAME"], osReleaseFile, unknown
+		d.Name, d.File, d.Variety = release["NAME"], osReleaseFile, Unknown
 		d.Version = cmp.Or(d.Version, release["VERSION"])
 	}
-	d.Name, d.Version = cmp.Or(d.Name, "OtherLinux"), cmp.Or(d.Version, unknown)
+	d.Name, d.Version = cmp.Or(d.Name, "OtherLinux"), cmp.Or(d.Version, Unknown)
 	if d.Major == "" {
 		d.Major, _, _ = strings.Cut(d.Version, ".")
 	}
@@ -72,7 +73,7 @@ func codename(release map[string]string) string {
 			return name
 		}
 	}
-	return cmp.Or(nameInVersion(release["VERSION"]), unknown)
+	return cmp.Or(nameInVersion(release["VERSION"]), Unknown)
 }
 
 func nameInVersion(version string) string {
@@ -136,8 +137,8 @@ func (d *Distribution) readVendorVersion(text string, release map[string]string)
 	case d.Version == "":
 		d.Version = written
 	}
-	if _, stated := release["VERSION_CODENAME"]; !stated && d.Release == unknown {
-		d.Release = cmp.Or(nameInVersion(text), unknown)
+	if _, stated := release["VERSION_CODENAME"]; !stated && d.Release == Unknown {
+		d.Release = cmp.Or(nameInVersion(text), Unknown)
 	}
 }
 
@@ -148,7 +149,7 @@ func (d *Distribution) fromOSRelease(files inspect.Files, release map[string]str
 	case strings.Contains(text, "Amazon"):
 		d.Name, d.Variety = "Amazon", "Amazon"
 		_, minor, _ := strings.Cut(d.Version, ".")
-		d.Minor = cmp.Or(minor, unknown)
+		d.Minor = cmp.Or(minor, Unknown)
 	case strings.Contains(text, "Arch Linux"):
 		d.Name, d.Variety = "Archlinux", "Archlinux"
 	case strings.Contains(strings.ToLower(text), "suse"):
