@@ -36,8 +36,9 @@ func (u *userTask) create() error {
 	} else {
 		err = u.add(change)
 	}
-	if err == nil && u.Args.Given("password") {
-		err = u.setPassword()
+	// useradd may fail after it has written the account, for which no later run would be the one that creates it.
+	if u.Args.Given("password") && (err == nil || u.exists()) {
+		err = cmp.Or(err, u.setPassword())
 	}
 	if err != nil || !homeFirst {
 		return err
@@ -47,6 +48,11 @@ func (u *userTask) create() error {
 		return err
 	}
 	return u.ownHome(home, user)
+}
+
+func (u *userTask) exists() bool {
+	user, _ := u.find() // an account that can't be looked up can't be changed either
+	return user != nil
 }
 
 func (u *userTask) addition(primary *host.Group, groups []string) host.UserAddition {

@@ -13,7 +13,7 @@ import (
 )
 
 // deliberate describes differences that stay. Each field is a regular expression, and an empty one matches anything.
-// The page of the module's area in docs/ lists them for users.
+// docs/differences.md lists them for users.
 type deliberate struct {
 	reason string
 	// module and aspect must match whole.
@@ -37,7 +37,6 @@ var deliberates = []deliberate{
 	{reason: "a file that can't keep its owner keeps its mode", user: "app", aspect: `file mode|result\.(mode|msg|diff\..*)`, want: `^-rw.(-{2}.-{2}.|r--r--)$|"0([67][01]{2}|744)"| and ownership`},
 	{reason: "a slash after a file's name doesn't lose its content", aspect: "status|file (content|time)", args: `"create":true.*"/srv/work/[^/]*/"`},
 	{reason: "a pattern that can't match is an error", module: "find", aspect: "status", got: "contains is not a valid regular"},
-	{reason: "a password is set after the account is made", module: "user", aspect: "file content", path: "/etc/shadow", message: "^useradd", got: ":!:"},
 	{reason: "a missing link or a file of another size is unpacked again", module: "unarchive", aspect: "status", want: "accessing exploded file"},
 	{reason: "removed syntax is accepted", aspect: `status|result\..*`, message: "^Unsupported parameters for .* module: (thirsty|user)\\."},
 	{reason: "a download is staged beside dest", module: "get_url", aspect: "status", args: "tmp_dest", want: "^crashed: PermissionError"},
