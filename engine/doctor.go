@@ -5,21 +5,16 @@ import (
 	"path/filepath"
 
 	"goplay/engine/doctor"
-	"goplay/engine/internal/playbook"
 	"goplay/engine/preflight"
 )
 
 // Preflight returns an error if the playbooks are certain to reach something that can't run on this controller.
 func (e *Engine) Preflight(playbooks ...*Playbook) error {
-	loaded := make([]*playbook.Playbook, len(playbooks))
-	for i, book := range playbooks {
-		loaded[i] = book.loaded
-	}
 	projectFunction := func(kind, name string) string {
 		file, _ := e.python.ProjectFunction(kind, name)
 		return file
 	}
-	return preflight.New(e.run, connectionProviders(e.python), projectFunction).Playbooks(loaded)
+	return preflight.New(e.run, connectionProviders(e.python), projectFunction).Playbooks(loadedOf(playbooks))
 }
 
 // Inspect says what playbooks, or whole folders, need. It connects to nothing, and runs nothing of theirs.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"sync"
 
 	"goplay/engine/debugger"
@@ -126,7 +127,10 @@ func (e *Engine) assemble(options Options, p providers) error {
 	if problem != "" {
 		warn(&event.Warning{Text: problem})
 	}
-	store := &vars.Store{Settings: s, Inventory: options.Inventory, Extra: extra, Cache: p.factCache, PlaybookPython: p.python.Interpreter}
+	store := &vars.Store{
+		Settings: s, Inventory: options.Inventory, Extra: extra, Cache: p.factCache,
+		PlaybookPython: p.python.Interpreter, ProjectConnections: p.python.ProjectConnections,
+	}
 	e.run = &strategy.Run{
 		Runner: runner, Executor: runner, Hooks: strategy.NoHooks{},
 		Loader: &playbook.Loader{Files: files, Catalog: runner.Catalog, Settings: s, Warn: warn, Templates: e.staticTemplates},
@@ -224,7 +228,12 @@ func (e *Engine) runAll(ctx context.Context, playbooks []*Playbook) (exitCode in
 			}
 		}
 	}
-	for _, book := range playbooks {
+	for i, book := range playbooks {
+		if i > 0 {
+			if err := e.loadAgain(book, playbooks); err != nil {
+				return diag.ExitCode(err), err
+			}
+		}
 		if exitCode, err = e.run.Playbook(ctx, book.loaded); exitCode != 0 {
 			return exitCode, err
 		}
@@ -235,15 +244,35 @@ func (e *Engine) runAll(ctx context.Context, playbooks []*Playbook) (exitCode in
 	return 0, nil
 }
 
+// loadAgain reads one of the playbooks when its turn has come, since those before it may have changed it or its roles.
+func (e *Engine) loadAgain(book *Playbook, all []*Playbook) error {
+	if info, err := os.Stat(book.Path()); err == nil && !info.Mode().IsRegular() {
+		return nil // a pipe can be read only once
+	}
+	loaded, err := e.run.Loader.Load(book.Path())
+	if err != nil {
+		return err
+	}
+	book.loaded = loaded
+	if e.journal == nil {
+		return nil
+	}
+	return e.journal.Reloaded(loadedOf(all))
+}
+
 func (e *Engine) beginJournal(ctx context.Context, playbooks []*Playbook) error {
 	if e.journal == nil {
 		return nil
 	}
+	return e.journal.Begin(ctx, loadedOf(playbooks))
+}
+
+func loadedOf(playbooks []*Playbook) []*playbook.Playbook {
 	loaded := make([]*playbook.Playbook, len(playbooks))
 	for i, book := range playbooks {
 		loaded[i] = book.loaded
 	}
-	return e.journal.Begin(ctx, loaded)
+	return loaded
 }
 
 // ExtraVars returns the variables of -e.

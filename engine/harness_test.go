@@ -142,6 +142,7 @@ func (noPython) SitePackages() []string                                 { return
 func (noPython) CollectionRoots([]string) []string                      { return nil }
 func (noPython) Attach(bridge.Run)                                      {}
 func (noPython) Guard(ctx context.Context) context.Context              { return ctx }
+func (noPython) ProjectConnections() []string                           { return nil }
 func (noPython) ClosePersistent()                                       {}
 func (noPython) Interpreter() string                                    { return "" }
 func (noPython) Function(string, string, bool) (bridge.Function, error) { return nil, nil }

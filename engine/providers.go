@@ -35,6 +35,7 @@ type python interface {
 	Attach(run bridge.Run)
 	Guard(ctx context.Context) context.Context
 	ClosePersistent()
+	ProjectConnections() []string
 	doctor.ProjectPlugins
 }
 

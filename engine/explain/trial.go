@@ -55,7 +55,7 @@ func (t *trial) mayBeFact(name string) bool {
 	}
 	level, defined := t.scope.LevelOf(name)
 	_, found := t.scope.Lookup(name)
-	if found && !defined || defined && level > vars.Facts || vars.Restricted(name) {
+	if found && !defined || defined && level > vars.Facts || t.scope.Restricted(name) {
 		return false
 	}
 	return strings.HasPrefix(name, "ansible_") || defined && level == vars.Facts || !found && t.gains.anyFacts

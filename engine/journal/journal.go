@@ -81,6 +81,9 @@ func (j *Journal) Begin(ctx context.Context, books []*playbook.Playbook) error {
 	return j.chooseForUnanswered(ctx)
 }
 
+// Reloaded takes the playbooks anew, between two of them.
+func (j *Journal) Reloaded(books []*playbook.Playbook) error { return j.paths.addPlaybooks(books) }
+
 func (j *Journal) open() (err error) {
 	now := j.conditions()
 	switch {

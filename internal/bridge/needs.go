@@ -82,6 +82,14 @@ func (b *Bridge) ProjectPlugin(kind, name string) string {
 	return b.folders.fileOf(b.folders.current.Load(), kind, name)
 }
 
+// ProjectConnections names the project's own connection plugins.
+func (b *Bridge) ProjectConnections() (plugins []string) {
+	for _, file := range b.folders.files(b.folders.current.Load(), "connection") {
+		plugins = append(plugins, file.name)
+	}
+	return plugins
+}
+
 // Unasked lists the files of the project's "callback" or "vars" plugins that seem to run without being enabled.
 func (b *Bridge) Unasked(kind string) (paths []string) {
 	for _, file := range b.folders.files(b.folders.current.Load(), kind) {

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"goplay/engine/internal/playbook"
-	"goplay/engine/internal/vars"
 	"goplay/internal/base/diag"
 	"goplay/internal/base/event"
 	"goplay/internal/base/value"
@@ -220,7 +219,7 @@ func (a attempts) finish(result *Result) error {
 	result.Cacheable, _ = value.AsBool(e.Call.Args.Value("cacheable"))
 	if e.Traits().Stores == module.StoreFacts {
 		for name := range result.Data.Dict("ansible_facts").Named() {
-			if vars.Restricted(name) {
+			if e.Scope.Restricted(name) {
 				e.warn("Removed restricted key from module data: " + name)
 			}
 		}

@@ -22,7 +22,17 @@ var (
 )
 
 // Restricted reports whether a fact of this name is kept from becoming a variable.
-func Restricted(name string) bool {
+func (s *Scope) Restricted(name string) bool { return restricted(name, s.store.projectConnections()) }
+
+func (s *Store) projectConnections() []string {
+	if s.ProjectConnections == nil {
+		return nil
+	}
+	return s.ProjectConnections()
+}
+
+// restricted also covers the options of the named connection plugins.
+func restricted(name string, connections []string) bool {
 	rest, prefixed := strings.CutPrefix(name, "ansible_")
 	switch {
 	case !prefixed:
@@ -33,14 +43,15 @@ func Restricted(name string) bool {
 		return false
 	}
 	return slices.Contains(restrictedFacts, rest) || strings.HasSuffix(rest, "_interpreter") ||
-		slices.ContainsFunc(restrictedPrefixes, func(prefix string) bool { return strings.HasPrefix(rest, prefix) })
+		slices.ContainsFunc(restrictedPrefixes, func(prefix string) bool { return strings.HasPrefix(rest, prefix) }) ||
+		slices.ContainsFunc(connections, func(plugin string) bool { return strings.HasPrefix(rest, plugin+"_") })
 }
 
-// Injectable returns facts without the restricted ones.
-func Injectable(facts *value.Dict) *value.Dict {
-	safe := facts
+// injectable returns facts without the restricted ones.
+func (s *Store) injectable(facts *value.Dict) *value.Dict {
+	safe, connections := facts, s.projectConnections()
 	for name := range facts.Named() {
-		if Restricted(name) || strings.HasPrefix(name, "_ansible_") {
+		if restricted(name, connections) || strings.HasPrefix(name, "_ansible_") {
 			if safe == facts {
 				safe = facts.Copy()
 			}

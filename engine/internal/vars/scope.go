@@ -87,7 +87,7 @@ func (s *Scope) With(variables *value.Dict) *Scope {
 // WithFacts returns the scope as it will be once facts are stored.
 func (s *Scope) WithFacts(facts *value.Dict) *Scope {
 	inner, state := *s, *s.state
-	state.setFacts(s.store.combine(state.facts, facts))
+	s.store.setFacts(&state, s.store.combine(state.facts, facts))
 	inner.state = &state
 	return &inner
 }

@@ -21,6 +21,8 @@ type Store struct {
 	Cache     FactCache
 	// PlaybookPython gives ansible_playbook_python.
 	PlaybookPython func() string
+	// ProjectConnections, if set, names the project's own connection plugins, whose options no fact may set.
+	ProjectConnections func() []string
 
 	mu    sync.RWMutex
 	hosts map[string]*atomic.Pointer[hostState]
@@ -102,7 +104,7 @@ func (s *Store) slot(host string) *atomic.Pointer[hostState] {
 	}
 	if s.hosts[host] == nil {
 		state := &hostState{}
-		state.setFacts(s.Cache.Read(host))
+		s.setFacts(state, s.Cache.Read(host))
 		s.hosts[host] = &atomic.Pointer[hostState]{}
 		s.hosts[host].Store(state)
 	}
@@ -127,8 +129,8 @@ func (s *Store) ExtraVars() *value.Dict { return cmp.Or(s.replacedExtra.Load(), 
 // SetExtraVars replaces them.
 func (s *Store) SetExtraVars(variables *value.Dict) { s.replacedExtra.Store(variables) }
 
-func (h *hostState) setFacts(facts *value.Dict) {
-	h.facts, h.injected, h.namespaced = facts, Injectable(facts), nil
+func (s *Store) setFacts(h *hostState, facts *value.Dict) {
+	h.facts, h.injected, h.namespaced = facts, s.injectable(facts), nil
 	if facts != nil {
 		h.namespaced = sync.OnceValue(func() value.Value { return namespace(facts) })
 	}
@@ -139,13 +141,13 @@ func (s *Store) Facts(host string) *value.Dict { return s.slot(host).Load().fact
 
 // AddFacts stores facts, in the cache too.
 func (s *Store) AddFacts(host string, facts *value.Dict) error {
-	s.change(host, func(h *hostState) { h.setFacts(s.combine(h.facts, facts)) })
+	s.change(host, func(h *hostState) { s.setFacts(h, s.combine(h.facts, facts)) })
 	return s.Cache.Write(host, s.Facts(host))
 }
 
 // ClearFacts forgets a host's facts, in the cache too.
 func (s *Store) ClearFacts(host string) error {
-	s.change(host, func(h *hostState) { h.setFacts(nil) })
+	s.change(host, func(h *hostState) { s.setFacts(h, nil) })
 	return s.Cache.Remove(host)
 }
 
