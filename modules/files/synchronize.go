@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -60,6 +61,10 @@ func runSynchronize(ctx context.Context, call *module.Call) (*value.Dict, error)
 		}
 		command = host.Command{Argv: append([]string{sshpass, "-e"}, argv...), Env: []string{"SSHPASS=" + password}}
 	}
+	shown := commandLine(command.Argv)
+	if len(command.Env) == 0 {
+		command.Argv = withStandIn(argv, call.SSHStandIn)
+	}
 	run := call.Host.Run
 	if call.Check {
 		run = call.Host.Query
@@ -68,7 +73,7 @@ func runSynchronize(ctx context.Context, call *module.Call) (*value.Dict, error)
 	if err != nil {
 		return nil, err
 	}
-	result := value.DictOf("rc", output.Code, "cmd", commandLine(command.Argv))
+	result := value.DictOf("rc", output.Code, "cmd", shown)
 	if output.Code != 0 {
 		return result, errors.New(output.Stderr)
 	}
@@ -180,4 +185,24 @@ func remoteShell(call *module.Call) (string, error) {
 		argv = append(argv, "-o", "StrictHostKeyChecking=no", "-o", "UserKnownHostsFile=/dev/null")
 	}
 	return strings.TrimSpace(shlex.Join(argv) + " " + args.String("_ssh_args")), err
+}
+
+// withStandIn has rsync start ssh through the program that the action offers for that, where it makes no difference:
+// ssh must be the system's own, and rsync passes -4 and -6 on only to a program of that name.
+func withStandIn(argv, standIn []string) []string {
+	at := slices.IndexFunc(argv, func(word string) bool { return strings.HasPrefix(word, "--rsh=/usr/bin/ssh -S none") })
+	if len(standIn) == 0 || at < 0 || slices.ContainsFunc(argv, choosesAddressFamily) {
+		return argv
+	}
+	ssh := strings.TrimPrefix(argv[at], "--rsh=")
+	argv = slices.Clone(argv)
+	argv[at] = "--rsh=" + strings.Join([]string{shlex.Join(standIn), ssh, standIn[1]}, " ")
+	return argv
+}
+
+func choosesAddressFamily(word string) bool {
+	if strings.HasPrefix(word, "--") {
+		return strings.HasPrefix(word, "--ipv")
+	}
+	return strings.HasPrefix(word, "-") && strings.ContainsAny(word, "46")
 }

@@ -29,7 +29,7 @@ func Execute(ctx context.Context, m *Module, request *Request, h host.Host) *val
 	args, err := b.bind(&m.Spec, request.Args)
 	call := &Call{
 		Host: h, Args: args, Check: request.Check, Diff: request.Diff, Verbosity: request.Verbosity, Dialect: d,
-		Python: request.Python, PythonCandidates: request.PythonCandidates,
+		Python: request.Python, PythonCandidates: request.PythonCandidates, SSHStandIn: request.SSHStandIn,
 		Payload: request.Payload, Warnings: b.warnings, secrets: b.secrets,
 	}
 	// Output comes in pieces, so a secret in it could not be masked.

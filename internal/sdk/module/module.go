@@ -131,6 +131,8 @@ type Request struct {
 	AsyncDir string
 	// ProgramAge is the milliseconds since a task ended that may have run another program, or 0 if that is long ago.
 	ProgramAge int
+	// SSHStandIn, on the controller, is a program and the word that goes before and after an ssh command for it to run.
+	SSHStandIn []string
 	// Plan, if set, is an overlay.Request as JSON. The module then runs against that overlay, and changes nothing.
 	Plan string
 	// Payload is content from the controller. A small one travels with the request; a large one only if it is opened.
@@ -172,6 +174,7 @@ type Call struct {
 	Dialect          *dialect.Dialect
 	Python           string // see Request
 	PythonCandidates []string
+	SSHStandIn       []string
 	Payload          *Payload
 	Output           func(stderr bool, text []byte)
 	// Warnings are added to the result.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -14,6 +15,7 @@ import (
 	"goplay/internal/format/kv"
 	"goplay/internal/py/pypath"
 	"goplay/internal/py/shlex"
+	"goplay/internal/remote/transport/sshlink"
 	"goplay/internal/sdk/action"
 	"goplay/modules"
 )
@@ -54,6 +56,9 @@ func runSynchronize(ctx context.Context, call *action.Call) (*value.Dict, error)
 	request, err := call.NewRequest(synchronizeModule, args)
 	if err != nil {
 		return nil, err
+	}
+	if self, err := os.Executable(); err == nil {
+		request.SSHStandIn = []string{self, sshlink.StandInCommand}
 	}
 	result, _ := value.MarkUnsafe(modules.Run(ctx, request)).(*value.Dict)
 	return result, nil
