@@ -8,6 +8,7 @@ import (
 	"goplay/internal/bridge/onhost"
 	"goplay/internal/sdk/module"
 	"goplay/internal/sdk/overlay"
+	"goplay/modules/commands"
 	"goplay/modules/files"
 	"goplay/modules/firewall"
 	"goplay/modules/helm"
@@ -20,7 +21,8 @@ import (
 func init() {
 	linked[module.PartExtras] = func() []*module.Module {
 		return slices.Concat(
-			files.ArchiveModules(),
+			commands.ExtraModules(),
+			files.ExtraModules(),
 			firewall.Modules(),
 			helm.Modules(),
 			net.Modules(),

@@ -3,15 +3,16 @@ package commands
 
 import "goplay/internal/sdk/module"
 
-// Modules lists this family.
+// Modules lists those of the family that the agent's core holds.
 func Modules() []*module.Module {
 	return []*module.Module{
 		commandModule(),
 		cronModule(),
-		expectModule(),
-		makeModule(),
 		pingModule(),
 		scriptModule(),
 		shellModule(),
 	}
 }
+
+// ExtraModules lists the others.
+func ExtraModules() []*module.Module { return []*module.Module{expectModule(), makeModule()} }

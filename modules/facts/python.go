@@ -2,7 +2,6 @@ package facts
 
 import (
 	"bytes"
-	"debug/elf"
 	"errors"
 	"io"
 	"path"
@@ -114,15 +113,11 @@ func (s *survey) versionConstant(name, series string) string {
 		return ""
 	}
 	defer func() { _ = file.Close() }()
-	program, err := elf.NewFile(file)
-	if err != nil || program.Section(".rodata") == nil {
-		return ""
-	}
 	const window, longest = 64 << 10, 16
-	constants, buffer, found := program.Section(".rodata"), make([]byte, window+longest), ""
+	buffer, found := make([]byte, window+longest), ""
 	for offset := int64(0); err == nil; offset += window {
 		var n int
-		n, err = constants.ReadAt(buffer, offset)
+		n, err = file.ReadAt(buffer, offset)
 		for rest := buffer[:n]; ; {
 			// The leading NUL is checked apart, because searching for so common a byte is slow.
 			at := bytes.Index(rest, []byte(series+"."))

@@ -163,8 +163,7 @@ func (c *copier) receiveFolder(ctx context.Context, sent *value.Dict) (*value.Di
 	var files []*source
 	for _, entry := range entries {
 		if entry.Kind == upload.File {
-			name := string(entry.Name)
-			files = append(files, &source{path: sent.Text(upload.Source), name: name, checksum: entry.Checksum, size: entry.Size})
+			files = append(files, &source{path: sent.Text(upload.Source), name: entry.Name, checksum: entry.Checksum, size: entry.Size})
 		}
 		c.follow = c.follow && entry.Kind != upload.Directory
 	}
@@ -228,7 +227,7 @@ func (c *copier) receiveEntry(ctx context.Context, stream io.Reader, entry uploa
 }
 
 func (c *copier) makeEntry(ctx context.Context, entry upload.Entry, dest string) (*value.Dict, error) {
-	task := &fileTask{Call: c.Call, path: dest + string(entry.Name), attributes: c.attributes}
+	task := &fileTask{Call: c.Call, path: dest + entry.Name, attributes: c.attributes}
 	if entry.Kind == upload.Directory {
 		task.attributes = c.attributes.WithMode(c.Args.Raw("directory_mode"))
 		task.follow = true
@@ -243,5 +242,5 @@ func (c *copier) makeEntry(ctx context.Context, entry upload.Entry, dest string)
 			return nil, err
 		}
 	}
-	return task.symlink(ctx, string(entry.Target))
+	return task.symlink(ctx, entry.Target)
 }

@@ -3,11 +3,9 @@ package files
 
 import "goplay/internal/sdk/module"
 
-// Modules lists the family.
+// Modules lists those of the family that the agent's core holds.
 func Modules() []*module.Module {
 	return []*module.Module{
-		aclModule(),
-		assembleModule(),
 		blockinfileModule(),
 		copyModule(),
 		fileModule(),
@@ -21,6 +19,3 @@ func Modules() []*module.Module {
 		tempfileModule(),
 	}
 }
-
-// ArchiveModules lists those that the agent's core leaves out.
-func ArchiveModules() []*module.Module { return []*module.Module{archiveModule(), unarchiveModule()} }

@@ -1,3 +1,5 @@
+//go:build !noextras
+
 package files
 
 import (

@@ -48,11 +48,7 @@ func copyFolder(ctx context.Context, call *action.Call, root string) (*value.Dic
 	args := uploadArgs(call.Args).Set(upload.Param,
 		value.DictOf(upload.Source, root, upload.Folder, true, upload.MaxDiff, call.Settings.MaxDiffSize))
 	for {
-		payload, err := f.payload()
-		if err != nil {
-			return nil, err
-		}
-		result, err := runUpload(ctx, call, args, payload)
+		result, err := runUpload(ctx, call, args, f.payload())
 		if err != nil {
 			return nil, err
 		}
@@ -103,12 +99,12 @@ func (f *folder) list(path, prefix string) error {
 				if err != nil {
 					return err
 				}
-				f.others = append(f.others, upload.Entry{Kind: upload.Link, Name: []byte(name), Target: []byte(target)})
+				f.others = append(f.others, upload.Entry{Kind: upload.Link, Name: name, Target: target})
 				continue
 			}
 		}
 		if isDir {
-			f.others = append(f.others, upload.Entry{Kind: upload.Directory, Name: []byte(name)})
+			f.others = append(f.others, upload.Entry{Kind: upload.Directory, Name: name})
 			err = f.list(childPath, name+"/")
 		} else {
 			err = f.addFile(childPath, name)
@@ -136,13 +132,13 @@ func (f *folder) addFile(path, name string) error {
 		return err
 	}
 	sum, err := file.checksum()
-	f.entries = append(f.entries, upload.Entry{Name: []byte(name), Checksum: sum, Perm: file.perm, Size: file.size})
+	f.entries = append(f.entries, upload.Entry{Name: name, Checksum: sum, Perm: file.perm, Size: file.size})
 	f.sources, f.size = append(f.sources, path), f.size+file.size
 	return err
 }
 
-func (f *folder) payload() (*module.Payload, error) {
-	manifest, err := upload.Manifest(f.entries)
+func (f *folder) payload() *module.Payload {
+	manifest := upload.Manifest(f.entries)
 	size := int64(len(manifest))
 	var sent []string
 	for i, path := range f.sources {
@@ -154,7 +150,7 @@ func (f *folder) payload() (*module.Payload, error) {
 		reader, writer := io.Pipe()
 		go func() { writer.CloseWithError(f.stream(writer, manifest, sent)) }()
 		return reader, nil
-	}}, err
+	}}
 }
 
 func (f *folder) stream(to io.Writer, manifest []byte, paths []string) error {

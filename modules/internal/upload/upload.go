@@ -1,12 +1,11 @@
 // Package upload is what the copy action and the copy module agree on to move files in one request.
 //
-// One file is its own payload. A folder's payload is a manifest on one line, then the content of each entry that is
+// One file is its own payload. A folder's payload is a manifest, then the content of each entry that is
 // marked Sent.
 package upload
 
 import (
 	"bufio"
-	"encoding/json"
 	"fmt"
 )
 
@@ -38,28 +37,35 @@ const (
 	Link
 )
 
-// Entry is one item of a folder. Names are bytes because JSON would mend one that isn't UTF-8.
+// Entry is one item of a folder.
 type Entry struct {
-	Kind     Kind   `json:"k,omitempty"`
-	Name     []byte `json:"n"`
-	Target   []byte `json:"t,omitempty"`
-	Checksum string `json:"c,omitempty"`
-	Perm     uint32 `json:"p,omitempty"`
-	Size     int64  `json:"s,omitempty"`
-	Sent     bool   `json:"x,omitempty"`
+	Kind                   Kind
+	Name, Target, Checksum string
+	Perm                   uint32
+	Size                   int64
+	Sent                   bool
 }
 
-// Manifest encodes entries.
-func Manifest(entries []Entry) ([]byte, error) {
-	line, err := json.Marshal(entries)
-	return append(line, '\n'), err
+// entryLine is not JSON, which would mend a name that isn't UTF-8, and whose decoder the agent's core does without.
+const entryLine = "%d %q %q %q %d %d %t\n"
+
+// Manifest encodes entries: their number, and a line for each.
+func Manifest(entries []Entry) []byte {
+	manifest := fmt.Appendln(nil, len(entries))
+	for _, e := range entries {
+		manifest = fmt.Appendf(manifest, entryLine, e.Kind, e.Name, e.Target, e.Checksum, e.Perm, e.Size, e.Sent)
+	}
+	return manifest
 }
 
 // ReadManifest leaves the reader at the first content.
 func ReadManifest(payload *bufio.Reader) (entries []Entry, err error) {
-	line, err := payload.ReadBytes('\n')
-	if err == nil {
-		err = json.Unmarshal(line, &entries)
+	var count int
+	_, err = fmt.Fscanln(payload, &count)
+	for err == nil && len(entries) < count {
+		var e Entry
+		_, err = fmt.Fscanf(payload, entryLine, &e.Kind, &e.Name, &e.Target, &e.Checksum, &e.Perm, &e.Size, &e.Sent)
+		entries = append(entries, e)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("reading the list of files: %w", err)

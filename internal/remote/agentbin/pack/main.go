@@ -119,9 +119,9 @@ func (e edition) build(arch, folder string) ([]byte, error) {
 	slices.Sort(tags)
 	file := filepath.Join(folder, arch+"-"+e.name)
 	build := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-tags="+strings.Join(tags, ","), "-o", file, "goplay/cmd/goplay-agent")
-	if e == core {
-		// Inlining makes it larger, and its modules' time goes to system calls.
-		build.Args = slices.Insert(build.Args, 2, "-gcflags=goplay/...=-l")
+	if e != whole {
+		// Inlining makes it a sixth larger, and its modules' time goes to system calls.
+		build.Args = slices.Insert(build.Args, 2, "-gcflags=all=-l")
 	}
 	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS=linux", "GOARCH="+arch)
 	build.Stderr = os.Stderr
