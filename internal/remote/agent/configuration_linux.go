@@ -80,6 +80,9 @@ func (c *configuration) watchAll() (err error) {
 
 // watch is called for a folder before its entries are read, so no change falls between the two.
 func (c *configuration) watch(path string, entry fs.DirEntry, err error) error {
+	if err == nil && entry.Type() == fs.ModeSymlink { // it can only be replaced, which changes its folder
+		return nil
+	}
 	if err == nil && entry.IsDir() {
 		c.watches++
 		_, err = unix.InotifyAddWatch(c.events, path, anyChange)
