@@ -138,6 +138,7 @@ func runSite(t *testing.T, e *Engine, dir string) (exit int) {
 type noPython struct{ python }
 
 func (noPython) AddFolder(string, bool)                                 {}
+func (noPython) ExpectModules([]string)                                 {}
 func (noPython) SitePackages() []string                                 { return nil }
 func (noPython) CollectionRoots([]string) []string                      { return nil }
 func (noPython) Attach(bridge.Run)                                      {}

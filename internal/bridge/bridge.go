@@ -35,6 +35,7 @@ type Bridge struct {
 	handles    handles
 	run        Run
 	hasAnsible func() bool
+	warmUp     warmUp
 
 	// mutex guards the main process, and how the run has been stopped.
 	mutex     sync.Mutex
@@ -70,6 +71,7 @@ func New(ctx context.Context, options Options) *Bridge {
 	}
 	b := &Bridge{options: options, folders: folders{settings: options.Settings}}
 	b.ctx, b.cancel = context.WithCancel(ctx)
+	b.warmUp.ctx, b.warmUp.cancel = context.WithCancel(b.ctx)
 	b.hasAnsible = sync.OnceValue(b.askForAnsible)
 	b.folders.current.Store(&view{})
 	return b
@@ -77,6 +79,7 @@ func New(ctx context.Context, options Options) *Bridge {
 
 // Close ends Python.
 func (b *Bridge) Close() error {
+	b.warmUp.finish()
 	b.ClosePersistent()
 	b.cancel()
 	b.mutex.Lock()

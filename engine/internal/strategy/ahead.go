@@ -1,6 +1,8 @@
 package strategy
 
 import (
+	"slices"
+
 	"goplay/engine/internal/catalog"
 	"goplay/engine/internal/playbook"
 	"goplay/internal/base/value"
@@ -32,6 +34,21 @@ func (r *Run) lookAhead(play *playbook.Play) {
 		}
 	}
 	r.Expect(outlook)
+}
+
+// expectPython tells the bridge which Python modules the playbook names, so that it is ready for the first of them.
+func (r *Run) expectPython(book *playbook.Playbook) {
+	var files []string
+	for _, play := range book.Plays {
+		for _, section := range play.Sections {
+			for t := range playbook.Tasks(section) {
+				if t.Entry != nil && t.Entry.ModuleFile != "" && r.seemsSelected(t) && !slices.Contains(files, t.Entry.ModuleFile) {
+					files = append(files, t.Entry.ModuleFile)
+				}
+			}
+		}
+	}
+	r.Python.ExpectModules(files)
 }
 
 // callsModule is true of a host module, and of an action that hands the task to a package manager's.

@@ -63,6 +63,7 @@ func (r *Run) Playbook(ctx context.Context, book *playbook.Playbook) (int, error
 	aborted := false
 	address := &playbook.Address{Level: playbook.AtPlaybook, Index: r.playbooks}
 	r.playbooks++
+	r.expectPython(book)
 	for i, play := range book.Plays {
 		r.lookAhead(play)
 		end, err := r.play(ctx, play, address.Child(playbook.AtPlay, i))

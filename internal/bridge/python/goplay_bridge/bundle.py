@@ -148,3 +148,11 @@ def pack(name: str, file: str, source: bytes) -> bytes:
         for path, content in sorted(bundle.files.items()):
             archive.writestr(zipfile.ZipInfo(path), content, zipfile.ZIP_DEFLATED, 1)
     return packed.getvalue()
+
+
+def rehearse(name: str, file: str) -> None:
+    """Does a later pack's slow part. A task may change the files before then, so only what goes by content is kept."""
+    try:
+        pack(name, file, Path(file).read_bytes())
+    finally:
+        routes.cache_clear()
