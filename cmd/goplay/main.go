@@ -8,6 +8,7 @@ import (
 	"goplay/internal/remote/agent"
 	"goplay/internal/remote/transport/sshlink"
 	"goplay/modules"
+	"goplay/modules/actions"
 )
 
 func main() {
@@ -17,5 +18,6 @@ func main() {
 	if os.Getenv("GOGC") == "" {
 		paceCollections(mostGarbagePercent)
 	}
+	go actions.All() // so that the tables are made while the settings are read
 	os.Exit(cli.Main(os.Args))
 }
