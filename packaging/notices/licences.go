@@ -1,0 +1,99 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// goLicenceVariable names Go's licence file, which some distributions move out of GOROOT.
+const goLicenceVariable = "GO_LICENSE"
+
+var (
+	licenceName = regexp.MustCompile(`(?i)^(licen[cs]e|copying|unlicense)(-[a-z0-9.-]+)?(\.md|\.txt|\.rst)?$`)
+	// These travel with a licence, and are none by themselves.
+	companionName = regexp.MustCompile(`(?i)^(notice|patents|copyright|attrib)(\.md|\.txt|\.rst)?$`)
+)
+
+// notice is a text that must be passed on, and the file of its component that has it.
+type notice struct{ file, text string }
+
+// notices fails unless the component has a licence of its own.
+func (c *component) notices() ([]notice, error) {
+	licences, err := c.ownLicences()
+	if err != nil {
+		return nil, err
+	}
+	for _, folder := range c.folders() {
+		names := []*regexp.Regexp{licenceName, companionName}
+		if folder == c.root {
+			names = names[1:]
+		}
+		for _, name := range names {
+			found, err := c.filesIn(folder, name)
+			if err != nil {
+				return nil, err
+			}
+			licences = append(licences, found...)
+		}
+	}
+	inSources, err := c.noticesInSources()
+	return append(licences, inSources...), err
+}
+
+func (c *component) ownLicences() ([]notice, error) {
+	if moved := os.Getenv(goLicenceVariable); c.isGo && moved != "" {
+		text, err := os.ReadFile(moved)
+		return []notice{{"LICENSE", string(text)}}, err
+	}
+	licences, err := c.filesIn(c.root, licenceName)
+	if err != nil || len(licences) > 0 {
+		return licences, err
+	}
+	if c.isGo {
+		return nil, fmt.Errorf("found no licence of Go in %s: set %s to its file", c.root, goLicenceVariable)
+	}
+	return nil, fmt.Errorf("found no licence of %s in %s", c.title, c.root)
+}
+
+// folders lead from the root to each source. Code that a module took from elsewhere keeps its licence in one of them.
+func (c *component) folders() []string {
+	folders := map[string]bool{c.root: true}
+	for source := range c.sources {
+		for folder := filepath.Dir(source); len(folder) > len(c.root); folder = filepath.Dir(folder) {
+			folders[folder] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(folders))
+}
+
+func (c *component) filesIn(folder string, name *regexp.Regexp) ([]notice, error) {
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return nil, fmt.Errorf("looking for the licence of %s: %w", c.title, err)
+	}
+	var found []notice
+	for _, entry := range entries {
+		if entry.IsDir() || !name.MatchString(entry.Name()) || filepath.Ext(entry.Name()) == ".go" {
+			continue
+		}
+		path := filepath.Join(folder, entry.Name())
+		text, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		if strings.TrimSpace(string(text)) != "" {
+			found = append(found, notice{c.relative(path), string(text)})
+		}
+	}
+	return found, nil
+}
+
+// relative keeps the builder's paths out of the notices.
+func (c *component) relative(path string) string {
+	return filepath.ToSlash(strings.TrimPrefix(path, c.root+string(filepath.Separator)))
+}
