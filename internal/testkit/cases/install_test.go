@@ -20,7 +20,7 @@ func TestHostsInstall(t *testing.T) {
 		t.Fatal(err)
 	}
 	for way, install := range map[string]string{
-		"archive": `VERSION=test DIST=$PWD "$PROJECT/scripts/dist.sh" linux/` + runtime.GOARCH + `
+		"archive": `VERSION=test PACKAGES= DIST=$PWD "$PROJECT/scripts/dist.sh" linux/` + runtime.GOARCH + `
 			sha256sum --check SHA256SUMS
 			tar -xzf goplay-test-linux-*.tar.gz --strip-components=1
 			test -s completions/goplay.bash
