@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [python, e2e, conform, bench]
+  build-tags: [python, e2e, conform, bench, release]
 
 linters:
   default: standard
