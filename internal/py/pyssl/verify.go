@@ -75,15 +75,21 @@ func (v verifier) bundles() []string {
 	return []string{"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}
 }
 
-// looseRoots lists the certificates in OpenSSL's folder, and in those that Ansible adds.
-func (v verifier) looseRoots() (files []string) {
-	folders := strings.Split(cmp.Or(v.machine.Getenv("SSL_CERT_DIR"), "/etc/ssl/certs"), ":")
-	folders = append(folders, "/etc/pki/ca-trust/extracted/pem", "/etc/pki/tls/certs", "/usr/share/ca-certificates/cacert.org", "/etc/ansible")
+// looseRoots lists the hash links in OpenSSL's folder, and the certificates in those that Ansible adds.
+func (v verifier) looseRoots() []string {
+	linked := strings.Split(cmp.Or(v.machine.Getenv("SSL_CERT_DIR"), "/etc/ssl/certs"), ":")
+	added := []string{"/etc/pki/ca-trust/extracted/pem", "/etc/pki/tls/certs", "/usr/share/ca-certificates/cacert.org", "/etc/ansible"}
+	return append(v.filesIn(linked, "????????.[0-9]"), v.filesIn(added, "*.pem", "*.crt", "*.cer")...)
+}
+
+func (v verifier) filesIn(folders []string, patterns ...string) (files []string) {
 	for _, folder := range folders {
-		names, _ := v.machine.ReadDir(folder)
+		names, _ := v.machine.ReadDir(folder) // each system has only some of them
 		for _, name := range names {
-			if slices.Contains([]string{".pem", ".crt", ".cer", ".0", ".1"}, path.Ext(name)) {
-				files = append(files, path.Join(folder, name))
+			for _, pattern := range patterns {
+				if matches, _ := path.Match(pattern, name); matches {
+					files = append(files, path.Join(folder, name))
+				}
 			}
 		}
 	}
