@@ -100,6 +100,7 @@ func execute(ctx context.Context, a *app, args []string) (*cobra.Command, error)
 	a.registerCommonFlags(root.PersistentFlags())
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetFlagErrorFunc(flagError)
+	showSwitchesPlainly(root)
 	root.SetArgs(args)
 	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
 		return root.ExecuteContextC(ctx)
