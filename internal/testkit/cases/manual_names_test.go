@@ -128,7 +128,7 @@ func settingsIn(code string) (names []string) {
 	return names
 }
 
-// programTexts gives the string constants of goplay's Go code, and its Python.
+// programTexts gives the string constants of goplay's Go code, and its Python and shell scripts.
 func programTexts(t *testing.T) (texts []string) {
 	collect := func(path string, entry fs.DirEntry, err error) error {
 		if err != nil {
@@ -138,7 +138,7 @@ func programTexts(t *testing.T) (texts []string) {
 			return fs.SkipDir
 		}
 		isGo := filepath.Ext(path) == ".go" && !strings.HasSuffix(path, "_test.go")
-		if !isGo && filepath.Ext(path) != ".py" {
+		if !isGo && filepath.Ext(path) != ".py" && filepath.Ext(path) != ".sh" {
 			return nil
 		}
 		source, err := os.ReadFile(path)
@@ -149,7 +149,7 @@ func programTexts(t *testing.T) (texts []string) {
 		}
 		return err
 	}
-	for _, folder := range []string{"cmd", "engine", "internal", "inventory", "modules", "templating"} {
+	for _, folder := range []string{"cmd", "engine", "internal", "inventory", "modules", "packaging", "scripts", "templating"} {
 		if err := filepath.WalkDir(filepath.Join(projectRoot, folder), collect); err != nil {
 			t.Fatal(err)
 		}
