@@ -11,6 +11,7 @@ import (
 	"goplay/internal/base/value"
 	"goplay/internal/format/datafile"
 	"goplay/internal/format/settings"
+	"goplay/internal/testkit/fuzzing"
 )
 
 const sample = "u a=1\n[web]\nwéb[1:3]:22 b='x y' # c\n[db]\nd\n[top:children]\nweb\ndb\n[top:vars]\nc=[1, 'x']\n"
@@ -79,11 +80,9 @@ func TestPlugins(t *testing.T) {
 
 // Whatever a file holds, all has each of its hosts exactly once.
 func FuzzINI(f *testing.F) {
-	for _, seed := range []string{sample, "[a:children]\nb\n[b:children]\na", "h[a:c][01:02] x=\"{'a': (1, b'\\x41')}\"", "[all]\n[::1]:2"} {
-		f.Add(seed)
-	}
+	seeds := []string{sample, "[a:children]\nb\n[b:children]\na", "h[a:c][01:02] x=\"{'a': (1, b'\\x41')}\"", "[all]\n[::1]:2"}
 	inv := &Inventory{options: Options{Settings: settings.Defaults()}}
-	f.Fuzz(func(t *testing.T, text string) {
+	fuzzing.Run(f, seeds, func(t *testing.T, text string) {
 		r := reader{inv: inv, graph: inv.newGraph()}
 		_ = r.parseINI(text, "f")
 		if r.finish(); len(r.all.members()) != len(r.hosts) {
@@ -94,11 +93,9 @@ func FuzzINI(f *testing.F) {
 
 // A pattern never selects a host twice, nor one that it excludes.
 func FuzzPattern(f *testing.F) {
-	for _, seed := range []string{"top:&web", "web[0:1],db[-1]", "~(w|d)", "w*[!1]", "!", "[::1]:22", "web[1:0]"} {
-		f.Add(seed)
-	}
+	seeds := []string{"top:&web", "web[0:1],db[-1]", "~(w|d)", "w*[!1]", "!", "[::1]:22", "web[1:0]"}
 	inv := mustLoad(f, optionsFor(f, "hosts", sample))
-	f.Fuzz(func(t *testing.T, pattern string) {
+	fuzzing.Run(f, seeds, func(t *testing.T, pattern string) {
 		inv.invalidate()
 		if hosts, _ := inv.Select(pattern); len(setOf(hosts)) != len(hosts) {
 			t.Error("a host is selected twice")

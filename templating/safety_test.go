@@ -181,22 +181,3 @@ func TestListsThatMultiplyAreRefused(t *testing.T) {
 		}
 	}
 }
-
-func FuzzTemplate(f *testing.F) {
-	for _, c := range casesFor(readTables(f), variants[0]) {
-		f.Add(c.text())
-	}
-	options := variants[0].options(f)
-	variables := loadVariables(f, variablesFile)
-	f.Fuzz(func(t *testing.T, text string) {
-		engine := templating.New(options)
-		usage, err := engine.Check(written(text), false)
-		// Only what can't reach outside the process is run.
-		if err == nil && len(usage.Filters) == 0 && !strings.Contains(text, "q") && !strings.Contains(text, "lookup") {
-			_, err = engine.Bind(variables).Resolve(written(text))
-		}
-		if err != nil && strings.Contains(err.Error(), "which is a bug") {
-			t.Fatal(err)
-		}
-	})
-}

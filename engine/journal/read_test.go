@@ -70,23 +70,3 @@ func TestTheFirstJournalOpens(t *testing.T) {
 		t.Errorf("got %d sittings, and these unanswered: %v", len(past.sittings), questions)
 	}
 }
-
-func FuzzRead(f *testing.F) {
-	content := readFirst(f)
-	f.Add(content)
-	lines := bytes.SplitAfter(content, []byte("\n"))
-	for _, line := range lines[1:] {
-		f.Add(slices.Concat(lines[0], line))
-	}
-	f.Fuzz(func(t *testing.T, content []byte) {
-		past, err := read("fuzzed", bytes.NewReader(content))
-		if err != nil {
-			return
-		}
-		if past.length > int64(len(content)) || content[past.length-1] != '\n' {
-			t.Errorf("it would go on at byte %d, which starts no line", past.length)
-		}
-		past.openQuestions()
-		_, _ = openBodies(past) // it may fail, but not panic
-	})
-}

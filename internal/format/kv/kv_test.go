@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"goplay/internal/base/value"
+	"goplay/internal/testkit/fuzzing"
 )
 
 // The results are those of ansible-core 2.17.
@@ -36,15 +37,17 @@ func TestParse(t *testing.T) {
 
 // Splitting moves only white space and line continuations.
 func FuzzParse(f *testing.F) {
-	f.Add("a=b c=\"d e\" {{ f }} \\\n g\\x4")
-	f.Fuzz(func(t *testing.T, text string) {
+	seeds := []string{"a=b c=\"d e\" {{ f }} \\\n g\\x4", `echo 'a=b' {% if c %}d{% endif %} {# e #} chdir=/f\=g creates="\u00e9\N{DASH}\101"`}
+	fuzzing.Run(f, seeds, func(t *testing.T, text string) {
 		visible := strings.NewReplacer(" ", "", "\n", "", `\`, "").Replace
 		words, balanced := Split(text)
 		if visible(join(words)) != visible(text) {
 			t.Errorf("split into %q", words)
 		}
-		if _, err := Parse(&value.Literal{Text: text}, false); (err == nil) != balanced {
-			t.Errorf("balanced is %t, but the error is %v", balanced, err)
+		for _, freeForm := range []bool{false, true} {
+			if _, err := Parse(&value.Literal{Text: text}, freeForm); (err == nil) != balanced {
+				t.Errorf("balanced is %t, but the error is %v", balanced, err)
+			}
 		}
 	})
 }

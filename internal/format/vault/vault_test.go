@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"testing"
+
+	"goplay/internal/testkit/fuzzing"
 )
 
 var testKeys = &Keyring{Secrets: []Secret{{ID: "prod", Password: "pw"}}}
@@ -43,11 +45,9 @@ func TestAlteredCiphertextIsRefused(t *testing.T) {
 
 // Whatever is done to an envelope, it gives its own text or an error.
 func FuzzEnvelope(f *testing.F) {
-	f.Add(sealed(f, "a secret"))
-	f.Add([]byte("$ANSIBLE_VAULT;1.1;AES256\n0a0a"))
-	f.Add([]byte("$ANSIBLE_VAULT"))
-	f.Fuzz(func(t *testing.T, content []byte) {
-		if got, _, err := testKeys.Open(content); err == nil && string(got) != "a secret" {
+	seeds := []string{string(sealed(f, "a secret")), "$ANSIBLE_VAULT;1.1;AES256\n0a0a", "$ANSIBLE_VAULT"}
+	fuzzing.Run(f, seeds, func(t *testing.T, content string) {
+		if got, _, err := testKeys.Open([]byte(content)); err == nil && string(got) != "a secret" {
 			t.Errorf("opened as %q", got)
 		}
 	})

@@ -9,6 +9,7 @@ import (
 
 	"goplay/internal/base/diag"
 	"goplay/internal/base/value"
+	"goplay/internal/testkit/fuzzing"
 )
 
 func TestPositions(t *testing.T) {
@@ -97,8 +98,12 @@ func TestDeepNestingIsRefused(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	f.Add("%YAML 1.1\n--- !!map\n? &a [b, {c: 'd'}]\n: >+\n  e\nf: \"\\x41\"\n<<: *a\n")
-	f.Fuzz(func(t *testing.T, text string) {
+	seeds := []string{
+		"%YAML 1.1\n--- !!map\n? &a [b, {c: 'd'}]\n: >+\n  e\nf: \"\\x41\"\n<<: *a\n",
+		"- a: |2-\n    b\n  # c\n- - 'd''e'\n  - f\n    g\n...\n--- !unsafe h\n",
+		"[0x1f, 0o7, 1_0.5e+3, 1:30, .nan, ~, yes, 2001-12-14t21:59:43.10-05:00, !!binary YQ==, !!set {a}, !!omap [a: b]]",
+	}
+	fuzzing.Run(f, seeds, func(t *testing.T, text string) {
 		_, err := ParseAll([]byte(text), Options{File: "f"})
 		if pos, _ := diag.Locate(err); err != nil && pos.Line == 0 {
 			t.Errorf("the error has no place: %v", err)

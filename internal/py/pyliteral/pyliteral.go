@@ -231,7 +231,21 @@ func (p *parser) quoted(out []byte, raw, binary bool) []byte {
 	return out
 }
 
+// escapedByte reads \udc80 to \udcff, which is how repr shows a byte that is no UTF-8.
+func escapedByte(text string) (b byte, rest string, ok bool) {
+	digits, ok := strings.CutPrefix(text, `\udc`)
+	if !ok || len(digits) < 2 {
+		return 0, "", false
+	}
+	number, err := strconv.ParseUint(digits[:2], 16, 8)
+	return byte(number), digits[2:], err == nil && number >= utf8.RuneSelf
+}
+
 func (p *parser) escape(out []byte, binary bool) []byte {
+	if b, rest, ok := escapedByte(p.rest); ok && !binary {
+		p.rest = rest
+		return append(out, b)
+	}
 	r, rest := rune('\\'), p.rest[1:]
 	switch letter := rest[0]; {
 	case letter == '\n':

@@ -23,6 +23,7 @@ func TestParse(t *testing.T) {
 		`'a' "b"`:                        `'ab'`,
 		`r'\n' '\101\x41\q'`:             `'\\nAA\\q'`,
 		`b'\xff'`:                        `b'\xff'`,
+		`['\udc81']`:                     `['\udc81']`,
 		`true`:                           ``,
 		`1+2`:                            ``,
 		`'open`:                          ``,

@@ -20,6 +20,7 @@ import (
 
 	"goplay/internal/base/value"
 	"goplay/internal/sdk/module"
+	"goplay/internal/testkit/fuzzing"
 )
 
 type runner = func(context.Context, *module.Request) *value.Dict
@@ -304,6 +305,7 @@ func TestAnUnreadStreamCannotBeFlooded(t *testing.T) {
 // FuzzClient plays the host. Whatever it sends, the call must end, with an error or with plain data.
 func FuzzClient(f *testing.F) {
 	result := must(encodeDict(value.DictOf("a", value.NewList(1, 2.5, nil, "x", new(big.Int).Lsh(big.NewInt(1), 70)), "b", value.DictOf("c", true))))
+	var seeds []string
 	for _, frames := range [][]frame{
 		{{kindHeartbeat, 0, nil}, {kindStdout, 1, []byte("x")}, {kindResult, 1, result}},
 		{{kindWantPayload, 1, nil}, {kindCredit, 1, []byte{0, 1, 0, 0}}, {kindResult | flagMore, 1, result[:5]}, {kindResult, 1, result[5:]}},
@@ -313,13 +315,13 @@ func FuzzClient(f *testing.F) {
 		for _, one := range frames {
 			seed = one.appendTo(seed)
 		}
-		f.Add(seed)
+		seeds = append(seeds, string(seed))
 	}
-	f.Fuzz(func(t *testing.T, fromHost []byte) {
+	fuzzing.Run(f, seeds, func(t *testing.T, fromHost string) {
 		prepared := must(NewCall(&module.Request{Output: func(bool, []byte) {}, Payload: &module.Payload{
 			Size: -1, Open: func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader("payload")), nil },
 		}}))
-		got, err := NewClient(bytes.NewReader(fromHost), io.Discard, 0, prepared).Call(t.Context(), prepared)
+		got, err := NewClient(strings.NewReader(fromHost), io.Discard, 0, prepared).Call(t.Context(), prepared)
 		if err != nil {
 			return
 		}

@@ -7,19 +7,19 @@ import (
 	"testing"
 
 	"goplay/internal/py/pwd"
+	"goplay/internal/testkit/fuzzing"
 )
 
 // FuzzResolve holds any file to OpenSSH's rule that the command line wins.
 func FuzzResolve(f *testing.F) {
-	for _, seed := range []string{
+	seeds := []string{
 		"Host h* !other\nUser = \"a b\"\nPort 22\n", "Match final host host user me\nHostName %h.%%\n", "IdentityFile ~/%r\r\nProxyJump a,b\n",
-	} {
-		f.Add(seed)
+		"Match !originalhost a,b localuser me all\nSendEnv A* -B\nSetEnv A='b c' # note\nCiphers ^aes128-ctr\nConnectTimeout 1m30s\n",
 	}
 	folder := f.TempDir()
-	f.Fuzz(func(t *testing.T, file string) {
+	fuzzing.Run(f, seeds, func(t *testing.T, file string) {
 		if strings.Contains(strings.ToLower(file), "include") {
-			t.Skip("it would read this machine's files")
+			return // it would read this machine's files
 		}
 		if err := os.WriteFile(filepath.Join(folder, "ssh_config"), []byte(file), 0o600); err != nil {
 			t.Fatal(err)
