@@ -36,7 +36,7 @@ func (b *batch) execute(r *round, index int, emit func(event.Event)) update {
 	}
 	job.Emit = emit
 	if len(r.hosts) > r.limit {
-		job.Connecting = func() { b.warm.Do(func() { go b.warmUp(r) }) }
+		job.Connecting = func() { b.warm.Do(func() { r.warming.Go(func() { b.warmUp(r) }) }) }
 	}
 	emit(&event.HostStart{Task: r.event, Host: job.Host.Name})
 	return b.attempt(job, index)
@@ -51,11 +51,20 @@ func (b *batch) attempt(job *task.Job, index int) update {
 // warmUp connects to the hosts that wait for their turn.
 func (b *batch) warmUp(r *round) {
 	for _, h := range r.hosts[r.limit:] {
+		if r.over.Load() {
+			return
+		}
 		// The hosts move on meanwhile, so this must read nothing of where they stand.
 		if job, err := b.newJob(r.task, h.Host, playbook.Address{}, ""); err == nil && b.ctx.Err() == nil {
 			b.Warm(job)
 		}
 	}
+}
+
+// endWarmUp waits for warmUp, which reads variables that a later task or play may change.
+func (r *round) endWarmUp() {
+	r.over.Store(true)
+	r.warming.Wait()
 }
 
 func (b *batch) deliver(r *round, u update) {
@@ -78,6 +87,7 @@ func (b *batch) dispatch(r *round) {
 		// Ansible starts the hosts side by side, so none sees the groups that the others join.
 		defer b.Store.HoldGroups()()
 	}
+	defer r.endWarmUp()
 	if len(r.hosts) == 1 || r.limit == 1 {
 		for i := 0; i < len(r.hosts) && !b.halted(); i++ {
 			b.deliver(r, b.execute(r, i, b.Emit))

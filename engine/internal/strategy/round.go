@@ -1,6 +1,9 @@
 package strategy
 
 import (
+	"sync"
+	"sync/atomic"
+
 	"goplay/engine/internal/playbook"
 	"goplay/engine/internal/task"
 	"goplay/engine/internal/vars"
@@ -23,6 +26,9 @@ type round struct {
 	firstScope *vars.Scope
 	// limit is how many hosts may run it at a time.
 	limit int
+	// warming is the warm-up that this round has started, and over tells it to stop.
+	warming sync.WaitGroup
+	over    atomic.Bool
 	// fatal says that one host's failure is everyone's.
 	fatal bool
 	// once says that the first host runs it for all.
