@@ -4,6 +4,7 @@ package cases
 
 import (
 	"errors"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -64,8 +65,12 @@ func startHost(ts *testscript.TestScript, negated bool, args []string) {
 			ts.Fatalf("unknown option %q", arg)
 		}
 	}
-	_, err := ts.Value(networkKey{}).(*testhost.Network).Start(args[0], options)
+	host, err := ts.Value(networkKey{}).(*testhost.Network).Start(args[0], options)
 	ts.Check(err)
+	// An agent with the race detector must stop at a race too, or nobody would hear of it.
+	if settings := os.Getenv("GORACE"); settings != "" {
+		ts.Check(host.Command("sh", "-c", `echo "GORACE='$0'" >>/etc/environment`, settings).Run())
+	}
 }
 
 func installedProgram(ts *testscript.TestScript, name string) string {

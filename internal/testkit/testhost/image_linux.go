@@ -19,6 +19,16 @@ var (
 	layerScript string
 )
 
+// Prepare builds the image for hosts with these packages, which Start would otherwise wait for.
+func Prepare(packages []string) error {
+	base, err := baseImage()
+	if err != nil || len(packages) == 0 {
+		return err
+	}
+	_, err = layer(base, packages)
+	return err
+}
+
 // baseImage returns the folder that holds the hosts' root and the controller's key.
 func baseImage() (string, error) { return cached("base", baseScript) }
 
