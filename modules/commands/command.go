@@ -27,10 +27,10 @@ func shellModule() *module.Module {
 
 func commandLike(name string, usesShell bool, summary string) *module.Module {
 	traits := module.Traits{Preview: module.PreviewCommand}
-	run, expands := runCommand, any(true)
+	run, expands, expandsType := runCommand, any(true), module.Bool
 	if usesShell {
 		traits.ShellParam = "executable"
-		run, expands = runShell, nil
+		run, expands, expandsType = runShell, nil, module.Raw
 	}
 	return &module.Module{
 		Spec: module.Spec{
@@ -43,7 +43,7 @@ func commandLike(name string, usesShell bool, summary string) *module.Module {
 				{Name: "argv", Type: module.List, Elements: module.Str, Doc: "The program and its arguments, as a list that needs no quoting."},
 				{Name: "chdir", Type: module.Path, Doc: "The folder to run in."},
 				{Name: "executable", Doc: "The shell to use instead of `ansible_shell_executable`, by default /bin/sh. `command` ignores it, with a warning."},
-				{Name: "expand_argument_vars", Type: module.Bool, Default: expands, Doc: "Whether `command` expands $VARIABLES and ~ in each argument. `shell` refuses it."},
+				{Name: "expand_argument_vars", Type: expandsType, Default: expands, Doc: "Whether `command` expands $VARIABLES and ~ in each argument. `shell` refuses it."},
 				{Name: "creates", Type: module.Path, Doc: "A path or pattern. The command doesn't run if it exists."},
 				{Name: "removes", Type: module.Path, Doc: "A path or pattern. The command runs only if it exists."},
 				{Name: "stdin", Unlogged: true, Doc: "Text for the command's standard input."},
@@ -106,6 +106,9 @@ func commandResult(ctx context.Context, call *module.Call) (*value.Dict, error) 
 		return predictCommand(call, result), nil
 	}
 	if call.Args.Raw("executable") == "" {
+		if call.Args.Bool("_uses_shell") {
+			argv, _ = shlex.Split(argv[len(argv)-1]) // it is only shown
+		}
 		details := value.DictOf("cmd", shlex.Join(argv), "rc", int(syscall.EACCES), "stdout", "", "stderr", "")
 		return nil, module.Failf(details, "[Errno 13] Permission denied: ''")
 	}

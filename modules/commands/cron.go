@@ -55,19 +55,28 @@ func cronFiles(args module.Args) []string {
 }
 
 func runCron(ctx context.Context, call *module.Call) (*value.Dict, error) {
-	args := call.Args
-	if err := checkCronArguments(call); err != nil {
+	if err := checkCronArguments(call.Args); err != nil {
 		return nil, err
 	}
+	result, err := editCrontab(ctx, call)
+	if err == nil {
+		warnOfCronArguments(call)
+	}
+	return result, err
+}
+
+func editCrontab(ctx context.Context, call *module.Call) (*value.Dict, error) {
+	args := call.Args
 	table, err := readCrontab(ctx, call.Host, args.String("user"), args.String("cron_file"))
 	if err != nil {
 		return nil, err
 	}
 	before, entry := slices.Clone(table.lines), cronEntry(args, table)
+	oldText := table.text()
 	if args.Bool("env") {
 		err = editVariable(args, table)
 	} else {
-		editJob(call, table)
+		editJob(args, table)
 	}
 	if err != nil {
 		return nil, err
@@ -92,7 +101,7 @@ func runCron(ctx context.Context, call *module.Call) (*value.Dict, error) {
 		return result, nil
 	}
 	if args.Bool("backup") {
-		backup, err := table.backUp(call.Host)
+		backup, err := table.backUp(call.Host, oldText)
 		if err != nil {
 			return nil, err
 		}
@@ -132,7 +141,7 @@ func previewCron(call *module.Call, table *crontab, before string) {
 	host.Preview(call.Host, setting)
 }
 
-func checkCronArguments(call *module.Call) error {
+func warnOfCronArguments(call *module.Call) {
 	args, file := call.Args, call.Args.String("cron_file")
 	plain := func(r rune) bool {
 		return r == '_' || r == '-' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z'
@@ -140,6 +149,16 @@ func checkCronArguments(call *module.Call) error {
 	if file != "" && strings.TrimFunc(path.Base(file), plain) != "" {
 		call.Warnf(`Filename portion of cron_file ("%s") should consist solely of upper- and lower-case letters, digits, underscores, and hyphens`, path.Base(file))
 	}
+	isJob := args.String("state") == "present" && !args.Bool("env")
+	if isJob && strings.ContainsAny(cronCommand(args), "\r\n") {
+		call.Warnf("Job should not contain line breaks")
+	}
+}
+
+func cronCommand(args module.Args) string { return strings.Trim(args.String("job"), "\r\n") }
+
+func checkCronArguments(args module.Args) error {
+	file := args.String("cron_file")
 	switch present := args.String("state") == "present"; {
 	case file == "/etc/crontab":
 		return module.Failf(nil, "Will not manage /etc/crontab via cron_file, see documentation.")
@@ -161,15 +180,11 @@ func timeFields(args module.Args) string {
 	return strings.Join([]string{args.String("minute"), args.String("hour"), args.String("day"), args.String("month"), args.String("weekday")}, " ")
 }
 
-func editJob(call *module.Call, table *crontab) {
-	args, label := call.Args, jobLabel+call.Args.String("name")
+func editJob(args module.Args, table *crontab) {
+	label := jobLabel + args.String("name")
 	if args.String("state") == "absent" {
 		table.replaceJobs(label)
 		return
-	}
-	command := strings.Trim(args.String("job"), "\r\n")
-	if strings.ContainsAny(command, "\r\n") {
-		call.Warnf("Job should not contain line breaks")
 	}
 	job := timeFields(args)
 	if nickname := args.String("special_time"); nickname != "" {
@@ -181,7 +196,7 @@ func editJob(call *module.Call, table *crontab) {
 	if table.file != "" {
 		job += " " + args.String("user")
 	}
-	job += " " + command
+	job += " " + cronCommand(args)
 	if !table.replaceJobs(label, label, job) && !table.adopt(label, job) {
 		table.lines = append(table.lines, label, job)
 	}

@@ -44,7 +44,7 @@ func readCrontab(ctx context.Context, h host.Host, user, file string) (*crontab,
 		table.original = string(content)
 	} else {
 		// Only root may use -u, even for its own name.
-		if account, _ := h.User(user); user != "" && (account == nil || account.UID != h.Process().UID) {
+		if account, _ := h.User(user); user != "" && (account == nil || account.Name != user || account.UID != h.Process().UID) {
 			table.command = append(table.command, "-u", user)
 		}
 		output, err := h.Query(ctx, host.Command{Argv: append(table.command, "-l")})
@@ -141,10 +141,10 @@ func (c *crontab) diff(after, afterHeader string) *value.Dict {
 	return value.DictOf("before", c.original, "before_header", c.title(), "after", after, "after_header", afterHeader)
 }
 
-func (c *crontab) backUp(h host.Host) (string, error) {
+func (c *crontab) backUp(h host.Host, text string) (string, error) {
 	path := pypath.Join(cmp.Or(h.Getenv("TMPDIR"), "/tmp"), "crontab"+strings.ToLower(rand.Text()[:8]))
 	private := host.WriteOptions{Prepare: func(temporary string) error { return h.Chmod(temporary, 0o600) }}
-	return path, h.WriteFile(path, strings.NewReader(c.original), private)
+	return path, h.WriteFile(path, strings.NewReader(text), private)
 }
 
 func (c *crontab) save(ctx context.Context, call *module.Call) error {

@@ -56,7 +56,10 @@ func runScript(ctx context.Context, call *module.Call) (*value.Dict, error) {
 		line = interpreterOf(h, file) + " " + line // the temporary folder is mounted noexec
 	}
 	if folder := args.String("chdir"); folder != "" {
-		line = "cd " + shlex.Quote(folder) + " && " + line
+		if hostfs.IsDir(h, folder) { // any other is for the shell to expand, as all are in Ansible
+			folder = shlex.Quote(folder)
+		}
+		line = "cd " + folder + " && " + line
 	}
 	onTerminal := args.Bool("terminal")
 	output, err := h.Run(ctx, streamed(call, host.Command{Argv: []string{"/bin/sh", "-c", line}, Terminal: onTerminal, Echo: onTerminal}))

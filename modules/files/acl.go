@@ -75,6 +75,9 @@ func runACL(ctx context.Context, call *module.Call) (*value.Dict, error) {
 
 func aclCommand(args module.Args, program string, isDefault bool, options []string) []string {
 	argv := []string{program}
+	if options[0] == "--test" { // Ansible has it first, and a failure shows the command
+		argv, options = append(argv, options[0]), options[1:]
+	}
 	if isDefault {
 		argv = append(argv, "-d")
 	}

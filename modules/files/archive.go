@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -42,6 +43,7 @@ type packing struct {
 	root         string // what the members' names leave out
 	several      bool
 	paths        []string // of everything that goes in
+	listed       []string // those of them that the result names
 }
 
 func expandPaths(call *module.Call, param string) (paths []string, anyPattern bool) {
@@ -69,6 +71,9 @@ func runArchive(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	if err := p.chooseDest(sources); err != nil {
 		return nil, err
 	}
+	if p.format == "tar" && isOtherThanTar(h, p.dest) {
+		return nil, errors.New("tar is not a valid format")
+	}
 	missing := slices.DeleteFunc(slices.Clone(sources), func(path string) bool { return hostfs.Lexists(h, path) })
 	state, changed := "absent", false
 	switch exists := hostfs.Exists(h, p.dest); {
@@ -80,11 +85,11 @@ func runArchive(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	default:
 		var err error
 		if changed, err = p.pack(ctx, sources); err != nil {
-			return value.DictOf("dest", p.dest), err
+			return nil, err
 		}
 		if state = "compress"; len(missing) > 0 {
 			state = "incomplete"
-		} else if p.several || p.format == "tar" || p.format == "zip" {
+		} else if !p.onlyCompresses() {
 			state = "archive"
 		}
 	}
@@ -94,9 +99,18 @@ func runArchive(ctx context.Context, call *module.Call) (*value.Dict, error) {
 			return nil, err
 		}
 	}
-	return value.DictOf("archived", p.paths, "dest", p.dest, "dest_state", state, "changed", changed, "arcroot", p.root,
+	return value.DictOf("archived", p.listed, "dest", p.dest, "dest_state", state, "changed", changed, "arcroot", p.root,
 		"missing", missing, "expanded_paths", expanded, "expanded_exclude_paths", excluded), nil
 }
+
+// isListed reports whether Ansible finds a path in the archive again. It misses a member whose name has lost a leading
+// slash, and a zip's folders.
+func (p *packing) isListed(path string) bool {
+	isRenamed := strings.HasPrefix(strings.TrimPrefix(path, p.root), "/") || p.format == "zip" && hostfs.IsDir(p.Host, path)
+	return p.onlyCompresses() || !isRenamed
+}
+
+func (p *packing) onlyCompresses() bool { return !p.several && p.format != "tar" && p.format != "zip" }
 
 func looksLikeArchive(name string) bool {
 	return slices.ContainsFunc([]string{".tar", ".tar.gz", ".tar.bz2", ".tar.xz", ".tgz", ".tbz2", ".zip"},
@@ -105,7 +119,7 @@ func looksLikeArchive(name string) bool {
 
 // commonFolder ends in a slash, unless it is empty.
 func commonFolder(paths []string) string {
-	common := paths[0][:strings.LastIndex(paths[0], "/")+1]
+	common := pypath.Join(pypath.Dir(paths[0]), "")
 	for _, path := range paths {
 		for !strings.HasPrefix(path, common) {
 			common = common[:strings.LastIndex(common[:len(common)-1], "/")+1]
@@ -131,8 +145,12 @@ func (p *packing) chooseDest(sources []string) error {
 
 func (p *packing) collect(source string) {
 	add := func(path string) {
-		if pypath.Abs(path) != pypath.Abs(p.dest) && !p.leavesOut(path) {
-			p.paths = append(p.paths, path)
+		if pypath.Abs(path) == pypath.Abs(p.dest) || p.leavesOut(path) {
+			return
+		}
+		p.paths = append(p.paths, path)
+		if p.isListed(path) {
+			p.listed = append(p.listed, path)
 		}
 	}
 	if !hostfs.IsDir(p.Host, source) {
@@ -157,7 +175,7 @@ func (p *packing) pack(ctx context.Context, sources []string) (changed bool, err
 	old, _ := p.fingerprints(p.dest)
 	reader, writer := io.Pipe()
 	defer reader.Close()
-	go func() { writer.CloseWithError(p.write(writer)) }()
+	go func() { writer.CloseWithError(p.sourceFailure(p.write(writer))) }()
 	same := fileattr.Failf("the archive is unchanged")
 	err = fileattr.From(p.Args).WriteWith(ctx, p.Call, pypath.Real(p.Host, p.dest), reader, func(temporary string) error {
 		if old != nil {
@@ -168,15 +186,35 @@ func (p *packing) pack(ctx context.Context, sources []string) (changed bool, err
 		return nil
 	})
 	if err != nil && !errors.Is(err, same) {
-		return false, fmt.Errorf("Error when writing %s archive at %s: %w", p.format, p.dest, err)
+		return false, err
 	}
+	if p.Args.Bool("remove") {
+		return err == nil, p.removeSources(sources)
+	}
+	return err == nil, nil
+}
+
+// sourceFailure keeps an error in reading a source from being taken for one in writing the archive.
+func (p *packing) sourceFailure(err error) error {
+	unread, isOfFile := errors.AsType[*fs.PathError](err)
+	switch {
+	case !isOfFile:
+		return err
+	case p.onlyCompresses():
+		return fileattr.Failf("Unable to write to compressed file: %s", oserror.DescribeBytes(err)).With("path", unread.Path).With("dest", p.dest)
+	}
+	return fileattr.Failf("Errors when writing archive at %s: %s: %s", p.dest, unread.Path, oserror.Describe(err))
+}
+
+// removeSources leaves a file that a pattern kept out of the archive and, as Ansible does, a link that is broken by then.
+func (p *packing) removeSources(sources []string) error {
 	for _, source := range sources {
-		// A file that a pattern kept out of the archive stays.
-		if p.Args.Bool("remove") && (slices.Contains(p.paths, source) || hostfs.IsDir(p.Host, source)) {
+		isPacked := slices.Contains(p.listed, source) && hostfs.Exists(p.Host, source)
+		if !p.several || isPacked || hostfs.IsDir(p.Host, source) {
 			if err := p.Host.RemoveAll(source); err != nil {
-				return true, fmt.Errorf("Error deleting some source files: %s", oserror.Describe(err))
+				return fmt.Errorf("Error deleting some source files: %s", oserror.Describe(err))
 			}
 		}
 	}
-	return err == nil, nil
+	return nil
 }

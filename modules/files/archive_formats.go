@@ -190,6 +190,25 @@ func (p *packing) fingerprints(path string) (map[string]string, error) {
 	}
 }
 
+// isOtherThanTar reports whether there is a readable file at path that doesn't start as a tar does.
+func isOtherThanTar(h host.Host, path string) bool {
+	if !hostfs.IsFile(h, path) {
+		return false
+	}
+	file, err := h.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	const blockSize = 512
+	start := bufio.NewReader(file)
+	if _, err := start.Peek(blockSize); err != nil {
+		return true
+	}
+	_, err = tar.NewReader(start).Next()
+	return err != nil && !errors.Is(err, io.EOF)
+}
+
 func zipFingerprints(file host.File) (map[string]string, error) {
 	archive, err := openZip(file)
 	if err != nil {

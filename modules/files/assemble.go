@@ -43,7 +43,7 @@ func runAssemble(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	if err != nil {
 		return nil, err
 	}
-	content, err := upload.Assemble(names, call.Args.Values, func(name string) ([]byte, bool, error) {
+	content, err := upload.Assemble(names, call.Args.Values, false, func(name string) ([]byte, bool, error) {
 		if !hostfs.IsFile(h, pypath.Join(src, name)) {
 			return nil, false, nil
 		}
@@ -54,18 +54,19 @@ func runAssemble(ctx context.Context, call *module.Call) (*value.Dict, error) {
 		return nil, err
 	}
 	result := value.DictOf("src", src, "dest", dest, "checksum", fmt.Sprintf("%x", sha1.Sum(content)), "md5sum", fmt.Sprintf("%x", md5.Sum(content)))
+	if hostfs.IsDir(h, dest) {
+		return nil, fmt.Errorf("attempted to take checksum of directory: %s", dest)
+	}
 	attributes := fileattr.From(call.Args)
 	old, err := h.ReadFile(dest)
 	differs := err != nil || !bytes.Equal(old, content)
 	if differs && !call.Check {
-		if err := fileattr.BackupIfAsked(call, dest, result); err != nil {
+		backUp := func(string) error { return fileattr.BackupIfAsked(call, dest, result) }
+		if err := attributes.WriteWith(ctx, call, dest, bytes.NewReader(content), backUp); err != nil {
 			return nil, err
 		}
-		if err := attributes.Write(ctx, call, dest, bytes.NewReader(content)); err != nil {
-			return nil, err
-		}
-		if call.Args.Given("validate") {
-			result.Set("validation", value.DictOf("rc", 0, "stdout", "", "stderr", ""))
+		if said := attributes.Validation; said != nil {
+			result.Set("validation", value.DictOf("rc", said.Code, "stdout", said.Stdout, "stderr", said.Stderr))
 		}
 	}
 	changed, err := attributes.Apply(ctx, call, dest, nil)

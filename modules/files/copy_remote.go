@@ -175,7 +175,7 @@ func (m *mirror) clone(src, dest string, followLinks bool) error {
 func (m *mirror) cloneEntry(from, to string, followLinks bool) error {
 	h := m.Host
 	if target, err := h.Readlink(from); err == nil && !followLinks {
-		return h.Symlink(target, to)
+		return cloneLink(h, from, target, to)
 	}
 	info, err := h.Stat(from)
 	if err != nil {
@@ -188,6 +188,17 @@ func (m *mirror) cloneEntry(from, to string, followLinks bool) error {
 		return err
 	}
 	return h.Chtimes(to, info.Accessed, info.Modified)
+}
+
+func cloneLink(h host.Host, from, target, to string) error {
+	info, err := h.Lstat(from)
+	if err != nil {
+		return err
+	}
+	if err := h.Symlink(target, to); err != nil {
+		return err
+	}
+	return h.Lchtimes(to, info.Accessed, info.Modified)
 }
 
 // own gives the task's owner and group to everything under root.

@@ -15,6 +15,7 @@ import (
 	"goplay/internal/py/oserror"
 	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
+	"goplay/internal/sdk/module"
 	"goplay/modules/internal/fileattr"
 	"goplay/modules/internal/hostfs"
 	"goplay/modules/internal/upload"
@@ -41,6 +42,16 @@ func isUnexaminable(err error) bool { return err != nil && !errors.Is(err, fs.Er
 
 func unexaminableMessage(path string, err error) string {
 	return fmt.Sprintf("Failed to get information on remote file (%s): %s", path, oserror.Reason(err))
+}
+
+// shownPath gives `dest`, or a path inside it, as Ansible's actions know it: they expand ~, but no variable.
+func shownPath(call *module.Call, path string) string {
+	inside, found := strings.CutPrefix(path, call.Args.String("dest"))
+	written := call.Written.Text("dest")
+	if !found || !strings.Contains(written, "$") {
+		return path
+	}
+	return pypath.ExpandUser(call.Host, written) + inside
 }
 
 // unexaminable is an upload's result for such a path.
@@ -82,7 +93,7 @@ func (c *copier) receiveFile(ctx context.Context, sent *value.Dict) (*value.Dict
 		path = pypath.Join(dest, from.name)
 	}
 	if _, err := c.destInfo(path); isUnexaminable(err) {
-		return unexaminable(path, err), nil
+		return unexaminable(shownPath(c.Call, path), err), nil
 	}
 	if info, err := c.destInfo(path); from.checksum == "" && err == nil && info.Size == from.size && c.Args.Bool("force") {
 		return value.DictOf(upload.WantChecksum, true), nil
@@ -108,7 +119,7 @@ func (c *copier) receive(ctx context.Context, from *source, need verdict, dest, 
 	diffs := value.NewList()
 	if c.Diff {
 		limit, _ := c.Args.Dict(upload.Param).Value(upload.MaxDiff).(int)
-		diffs = value.NewList(beforeDiff(c.Host, path, limit))
+		diffs = value.NewList(beforeDiff(c.Host, path, shownPath(c.Call, path), limit))
 	}
 	if c.Check {
 		return value.DictOf("diff", diffs, "changed", true), nil
@@ -123,7 +134,7 @@ func (c *copier) receive(ctx context.Context, from *source, need verdict, dest, 
 }
 
 // beforeDiff is the host's half of a file's diff. The controller adds the other.
-func beforeDiff(h host.Host, path string, limit int) *value.Dict {
+func beforeDiff(h host.Host, path, header string, limit int) *value.Dict {
 	const sniffed = 8192
 	if hostfs.Exists(h, path) && (hostfs.IsDir(h, path) || !h.Access(path, hostfs.Readable)) {
 		return value.NewDict(2)
@@ -144,7 +155,7 @@ func beforeDiff(h host.Host, path string, limit int) *value.Dict {
 	case limit > 0 && len(content) > limit:
 		return value.DictOf("dst_larger", limit)
 	}
-	return value.DictOf("before_header", path, "before", string(content))
+	return value.DictOf("before_header", header, "before", string(content))
 }
 
 // receiveFolder first judges every file. If the request lacks content that is needed, it asks and changes nothing.

@@ -90,10 +90,9 @@ func (f *textFile) save(ctx context.Context, text string) (backup string, err er
 	if text, err = pycodec.Encode(text, f.encoding(), pycodec.SurrogateEscape); err != nil {
 		return "", err
 	}
-	// A path such as "file/" seemed to be missing, and the file that it resolves to was never read.
 	target := pypath.Real(f.Host, f.path)
-	if !f.exists && hostfs.IsFile(f.Host, target) {
-		return "", fmt.Errorf("Path %s is not a directory", target)
+	if err := f.checkWasRead(target); err != nil {
+		return "", err
 	}
 	if f.Args.Bool("backup") {
 		if backup, err = fileattr.Backup(f.Host, f.path); err != nil {
@@ -101,6 +100,14 @@ func (f *textFile) save(ctx context.Context, text string) (backup string, err er
 		}
 	}
 	return backup, fileattr.Write(ctx, f.Call, target, strings.NewReader(text))
+}
+
+// checkWasRead protects the file that a path such as "file/" resolves to. It seemed to be missing, and was never read.
+func (f *textFile) checkWasRead(target string) error {
+	if !f.exists && hostfs.IsFile(f.Host, target) {
+		return fmt.Errorf("Path %s is not a directory", target)
+	}
+	return nil
 }
 
 // applyAttributes adds to the result's `changed` and `msg`.

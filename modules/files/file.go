@@ -79,7 +79,7 @@ func runFile(ctx context.Context, call *module.Call) (*value.Dict, error) {
 		return nil, t.failf("src option requires state to be 'link' or 'hard'")
 	}
 	if args.Given("_diff_peek") { // what action plugins ask before they show a diff
-		return value.DictOf("path", t.path, "changed", false, "appears_binary", beforeDiff(call.Host, t.path, 1).Has("dst_binary")), nil
+		return value.DictOf("path", t.path, "changed", false, "appears_binary", beforeDiff(call.Host, t.path, t.path, 1).Has("dst_binary")), nil
 	}
 	if state == "absent" {
 		return t.remove()

@@ -148,13 +148,20 @@ func (f *finder) consider(path string) error {
 	if strings.HasPrefix(name, ".") && !f.Args.Bool("hidden") {
 		return nil
 	}
-	if matches, err := f.criteria.matchesName(name); !matches {
-		return err
+	matches, badPattern := f.criteria.matchesName(name)
+	if !matches && badPattern == nil {
+		return nil
 	}
 	info, err := f.Host.Lstat(path)
 	if err != nil {
 		f.skip(path, err)
 		return nil
+	}
+	if !f.criteria.matchesKind(info) {
+		return nil
+	}
+	if badPattern != nil { // Ansible tries the patterns only on a file of the right kind
+		return badPattern
 	}
 	if matches, err := f.criteria.matchesFile(f.Host, path, info); !matches {
 		return err

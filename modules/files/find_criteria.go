@@ -103,11 +103,19 @@ func (c *criteria) matchesName(name string) (bool, error) {
 	return !excluded && err == nil, err
 }
 
-func (c *criteria) matchesFile(h host.Host, path string, info *host.FileInfo) (bool, error) {
-	kind := c.args.String("file_type")
-	if kind == "file" && !info.IsRegular() || kind == "directory" && !info.IsDir() || kind == "link" && !info.IsLink() {
-		return false, nil
+func (c *criteria) matchesKind(info *host.FileInfo) bool {
+	switch c.args.String("file_type") {
+	case "file":
+		return info.IsRegular()
+	case "directory":
+		return info.IsDir()
+	case "link":
+		return info.IsLink()
 	}
+	return true
+}
+
+func (c *criteria) matchesFile(h host.Host, path string, info *host.FileInfo) (bool, error) {
 	stamp := info.Modified
 	switch c.args.String("age_stamp") {
 	case "atime":
@@ -121,7 +129,7 @@ func (c *criteria) matchesFile(h host.Host, path string, info *host.FileInfo) (b
 	if c.mode != nil && info.Perm != *c.mode && (c.args.Bool("exact_mode") || info.Perm&*c.mode == 0) {
 		return false, nil
 	}
-	if kind != "file" || c.contains == nil {
+	if c.args.String("file_type") != "file" || c.contains == nil {
 		return true, nil
 	}
 	return c.matchesContent(h, path)

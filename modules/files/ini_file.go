@@ -61,23 +61,40 @@ func runIniFile(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	after, message := ini.apply(splitLines(strings.TrimSuffix(before, "\n") + "\n"))
 	changed := message != "OK" || before != "" && after != before
 	result := value.DictOf("changed", changed, "diff", fileattr.ContentDiff(call, file.path, before, after), "msg", message, "path", file.path)
+	if call.Check {
+		return result, nil
+	}
 	target := file.path
 	if args.Bool("follow") {
 		target = pypath.Real(call.Host, target)
 	}
-	if changed && !call.Check {
-		if err := fileattr.BackupIfAsked(call, file.path, result); err != nil {
-			return nil, err
-		}
-		if err := fileattr.Write(ctx, call, target, strings.NewReader(after)); err != nil {
+	if changed {
+		if err := saveIni(ctx, file, pypath.Abs(target), after, result); err != nil {
 			return nil, err
 		}
 	}
-	if call.Check || !hostfs.Exists(call.Host, target) {
+	if !hostfs.Exists(call.Host, target) {
 		return result, nil
 	}
 	adjusted, err := fileattr.From(args).Apply(ctx, call, target, nil)
-	return result.Set("changed", changed || adjusted), err
+	if err != nil {
+		return nil, err
+	}
+	return result.Set("changed", changed || adjusted), nil
+}
+
+func saveIni(ctx context.Context, file *textFile, target, text string, result *value.Dict) error {
+	if err := file.checkWasRead(target); err != nil {
+		return err
+	}
+	if file.Args.Bool("backup") {
+		backup, err := fileattr.Backup(file.Host, file.path)
+		if err != nil {
+			return err
+		}
+		result.Set("backup_file", backup)
+	}
+	return fileattr.Write(ctx, file.Call, target, strings.NewReader(text))
 }
 
 // iniValues gives `value` or `values`, without repeats.

@@ -42,14 +42,23 @@ func (e *iniEdit) apply(lines []string) (text, message string) {
 
 // iniOption reads a line as an assignment of the option, perhaps commented out.
 func iniOption(line, option string) (content string, active, matches bool) {
-	line = strings.TrimLeft(line, " \t")
-	if active = !strings.ContainsAny(line[:1], "#;") || strings.HasPrefix(line, option); !active {
-		line = line[1:]
+	trimmed := strings.TrimLeft(line, " \t")
+	if active = !strings.ContainsAny(trimmed[:1], "#;") || strings.HasPrefix(trimmed, option); !active {
+		line = trimmed[1:]
 	}
-	rest, matches := strings.CutPrefix(strings.TrimLeft(line, " \t"), option)
-	rest = strings.TrimLeft(strings.TrimSuffix(rest, "\n"), " \t")
+	rest, matches := cutIndented(line, option)
+	rest, _, _ = strings.Cut(rest, "\n")
+	rest = strings.TrimLeft(rest, " \t")
 	content, assigns := strings.CutPrefix(rest, "=")
 	return strings.TrimLeft(content, " \t"), active, matches && (assigns || rest == "")
+}
+
+// cutIndented cuts a prefix that may be indented, and may itself start with a space.
+func cutIndented(line, prefix string) (rest string, found bool) {
+	for !strings.HasPrefix(line, prefix) && strings.IndexAny(line, " \t") == 0 {
+		line = line[1:]
+	}
+	return strings.CutPrefix(line, prefix)
 }
 
 // findSection gives the range of the section's lines, with its header, or else the end of the file.
@@ -157,7 +166,7 @@ func (e *iniEdit) setOption(section []string) []string {
 		case at >= 0:
 			e.values = slices.Delete(e.values, at, at+1)
 			fallthrough
-		case bare && !hasBare && len(iniValues(e.args.Values)) == 0:
+		case bare && !hasBare && len(e.values) == 0:
 			e.rewrite(section, i, e.option+"\n")
 			hasBare = true
 		case !active && !strings.Contains(strings.Replace(line, e.option, "", 1), "="): // a comment that only names the option
@@ -171,7 +180,8 @@ func (e *iniEdit) setOption(section []string) []string {
 		}
 		section = e.drop(section, func(i int, _ string) bool { return slices.Contains(spare, i) })
 	}
-	if len(e.values) == 0 && (hasBare || len(iniValues(e.args.Values)) > 0) {
+	// With allow_no_value, Ansible adds the bare option once every value has its line.
+	if len(e.values) == 0 && (hasBare || !bare) {
 		return section
 	}
 	end := len(section)

@@ -3,8 +3,10 @@ package files
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"math/rand/v2"
 	"strings"
+	"syscall"
 
 	"goplay/internal/base/value"
 	"goplay/internal/py/oserror"
@@ -30,10 +32,8 @@ func tempfileModule() *module.Module {
 
 func runTempfile(_ context.Context, call *module.Call) (*value.Dict, error) {
 	h, folder := call.Host, call.Args.String("path")
-	for _, candidate := range []string{h.Getenv("TMPDIR"), h.Getenv("TEMP"), h.Getenv("TMP"), "/tmp", "/var/tmp", "."} {
-		if folder == "" && hostfs.IsDir(h, candidate) && h.Access(candidate, hostfs.Writable) {
-			folder = candidate
-		}
+	if !call.Args.Given("path") {
+		folder = temporaryFolder(h)
 	}
 	var path string
 	for path == "" || hostfs.Lexists(h, path) {
@@ -45,10 +45,22 @@ func runTempfile(_ context.Context, call *module.Call) (*value.Dict, error) {
 	} else {
 		err = h.WriteFile(path, strings.NewReader(""), host.WriteOptions{Prepare: func(temporary string) error { return h.Chmod(temporary, 0o600) }})
 	}
+	if errno, isErrno := errors.AsType[syscall.Errno](err); isErrno {
+		err = &fs.PathError{Path: path, Err: errno} // and not the name under which the file was staged
+	}
 	if err != nil {
 		return nil, errors.New(oserror.Describe(err))
 	}
 	return value.DictOf("changed", true, "path", path), nil
+}
+
+func temporaryFolder(h host.Host) string {
+	for _, candidate := range []string{h.Getenv("TMPDIR"), h.Getenv("TEMP"), h.Getenv("TMP"), "/tmp", "/var/tmp"} {
+		if hostfs.IsDir(h, candidate) && h.Access(candidate, hostfs.Writable) {
+			return candidate
+		}
+	}
+	return "."
 }
 
 // randomName has the look of Python's, which playbooks may match on. The runtime seeds the generator securely.

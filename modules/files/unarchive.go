@@ -70,10 +70,10 @@ func runUnarchive(ctx context.Context, call *module.Call) (*value.Dict, error) {
 		return value.DictOf("skipped", true, "msg", "skipped, since "+marker+" exists"), nil
 	}
 	if _, err := h.Stat(dest); isUnexaminable(err) {
-		return nil, errors.New(unexaminableMessage(dest, err))
+		return nil, errors.New(unexaminableMessage(shownPath(call, dest), err))
 	}
 	if !hostfs.IsDir(h, dest) {
-		return nil, fmt.Errorf("dest '%s' must be an existing dir", dest)
+		return nil, fmt.Errorf("dest '%s' must be an existing dir", shownPath(call, dest))
 	}
 	if !path.IsAbs(dest) {
 		call.Warnf("Relative destination path '%s' was resolved to absolute path '%s'.", dest, pypath.Abs(dest))
@@ -218,6 +218,9 @@ func (u *unpacking) applyAttributes(ctx context.Context, members []string) (chan
 				continue
 			}
 			seen[target] = true
+			if name != "" && path.Clean(name) == "." { // the folder itself, even if dest is a link to it
+				target = pypath.Join(pypath.Abs(u.dest), name)
+			}
 			did, err := u.attributes.Apply(ctx, u.Call, target, nil)
 			if changed = changed || did; err != nil {
 				return changed, err

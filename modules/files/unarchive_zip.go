@@ -45,7 +45,7 @@ func (u *unpacking) compareZip(file host.File) (*comparison, error) {
 			diff.WriteString(changes + " " + member.Name + "\n")
 		}
 	}
-	s.diff, s.current = diff.String(), diff.Len() == 0
+	s.diff, s.current = diff.String(), diff.Len() == 0 && len(s.members) > 0
 	for _, pattern := range include { // unzip is run, to fail on one that matches nothing
 		s.current = s.current && slices.ContainsFunc(archive.File, func(member *zip.File) bool { return fnmatch.Match(pattern, member.Name) })
 	}

@@ -24,7 +24,7 @@ func (t *aptTask) installFiles(ctx context.Context) (*value.Dict, error) {
 	var files, names, needed []string
 	var steps []host.PackageStep
 	for file := range strings.SplitSeq(list, ",") {
-		deb, err := t.readDeb(ctx, pypath.Abs(file))
+		deb, err := t.readDeb(ctx, asOperand(file))
 		if err != nil {
 			return nil, err
 		}
@@ -118,4 +118,12 @@ func (t *aptTask) installDependencies(ctx context.Context, names []string) (*val
 		return result, err
 	}
 	return result, t.mark(ctx, "auto", names)
+}
+
+// asOperand keeps a file's name from being taken for an option, or by apt for a package.
+func asOperand(file string) string {
+	if strings.HasPrefix(file, "./") || strings.HasPrefix(file, "../") {
+		return file
+	}
+	return pypath.Abs(file)
 }

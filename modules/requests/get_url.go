@@ -30,6 +30,7 @@ func getURLModule() *module.Module {
 		Name: "ansible.builtin.get_url", Summary: "Download a file to the host.", CheckMode: true,
 		Traits: module.Traits{Preview: module.PreviewIfUnchanged, Reach: module.ReachPaths},
 		Params: requestParams(
+			module.Param{Name: "url", Required: true, Doc: "An http, https, ftp or file URL."},
 			module.Param{Name: "dest", Type: module.Path, Required: true, Doc: "The file, or a folder in which the server names it."},
 			module.Param{Name: "checksum", Default: "", Doc: "`ALGORITHM:SUM`, or `ALGORITHM:URL` of a list of sums. A file that matches is not downloaded."},
 			module.Param{Name: "sha256sum", Hidden: true, Doc: "The old way to say `checksum: sha256:SUM`."},

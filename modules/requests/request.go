@@ -15,7 +15,6 @@ import (
 // requestParams are the parameters of a module that makes a request.
 func requestParams(own ...module.Param) []module.Param {
 	return fileattr.Params(append(own,
-		module.Param{Name: "url", Required: true, Doc: "An http, https, ftp or file URL."},
 		module.Param{Name: "force_basic_auth", Type: module.Bool, Default: false, Doc: "Send the password without waiting for a challenge."},
 		module.Param{Name: "url_password", Secret: true, Aliases: []string{"password"}, Doc: "The password for basic or digest authentication."},
 		module.Param{Name: "use_netrc", Type: module.Bool, Default: true, Doc: "Without a user, take one from `~/.netrc`."},

@@ -34,6 +34,7 @@ func uriModule() *module.Module {
 		RemovedPrefix: "HEADER_", RemovedHint: "Use `headers`.",
 		Traits: module.Traits{Reach: module.ReachPaths, Request: readingRequest},
 		Params: requestParams(
+			module.Param{Name: "url", Doc: "An http, https, ftp or file URL. Only a task that `creates` or `removes` holds back can do without."},
 			module.Param{Name: "method", Default: "GET", Doc: "The HTTP method."},
 			module.Param{Name: "headers", Type: module.Dict, Default: value.NewDict(0), Doc: "Further headers."},
 			module.Param{Name: "body", Type: module.Raw, Doc: "What to send: text, or data for `body_format` to encode."},
@@ -84,7 +85,7 @@ func runURI(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	if web.IsBadValue(err) {
 		return value.DictOf("url", address, "status", -1), err
 	}
-	result := value.DictOf("redirected", false, "url", address, "status", -1, "elapsed", secondsSince(start), "changed", false)
+	result := value.DictOf("redirected", false, "url", args.Raw("url"), "status", -1, "elapsed", secondsSince(start), "changed", false)
 	if args.Bool("return_content") {
 		result.Set("content", "")
 	}
@@ -107,8 +108,12 @@ func runURI(ctx context.Context, call *module.Call) (*value.Dict, error) {
 }
 
 func send(ctx context.Context, call *module.Call, options web.Options) (*pyhttp.Response, error) {
+	if !call.Args.Given("url") {
+		return nil, errors.New("url is required")
+	}
 	body := call.Args.Raw("body")
-	if _, isText := body.(string); !isText && body != nil && call.Args.String("body_format") == "raw" {
+	// An empty address is the fault to report.
+	if _, isText := body.(string); !isText && body != nil && call.Args.String("body_format") == "raw" && call.Args.String("url") != "" {
 		return nil, fmt.Errorf("body is of type %s, so set body_format to say how to send it", value.TypeName(body))
 	}
 	return web.Do(ctx, call.Host, call.Args.String("url"), options)

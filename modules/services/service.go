@@ -43,6 +43,10 @@ func runService(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	result := value.DictOf("name", call.Args.String("name"), "changed", false)
 	if wanted := call.Args.Bool("enabled"); call.Args.Given("enabled") {
 		enabled, err := system.enabled()
+		// Under systemd, Ansible's check mode doesn't go on to the state.
+		if _, isSystemd := system.(systemdSystem); err == nil && enabled != wanted && call.Check && isSystemd {
+			return value.DictOf("changed", true), nil
+		}
 		if err == nil && enabled != wanted && !call.Check {
 			err = system.setEnabled(wanted)
 		}

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"path"
 	"slices"
 	"strings"
 
 	"goplay/internal/base/value"
 	"goplay/internal/py/oserror"
+	"goplay/internal/py/pycodec"
 	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
@@ -74,27 +74,27 @@ func parseAuthorizedKey(line string) authorizedKey {
 
 func runAuthorizedKey(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	args := call.Args
-	wanted, err := wantedKeys(ctx, call)
+	text, err := keysText(ctx, call)
 	if err != nil {
 		return nil, err
 	}
-	user, err := userNamed(call.Host, args.String("user"))
-	switch {
-	case err != nil:
+	user, err := keysOwner(call)
+	if err != nil {
 		return nil, err
-	case user == nil && !call.Check:
-		return nil, module.Failf(nil, "Failed to lookup user %s: \"getpwnam(): name not found: '%[1]s'\"", args.String("user"))
-	case user == nil && !args.Given("path"):
-		return nil, module.Failf(nil, "Either user must exist or you must provide full path to key file in check mode")
+	}
+	wanted, err := wantedKeys(call, text)
+	if err != nil {
+		return nil, err
 	}
 	file := args.String("path")
-	if file == "" {
+	if !args.Given("path") {
 		file = pypath.Join(user.Home, ".ssh/authorized_keys")
 	}
-	before, err := readIfExists(call.Host, file)
+	before, err := readIfFile(call.Host, file)
 	if err != nil {
 		return nil, err
 	}
+	before = pycodec.UniversalNewlines(before)
 	after, changed := editAuthorizedKeys(before, wanted, args.String("state") == "present", args.Bool("exclusive"))
 	result := args.Values.Copy().Set("keyfile", file)
 	if !changed {
@@ -110,23 +110,45 @@ func runAuthorizedKey(ctx context.Context, call *module.Call) (*value.Dict, erro
 	if call.Check {
 		return result, nil
 	}
-	return result, writeAuthorizedKeys(call, user, path.Dir(file), target, after)
+	if err := writeAuthorizedKeys(call, user, pypath.Dir(file), target, after); err != nil {
+		return nil, err
+	}
+	return result, nil
 }
 
-func wantedKeys(ctx context.Context, call *module.Call) ([]authorizedKey, error) {
-	text := call.Args.String("key")
-	if file, isFile := strings.CutPrefix(text, "file://"); isFile {
-		content, err := call.Host.ReadFile(file)
-		if err != nil {
-			return nil, module.Failf(nil, "Path to a key file not found: %s", file)
-		}
-		text = string(content)
-	} else if strings.HasPrefix(text, "http") {
-		var err error
-		if text, err = downloadKeys(ctx, call, text); err != nil {
-			return nil, err
-		}
+// keysOwner gives nil in check mode for a user who is yet to be made.
+func keysOwner(call *module.Call) (*host.User, error) {
+	name := call.Args.String("user")
+	user, err := userNamed(call.Host, name)
+	switch {
+	case err != nil || user != nil:
+		return user, err
+	case !call.Check:
+		return nil, module.Failf(nil, "Failed to lookup user %s: %s", name, value.Repr("getpwnam(): name not found: "+value.Repr(name)))
+	case !call.Args.Given("path"):
+		return nil, module.Failf(nil, "Either user must exist or you must provide full path to key file in check mode")
 	}
+	return nil, nil
+}
+
+// keysText gives `key`, or what is at its URL.
+func keysText(ctx context.Context, call *module.Call) (string, error) {
+	text := call.Args.String("key")
+	if strings.HasPrefix(text, "http") {
+		return downloadKeys(ctx, call, text)
+	}
+	file, isFile := strings.CutPrefix(text, "file://")
+	if !isFile {
+		return text, nil
+	}
+	content, err := call.Host.ReadFile(file)
+	if err != nil {
+		return "", module.Failf(nil, "Path to a key file not found: %s", file)
+	}
+	return string(content), nil
+}
+
+func wantedKeys(call *module.Call, text string) ([]authorizedKey, error) {
 	var keys []authorizedKey
 	for _, line := range value.SplitLines(strings.TrimPrefix(text, "\ufeff"), false) {
 		// A line of spaces is refused. It is what a template leaves of no keys, and `exclusive` would then remove them all.
@@ -213,5 +235,8 @@ func writeAuthorizedKeys(call *module.Call, user *host.User, dir, file, content 
 	} else if err := hostfs.MkdirAll(h, dir); err != nil {
 		return err
 	}
-	return writeOwned(h, file, content, user, 0o600)
+	if err := writeOwned(h, file, content, user, 0o600); err != nil {
+		return fileattr.WriteFailure(file, err)
+	}
+	return nil
 }

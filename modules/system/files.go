@@ -8,6 +8,7 @@ import (
 	"goplay/internal/py/oserror"
 	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
+	"goplay/modules/internal/hostfs"
 )
 
 // readIfExists reads a configuration file, and takes a missing one for empty.
@@ -17,6 +18,14 @@ func readIfExists(h host.Host, file string) (string, error) {
 		return "", errors.New(oserror.Describe(err))
 	}
 	return string(content), nil
+}
+
+// readIfFile takes whatever is no ordinary file for an empty one. Writing it is what fails.
+func readIfFile(h host.Host, file string) (string, error) {
+	if !hostfs.IsFile(h, file) {
+		return "", nil
+	}
+	return readIfExists(h, file)
 }
 
 // writeThrough replaces a configuration file, or the file that it links to. Containers have some of these files

@@ -82,25 +82,34 @@ func runKnownHosts(_ context.Context, call *module.Call) (*value.Dict, error) {
 	if err != nil {
 		return nil, err
 	}
-	before, err := readIfExists(call.Host, file)
-	if err != nil {
-		return nil, module.Failf(nil, "Failed to read %s: %s", file, err)
+	before, unreadable := readIfExists(call.Host, file)
+	if unreadable != nil {
+		unreadable = module.Failf(nil, "Failed to read %s: %s", file, unreadable)
+	}
+	// What is no file holds no key, and fails only a task that has one to add.
+	if unreadable != nil && hostfs.IsFile(call.Host, file) {
+		return nil, unreadable
 	}
 	after := editKnownHosts(before, name, line, present)
 	rule := cmp.Or(strings.TrimSpace(line), "every key of "+name)
 	host.Preview(call.Host, host.RuleSetting(file, rule, present == (after == before), present))
 	result := args.Values.Copy().Set("changed", after != before)
 	diff := value.DictOf("before_header", file, "after_header", file, "before", before, "after", after)
-	if !hostfs.Exists(call.Host, file) {
+	if unreadable == nil && !hostfs.Exists(call.Host, file) {
 		diff.Set("before_header", "/dev/null")
 	}
 	if result.Set("diff", diff); line == "" {
 		diff.Set("after", before) // Ansible shows no difference when all of a host's keys go
 	}
-	if call.Check {
-		return value.DictOf("changed", after != before, "diff", diff), nil
-	} else if after == before {
+	switch {
+	case after == before && !present && line != "":
 		return result, nil
+	case call.Check:
+		return value.DictOf("changed", after != before, "diff", diff), nil
+	case after == before:
+		return result, nil
+	case unreadable != nil:
+		return nil, unreadable
 	}
 	if line == "" { // as `ssh-keygen -R` does
 		_ = call.Host.Remove(file + ".old")
@@ -170,12 +179,14 @@ func editKnownHosts(text, name, wantedLines string, present bool) string {
 			continue
 		}
 		same, rival := findKnownHost(lines, name, wanted)
-		if same >= 0 && present {
+		// An older key before the very entry is replaced all the same, unless the task gives that one too.
+		stale := rival >= 0 && !givesKeyOf(wantedLines, lines[rival])
+		switch {
+		case present && same >= 0 && !stale:
 			continue
-		} else if present {
+		case present:
 			added += wantedLine
-		}
-		if same >= 0 {
+		case same >= 0:
 			rival = same
 		}
 		if rival >= 0 {
@@ -186,6 +197,11 @@ func editKnownHosts(text, name, wantedLines string, present bool) string {
 		return strings.Join(lines, "")
 	}
 	return endLine(strings.Join(lines, "")) + added
+}
+
+func givesKeyOf(wantedLines, line string) bool {
+	known, _ := parseKnownHost(line)
+	return strings.Count(wantedLines, "\n") > 1 && slices.Contains(strings.Fields(wantedLines), known.key)
 }
 
 // findKnownHost returns the index of the very entry, and that of another key of its type, each -1 if there is none.

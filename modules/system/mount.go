@@ -76,11 +76,12 @@ func runMount(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	}
 	if !args.Bool("boot") {
 		m.entry.Set("boot", "no").Set("opts", m.entry.Text("opts")+",noauto")
-	} else if slices.Contains(m.options(), "noauto") {
-		m.Warnf("Ignore the 'boot' due to 'opts' contains 'noauto'.")
 	}
 	if args.Bool("opts_no_log") {
 		call.Hide(args.String("opts"))
+	}
+	if err := m.ensureFstab(); err != nil {
+		return nil, err
 	}
 	if call.Check {
 		m.previewMounted()
@@ -96,6 +97,9 @@ func runMount(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	}[args.String("state")]()
 	if err != nil {
 		return nil, err
+	}
+	if args.Bool("boot") && slices.Contains(m.options(), "noauto") {
+		m.Warnf("Ignore the 'boot' due to 'opts' contains 'noauto'.")
 	}
 	return m.entry.Set("changed", m.changed), nil
 }
@@ -195,10 +199,14 @@ func (m *mountTask) ensureAbsent() error {
 		host.Preview(m.Host, host.Switch(m.point, "running", "mounted", m.current() != nil, false))
 		return nil
 	}
-	if err := m.ensureUnmounted(); err != nil || !hostfs.IsDir(m.Host, m.point) {
+	if err := m.ensureUnmounted(); err != nil || !hostfs.Exists(m.Host, m.point) {
 		return err
 	}
-	if err := m.Host.Remove(m.point); err != nil {
+	var err error = &fs.PathError{Path: m.point, Err: syscall.ENOTDIR}
+	if hostfs.IsDir(m.Host, m.point) && !hostfs.IsLink(m.Host, m.point) {
+		err = m.Host.Remove(m.point)
+	}
+	if err != nil {
 		return module.Failf(nil, "Error rmdir %s: %s", m.point, oserror.Describe(err))
 	}
 	return nil
@@ -248,7 +256,7 @@ func (m *mountTask) ensureMounted() error {
 	}
 	if err != nil {
 		if removePoint(); edited && !m.Check {
-			err = errors.Join(err, writeThrough(m.Host, m.entry.Text("fstab"), before))
+			err = errors.Join(err, writeThrough(m.Host, m.entry.Text("fstab"), endLine(before)))
 		}
 	}
 	return m.wrap("mounting", err)

@@ -1,16 +1,47 @@
 package system
 
 import (
-	"path"
+	"errors"
+	"io/fs"
 	"slices"
 	"strings"
+	"syscall"
 
+	"goplay/internal/py/oserror"
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
+	"goplay/internal/sdk/module"
 	"goplay/modules/internal/fileattr"
 	"goplay/modules/internal/hostfs"
 )
 
 const systemFstab = "/etc/fstab"
+
+// ensureFstab makes an empty table if there is none. Check mode only finds out whether there could be one.
+func (m *mountTask) ensureFstab() error {
+	file := m.entry.Text("fstab")
+	_, err := m.Host.Stat(file)
+	switch {
+	case err == nil || m.ephemeral():
+		return nil
+	case strings.HasSuffix(file, "/"):
+		err = &fs.PathError{Path: file, Err: syscall.EISDIR}
+	case !errors.Is(err, fs.ErrNotExist):
+	case m.Check:
+		return nil
+	default:
+		if err = hostfs.MkdirAll(m.Host, pypath.Dir(file)); err == nil {
+			err = m.Host.WriteFile(pypath.Real(m.Host, file), strings.NewReader(""), host.WriteOptions{})
+		}
+	}
+	if errors.Is(err, fs.ErrPermission) {
+		return module.Failf(nil, "Failed to open %s due to permission issue", file)
+	}
+	if err != nil {
+		return module.Failf(nil, "Failed to open %s due to %s", file, oserror.Describe(err))
+	}
+	return nil
+}
 
 // editFstab adds, updates or removes the mount's line, and leaves every other line as it is.
 func (m *mountTask) editFstab(present bool) error {
@@ -24,12 +55,15 @@ func (m *mountTask) editFstab(present bool) error {
 	for _, field := range []string{"src", "name", "fstype", "opts", "dump", "passno"} {
 		wanted = append(wanted, escape.Replace(m.entry.Text(field)))
 	}
+	if present {
+		before = endLine(before)
+	}
 	after, found := "", false
 	setting := host.Setting{Name: m.point, Aspect: "in " + file}
 	if present {
 		setting.After = strings.Join(wanted, " ")
 	}
-	for line := range strings.Lines(endLine(before)) {
+	for line := range strings.Lines(before) {
 		fields := fstabFields(line)
 		// Swap areas all have the mount point "none", so only their source tells them apart.
 		same := fields != nil && fields[1] == wanted[1] &&
@@ -52,7 +86,7 @@ func (m *mountTask) editFstab(present bool) error {
 	}
 	setting.Private = strings.Contains(setting.Before, "pass") // a share's options may hold its password
 	host.Preview(m.Host, setting)
-	m.changed = after != endLine(before)
+	m.changed = after != before
 	if !m.changed || m.Check {
 		return nil
 	}
@@ -61,10 +95,9 @@ func (m *mountTask) editFstab(present bool) error {
 		if err != nil {
 			return err
 		}
-		m.entry.Set("backup_file", backup)
-	}
-	if err := hostfs.MkdirAll(m.Host, path.Dir(file)); err != nil {
-		return err
+		if present { // Ansible doesn't name the one that it makes before a removal
+			m.entry.Set("backup_file", backup)
+		}
 	}
 	return writeThrough(m.Host, file, after)
 }

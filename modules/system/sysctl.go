@@ -5,8 +5,10 @@ import (
 	"strings"
 
 	"goplay/internal/base/value"
+	"goplay/internal/py/pypath"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
+	"goplay/modules/internal/fileattr"
 	"goplay/modules/internal/tool"
 )
 
@@ -49,7 +51,7 @@ func runSysctl(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, err := readIfExists(call.Host, file)
+	text, err := readIfFile(call.Host, file)
 	if err != nil {
 		return nil, module.Failf(nil, "Failed to open %s: %s", file, err)
 	}
@@ -81,8 +83,9 @@ func runSysctl(ctx context.Context, call *module.Call) (*value.Dict, error) {
 		return nil, err
 	}
 	if rewrite && !call.Check {
-		if err := writeThrough(call.Host, file, edited); err != nil {
-			return nil, err
+		target := pypath.Real(call.Host, file)
+		if err := call.Host.WriteFile(target, strings.NewReader(edited), host.WriteOptions{Unsafe: true}); err != nil {
+			return nil, fileattr.WriteFailure(target, err)
 		}
 	}
 	if changed && args.Bool("reload") {

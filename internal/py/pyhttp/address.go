@@ -23,13 +23,22 @@ type address struct {
 	text string
 }
 
+// withoutScheme is the error for text that has no valid scheme. urllib takes anything before a colon for one.
+func withoutScheme(text string) error {
+	if scheme, _, found := strings.Cut(text, ":"); found && scheme != "" && !strings.Contains(scheme, "/") {
+		return unknownScheme(strings.ToLower(scheme))
+	}
+	return errorf(BadValue, "unknown url type: %s", value.Repr(pyurl.Redact(text)))
+}
+
 func parseAddress(text string) (*address, error) {
 	text = strings.TrimSpace(text)
 	parts, err := pyurl.Split(text)
 	if err != nil {
 		return nil, errorf(BadValue, "%v", err)
-	} else if parts.Scheme == "" {
-		return nil, errorf(BadValue, "unknown url type: %s", value.Repr(pyurl.Redact(text)))
+	}
+	if parts.Scheme == "" {
+		return nil, withoutScheme(text)
 	}
 	a := &address{scheme: parts.Scheme, text: text}
 	_, a.target, _ = strings.Cut(text, ":")

@@ -163,6 +163,11 @@ func (*localFiles) Chtimes(path string, accessed, modified time.Time) error {
 	return os.Chtimes(path, accessed, modified)
 }
 
+func (*localFiles) Lchtimes(path string, accessed, modified time.Time) error {
+	times := []unix.Timespec{unix.NsecToTimespec(accessed.UnixNano()), unix.NsecToTimespec(modified.UnixNano())}
+	return pathError("utime", path, unix.UtimesNanoAt(unix.AT_FDCWD, path, times, unix.AT_SYMLINK_NOFOLLOW))
+}
+
 func (*localFiles) SetXattr(path, name, content string) error {
 	return pathError("setxattr", path, unix.Lsetxattr(path, name, []byte(content), 0))
 }

@@ -87,6 +87,11 @@ func (m *Machine) Chtimes(path string, accessed, modified time.Time) error {
 	return m.guarded(func() error { return m.localFiles.Chtimes(path, accessed, modified) }, path)
 }
 
+// Lchtimes implements FileChanges.
+func (m *Machine) Lchtimes(path string, accessed, modified time.Time) error {
+	return m.guarded(func() error { return m.localFiles.Lchtimes(path, accessed, modified) }, path)
+}
+
 // SetXattr implements FileChanges.
 func (m *Machine) SetXattr(path, name, content string) error {
 	return m.guarded(func() error { return m.localFiles.SetXattr(path, name, content) }, path)

@@ -159,6 +159,8 @@ type FileChanges interface {
 	Lchown(path string, uid, gid int) error
 	// Chtimes takes two zero times to mean now, which unlike other times needs no more than write access.
 	Chtimes(path string, accessed, modified time.Time) error
+	// Lchtimes sets the times of a link itself.
+	Lchtimes(path string, accessed, modified time.Time) error
 	// SetXattr doesn't follow a link.
 	SetXattr(path, name, content string) error
 	// Scratch returns a private folder that is removed when the task ends. It may be changed in check mode too.

@@ -16,6 +16,9 @@ func (b *binder) convertParam(p *Param, values *value.Dict, within []string) err
 	if !given || v == nil && (b.dialect.NullSkipsConversion || !p.Required && p.Default == nil) {
 		return nil
 	}
+	if err := checkGroups(p, v); err != nil {
+		return err
+	}
 	converted, err := b.convert(p.Type, v)
 	if err != nil {
 		return fmt.Errorf("argument '%s' is of type %s%s and we were unable to convert to %s: %w",
@@ -32,6 +35,21 @@ func (b *binder) convertParam(p *Param, values *value.Dict, within []string) err
 		converted = value.NewList(items...)
 	}
 	values.Put(p.Name, converted)
+	return nil
+}
+
+// checkGroups refuses a value that can't hold the options of a parameter that has some.
+func checkGroups(p *Param, v value.Value) error {
+	if len(p.Options) == 0 {
+		return nil
+	}
+	for _, group := range value.Listed(v) {
+		_, isText := value.AsString(group)
+		if _, isDict := group.(*value.Dict); !isDict && !isText {
+			return fmt.Errorf("Value '%s' in the sub parameter field '%s' must be a %s, not '%s'",
+				value.Str(group), p.Name, p.Type.name(), value.TypeName(group))
+		}
+	}
 	return nil
 }
 

@@ -28,7 +28,7 @@ func Execute(ctx context.Context, m *Module, request *Request, h host.Host) *val
 	b := binder{name: name, dialect: d, getenv: h.Getenv, expand: func(path string) string { return pypath.Expand(h, path) }}
 	args, err := b.bind(&m.Spec, request.Args)
 	call := &Call{
-		Host: h, Args: args, Check: request.Check, Diff: request.Diff, Verbosity: request.Verbosity, Dialect: d,
+		Host: h, Args: args, Written: request.Args, Check: request.Check, Diff: request.Diff, Verbosity: request.Verbosity, Dialect: d,
 		Python: request.Python, PythonCandidates: request.PythonCandidates, SSHStandIn: request.SSHStandIn,
 		Payload: request.Payload, Warnings: b.warnings, secrets: b.secrets,
 	}

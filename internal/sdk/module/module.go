@@ -167,8 +167,10 @@ type Payload struct {
 
 // Call is a request whose arguments have been bound.
 type Call struct {
-	Host             host.Host
-	Args             Args
+	Host host.Host
+	Args Args
+	// Written are the arguments as the task gave them.
+	Written          *value.Dict
 	Check, Diff      bool
 	Verbosity        int
 	Dialect          *dialect.Dialect

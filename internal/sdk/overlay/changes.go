@@ -275,6 +275,14 @@ func (h *Host) Chtimes(name string, accessed, modified time.Time) error {
 	})
 }
 
+// Lchtimes implements host.FileChanges.
+func (h *Host) Lchtimes(name string, accessed, modified time.Time) error {
+	return h.adjust("utime", name, false, func(n *Node) bool {
+		n.Accessed, n.Modified = accessed, modified
+		return h.owns(n)
+	})
+}
+
 // SetXattr implements host.FileChanges.
 func (h *Host) SetXattr(name, key, content string) error {
 	return h.adjust("setxattr", name, false, func(n *Node) bool {

@@ -81,7 +81,7 @@ func loadScript(call *action.Call, args module.Args, forHost *value.Dict) ([]byt
 	if folder := args.String("chdir"); folder != "" && !path.IsAbs(folder) {
 		return nil, module.Failf(nil, "chdir %s must be an absolute path for a Unix-aware remote node", folder)
 	}
-	name, arguments, err := cutFirstWord(strings.TrimSpace(cmp.Or(args.String("_raw_params"), args.String("cmd"))))
+	name, arguments, err := cutFirstWord(strings.TrimSpace(value.Str(cmp.Or(args.Raw("_raw_params"), args.Raw("cmd")))))
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package files
 import (
 	"bytes"
 	"context"
+	"crypto/md5"
 	"errors"
 	"fmt"
 	"os"
@@ -39,7 +40,7 @@ func runAssemble(ctx context.Context, call *action.Call) (*value.Dict, error) {
 	for i, child := range children {
 		names[i] = child.Name()
 	}
-	content, err := upload.Assemble(names, args, func(name string) ([]byte, bool, error) {
+	content, err := upload.Assemble(names, args, true, func(name string) ([]byte, bool, error) {
 		path := filepath.Join(folder, name)
 		if info, _ := os.Stat(path); info == nil || !info.Mode().IsRegular() {
 			return nil, false, nil
@@ -55,15 +56,28 @@ func runAssemble(ctx context.Context, call *action.Call) (*value.Dict, error) {
 	if err != nil {
 		return nil, err
 	}
-	result, err := send(ctx, call, heldSource(folder, content), uploadArgs(args, "regexp", "delimiter", "ignore_hidden"), false)
+	from := heldSource(folder, content)
+	from.name = "src" // what Ansible calls it inside a `dest` that is a folder
+	result, err := send(ctx, call, from, uploadArgs(args, "regexp", "delimiter", "ignore_hidden"), false)
 	if err != nil {
 		return nil, err
 	}
-	// Unlike copy, assemble gives its one diff without a list around it.
-	if diffs, isList := value.AsItems(result.Value("diff")); isList && len(diffs) == 0 {
-		result.Delete("diff")
-	} else if isList {
+	return asAssembled(result, content), nil
+}
+
+// asAssembled takes from copy's result what its action adds, since Ansible's assemble always goes straight to the module.
+func asAssembled(result *value.Dict, content []byte) *value.Dict {
+	diffs, _ := value.AsItems(result.Value("diff"))
+	result.Delete("diff")
+	if len(diffs) > 0 {
 		result.Set("diff", diffs[0])
 	}
-	return result, nil
+	switch {
+	case result.True("failed"):
+		result.Delete("checksum")
+	case result.Has("path"): // the file had the content
+		result.Delete("path")
+		result.Set("md5sum", fmt.Sprintf("%x", md5.Sum(content)))
+	}
+	return result
 }

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -107,7 +108,7 @@ func send(ctx context.Context, call *action.Call, from *source, args *value.Dict
 	if text(args, "mode") == "preserve" {
 		args.Set("mode", fileattr.Octal(from.perm))
 	}
-	args.Set("_original_basename", filepath.Base(from.path))
+	args.Set("_original_basename", cmp.Or(from.name, filepath.Base(from.path)))
 	request := func(withChecksum bool) (*value.Dict, error) {
 		sent := value.DictOf(upload.Source, from.path, upload.Inline, inline, upload.MaxDiff, call.Settings.MaxDiffSize)
 		if withChecksum {

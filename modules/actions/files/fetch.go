@@ -7,9 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"goplay/internal/base/value"
 	"goplay/internal/py/oserror"
@@ -69,7 +71,7 @@ func runFetch(ctx context.Context, call *action.Call) (*value.Dict, error) {
 	}
 	controller := host.Local(host.Options{})
 	defer controller.Close()
-	if hostfs.IsDir(controller, dest) {
+	if hostfs.IsDir(controller, dest) && call.Args.True("dest") {
 		return nil, fmt.Errorf("calculated dest '%s' is an existing directory, use another path that does not point to an existing directory", dest)
 	}
 	remoteSum := stat.Text("checksum")
@@ -102,7 +104,7 @@ func unfetchable(call *action.Call, src string, found *value.Dict) (*value.Dict,
 	case strict:
 		return result, fmt.Errorf("file is not readable: %s", src)
 	}
-	return result.Set("msg", "file is not readable: "+src), nil
+	return result, nil
 }
 
 func becomes(call *action.Call) bool {
@@ -124,7 +126,7 @@ func localPath(call *action.Call, src, dest string) (string, error) {
 	inside := call.Host + "/" + src
 	if flag(call.Args, "flat", false) {
 		if !wantsFolder {
-			if info, err := os.Stat(root); err == nil && info.IsDir() {
+			if info, err := os.Stat(root); err == nil && info.IsDir() && dest != "" {
 				return "", errors.New("dest is an existing directory, use a trailing slash if you want to fetch src into that directory")
 			}
 			return filepath.Clean(root), nil
@@ -138,14 +140,31 @@ func localPath(call *action.Call, src, dest string) (string, error) {
 	return path, nil
 }
 
+// prepareLocalPath makes dest's folders, and fails if it can't be a file.
+func prepareLocalPath(controller host.Host, dest string) error {
+	if folder := pypath.Real(controller, filepath.Dir(dest)); !hostfs.Exists(controller, folder) {
+		if err := hostfs.MkdirAll(controller, folder); err != nil {
+			return fmt.Errorf("Unable to create local directories(%s): %s", filepath.Dir(dest), oserror.DescribeBytes(err))
+		}
+	}
+	info, err := controller.Stat(dest)
+	if err == nil && info.IsDir() {
+		err = &fs.PathError{Path: dest, Err: syscall.EISDIR}
+	}
+	if errors.Is(err, syscall.EISDIR) || errors.Is(err, syscall.ENOTDIR) {
+		return fmt.Errorf("failed to transfer file to %s: %s", dest, oserror.DescribeBytes(err))
+	}
+	return nil
+}
+
 // download keeps the old file unless the new one arrives whole.
 func download(ctx context.Context, call *action.Call, controller host.Host, src, dest, remoteSum string) (*value.Dict, error) {
 	connection, err := call.Connection()
 	if err != nil {
 		return nil, err
 	}
-	if err := hostfs.MkdirAll(controller, pypath.Real(controller, filepath.Dir(dest))); err != nil {
-		return nil, &action.AbortError{Cause: fmt.Errorf("Unable to create local directories(%s): %s", filepath.Dir(dest), oserror.DescribeBytes(err))}
+	if err := prepareLocalPath(controller, dest); err != nil {
+		return nil, &action.AbortError{Cause: err}
 	}
 	sha1sum, md5sum := sha1.New(), md5.New()
 	reader, writer := io.Pipe()

@@ -22,6 +22,7 @@ const heldLimit = 1 << 20
 // source is content on the controller. What is decrypted or rendered never touches the disk.
 type source struct {
 	path    string
+	name    string // inside a folder, if that isn't the last part of path
 	size    int64
 	perm    uint32
 	content []byte

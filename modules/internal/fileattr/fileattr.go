@@ -38,6 +38,8 @@ type Attributes struct {
 	Owner, Group string
 	Label        [4]string // SELinux user, role, type and level
 	Flags        string
+	// Validation is what the `validate` command said of the last file that was written.
+	Validation *host.Output
 
 	// Owner and Group count even when they are empty, if the task gave them. No account has that name.
 	ownerGiven, groupGiven bool

@@ -56,7 +56,7 @@ func (a *Attributes) WriteWith(ctx context.Context, call *module.Call, dest stri
 	}}
 	relabel := selinuxEnabled(h) && !hostfs.Exists(h, dest)
 	if err := h.WriteFile(dest, content, options); err != nil {
-		return writeFailure(dest, err)
+		return WriteFailure(dest, err)
 	}
 	if relabel {
 		file := &target{call: call, path: dest}
@@ -65,7 +65,8 @@ func (a *Attributes) WriteWith(ctx context.Context, call *module.Call, dest stri
 	return nil
 }
 
-func writeFailure(dest string, err error) error {
+// WriteFailure words an error of Host.WriteFile as Ansible would.
+func WriteFailure(dest string, err error) error {
 	if _, ok := errors.AsType[*module.Failure](err); ok {
 		return err
 	}
@@ -93,6 +94,9 @@ func impossibleRename(dest string, err error) *os.LinkError {
 		return rename
 	}
 	if staging, ok := errors.AsType[*fs.PathError](err); ok {
+		if errno == syscall.ENOENT && strings.HasSuffix(dest, "/") { // no file can get such a name
+			errno = syscall.ENOTDIR
+		}
 		return &os.LinkError{Old: staging.Path, New: dest, Err: errno}
 	}
 	return nil
@@ -110,7 +114,7 @@ func (a *Attributes) validated(ctx context.Context, call *module.Call, dest stri
 	}
 	candidate := path.Join(scratch, ".source"+path.Ext(dest))
 	if err := h.WriteFile(candidate, content, host.WriteOptions{}); err != nil {
-		return nil, writeFailure(candidate, err)
+		return nil, WriteFailure(candidate, err)
 	}
 	// Some validators, such as visudo, look at the owner and mode too.
 	owned := a.Owners().WithMode(a.Mode)
@@ -133,6 +137,7 @@ func (a *Attributes) validated(ctx context.Context, call *module.Call, dest stri
 	if output.Code != 0 {
 		return nil, &InvalidError{output}
 	}
+	a.Validation = &output
 	return h.Open(candidate)
 }
 

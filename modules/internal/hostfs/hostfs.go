@@ -53,7 +53,8 @@ func MkdirAll(h host.Host, name string) error {
 		return nil
 	}
 	if parent := pypath.Dir(strings.TrimRight(name, "/")); !Exists(h, parent) {
-		if err := MkdirAll(h, parent); err != nil {
+		// What is in the parent's way shows in the error of the next step, as in Python.
+		if err := MkdirAll(h, parent); err != nil && !errors.Is(err, fs.ErrExist) {
 			return err
 		}
 	}

@@ -3,7 +3,9 @@ package upload
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"goplay/internal/base/value"
@@ -12,13 +14,14 @@ import (
 
 // Assemble joins the fragments that an assemble task's arguments select, on the controller or on the host.
 // Read gives ok false for a name that isn't a file.
-func Assemble(names []string, args *value.Dict, read func(name string) (content []byte, ok bool, err error)) ([]byte, error) {
+func Assemble(names []string, args *value.Dict, onController bool, read func(name string) (content []byte, ok bool, err error)) ([]byte, error) {
 	re, err := pyregex.Compile(args.Text("regexp"), 0)
 	if err != nil {
 		return nil, fmt.Errorf("Invalid Regexp (%w) in \"%s\"", err, args.Text("regexp"))
 	}
-	delimiter := strings.NewReplacer(`\\`, `\`, `\n`, "\n", `\t`, "\t", `\r`, "\r").Replace(args.Text("delimiter"))
-	if delimiter != "" {
+	delimiter := decodeEscapes(args.Text("delimiter"))
+	// On the controller Ansible adds a line break even after one.
+	if delimiter != "" && (onController || !strings.HasSuffix(delimiter, "\n")) {
 		delimiter += "\n"
 	}
 	ignoreHidden, _ := value.AsBool(args.Value("ignore_hidden"))
@@ -41,4 +44,23 @@ func Assemble(names []string, args *value.Dict, read func(name string) (content 
 		}
 	}
 	return joined, nil
+}
+
+// decodeEscapes reads backslashes as in a Python bytes literal, where one that starts no escape stays.
+func decodeEscapes(text string) string {
+	escape := regexp.MustCompile(`\\([abfnrtv\\'"\n]|x[0-9a-fA-F]{2}|[0-7]{1,3})`)
+	return escape.ReplaceAllStringFunc(text, func(found string) string {
+		if i := strings.IndexByte(`abfnrtv\'"`, found[1]); i >= 0 {
+			return "\a\b\f\n\r\t\v\\'\""[i : i+1]
+		}
+		digits, base := found[1:], 8
+		switch found[1] {
+		case '\n':
+			return ""
+		case 'x':
+			digits, base = found[2:], 16
+		}
+		code, _ := strconv.ParseUint(digits, base, 16) // the pattern has checked them
+		return string([]byte{byte(code)})
+	})
 }

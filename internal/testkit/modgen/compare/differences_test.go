@@ -60,8 +60,14 @@ func differences(name string, want, got step) (found []difference) {
 		note("file time", path, w.Modified, g.Modified)
 	}
 	note("probe", "", strconv.Quote(want.Left.Probe), strconv.Quote(got.Left.Probe))
-	if status(want.Result) == status(got.Result) {
+	// A playbook that doesn't load gives no result, so the message is somewhere in all that was printed.
+	printed := status(got.Result) == "not_loaded" && strings.Contains(fmt.Sprint(got.Result["msg"]), message)
+	if status(want.Result) == status(got.Result) && !printed {
 		compareValues("result", want.Result, got.Result, func(key, want, got string) { note(key, "", want, got) })
+	}
+	// A size says nothing beside the content that it is of.
+	if slices.ContainsFunc(found, func(d difference) bool { return d.aspect == "file content" }) {
+		found = slices.DeleteFunc(found, func(d difference) bool { return d.aspect == "result.size" })
 	}
 	return found
 }

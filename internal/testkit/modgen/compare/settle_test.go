@@ -18,6 +18,8 @@ var (
 	unwatchedFiles = regexp.MustCompile(`/\.ansible(/tmp)?$|^/var/(log|cache)/|^/etc/(passwd|shadow)-$`)
 	// unstableContent holds times, inodes or random keys.
 	unstableContent = regexp.MustCompile(`/(packed|index|FETCH_HEAD|id_ed25519|\.ssh/other|key)(\.pub)?$|\.(gz|bz2|xz|tar|zip)$|/logs/`)
+	// oddArchives are those whose `dest` was spoilt.
+	oddArchives = regexp.MustCompile(`^/srv/play/|/packed\s+$`)
 	// unstableKeys of a result keep only their type.
 	unstableKeys = strings.Fields("atime ctime inode dev start end delta elapsed date ansible_date_time ansible_env " +
 		"cache_update_time ssh_fingerprint ssh_public_key ansible_loadavg ansible_memfree_mb ansible_memory_mb " +
@@ -35,6 +37,12 @@ var (
 		{regexp.MustCompile(`\.\d+\.\d{4}-\d\d-\d\d@\d\d:\d\d:\d\d~`), ".BACKUP"},
 		{regexp.MustCompile(`[^\s'"]*/(\.ansible/tmp/|ansible-local-|ansible-moduletmp-|\.ansible_tmp|\.?goplay-|tmp/tmp\w{8})[\w./-]*`), "TEMPORARY"},
 		{regexp.MustCompile(`[\w/]*/\.\d+\.\d+\.\d+\.tmp`), "TEMPORARY"},
+		{regexp.MustCompile(`[\w/]*/(tmp[a-z0-9_]{8}\b|\.ansible_m_\w+\.conf)`), "TEMPORARY"},
+		{regexp.MustCompile(`\.goplay-\w+-\d+\.tmp`), "TEMPORARY"},
+		// What is left of a temporary file's folder, if that has a space or a quote in its name.
+		{regexp.MustCompile(`(Could not replace file: |: b?['"])[^:]*?TEMPORARY['"]?`), "${1}TEMPORARY"},
+		{regexp.MustCompile(`: (b?)"TEMPORARY`), ": ${1}'TEMPORARY"},
+		{regexp.MustCompile(`(?s)(Failed to find handler for .* is installed\.\n).*`), "${1}A SET"},
 		{regexp.MustCompile(`/tmp/crontab\w{8}`), "/tmp/crontabRANDOM"},
 		{regexp.MustCompile(`# \(.* installed on .*\)`), "# (installed)"},
 	}
@@ -51,7 +59,7 @@ func settle(call modgen.Call, raw step) step {
 			continue
 		}
 		entry.Content = settleText(entry.Content)
-		if unstableContent.MatchString(path) {
+		if unstableContent.MatchString(path) || call.Module == "archive" && oddArchives.MatchString(path) {
 			entry.Content = ""
 		}
 		name := settleText(path)
