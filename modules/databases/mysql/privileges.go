@@ -1,6 +1,7 @@
 package mysql
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -49,6 +50,9 @@ func parsePrivileges(args module.Args) (wanted privileges, err error) {
 	case string:
 		entries = strings.Split(strings.TrimSpace(given), "/")
 	case *value.Dict:
+		if given.Len() == 0 { // it must not read as "revoke everything"
+			return nil, errors.New("priv is an empty mapping: omit it to keep the privileges, or give `*.*:USAGE` to revoke them")
+		}
 		for object, names := range given.Named() {
 			entries = append(entries, object+":"+value.Str(names))
 		}
@@ -57,7 +61,7 @@ func parsePrivileges(args module.Args) (wanted privileges, err error) {
 	}
 	for _, entry := range entries {
 		colon := strings.LastIndexByte(entry, ':')
-		if colon < 0 {
+		if colon < 0 || len(splitNames(entry[colon+1:])) == 0 {
 			return nil, fmt.Errorf("invalid privileges string: %s is not of the form database.table:PRIVILEGE", value.Repr(entry))
 		}
 		list := entry[colon+1:]

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"goplay/internal/base/value"
 	"goplay/internal/sdk/module"
@@ -72,11 +73,14 @@ func (s *session) runQueries(queries []string, arguments value.Value) (*value.Di
 	changed := false
 	for _, query := range queries {
 		began := time.Now()
-		sql, err := s.filled(query, arguments)
+		sql, err := sqltext.Fill(query, arguments, s.argumentLiteral)
 		var rows []*value.Dict
 		var count int
 		if err == nil {
 			rows, count, err = s.runCounting(sql)
+		}
+		if err == nil && arguments != nil && mayChangeMode(query) {
+			err = s.describeServer()
 		}
 		if err != nil {
 			return nil, module.Failf(nil, "Cannot execute SQL '%s' args [%s]: %v", query, value.Repr(arguments), err)
@@ -90,14 +94,12 @@ func (s *session) runQueries(queries []string, arguments value.Value) (*value.Di
 	return value.DictOf("changed", changed, "executed_queries", executed, "query_result", results, "rowcount", counts, "execution_time_ms", times), nil
 }
 
-// filled reads the session's mode afresh, since an earlier query may have changed how text is escaped.
-func (s *session) filled(query string, arguments value.Value) (string, error) {
-	if arguments != nil {
-		if err := s.describeServer(); err != nil {
-			return "", err
-		}
-	}
-	return sqltext.Fill(query, arguments, s.argumentLiteral)
+// mayChangeMode reports whether a query could change how text is escaped. Asking the server after every one would spoil
+// the next query's ROW_COUNT() and FOUND_ROWS().
+func mayChangeMode(query string) bool {
+	query = strings.ToUpper(strings.Trim(query, "; \t\r\n"))
+	firstWord := query[:len(query)-len(strings.TrimLeftFunc(query, unicode.IsLetter))]
+	return strings.Contains(query, ";") || !slices.Contains([]string{"SELECT", "INSERT", "UPDATE", "DELETE", "REPLACE"}, firstWord)
 }
 
 // runCounting counts the rows that a query gave or changed. The driver tells only one of those for a call.

@@ -88,7 +88,8 @@ func (s *session) close() {
 
 // prepare applies the task's `sql_log_bin` and `session_vars`, and learns about the server.
 func (s *session) prepare() error {
-	if s.Args.Given("sql_log_bin") && !s.Args.Bool("sql_log_bin") {
+	// An import is always logged, so a replica needs the statement that creates its database too.
+	if s.Args.Given("sql_log_bin") && !s.Args.Bool("sql_log_bin") && !isTransfer(s.Args) {
 		if err := s.exec("SET SQL_LOG_BIN=0"); err != nil {
 			return err
 		}

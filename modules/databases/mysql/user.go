@@ -75,6 +75,14 @@ func (a *account) where() string {
 
 func (a *account) alter(clause string) error { return a.change("ALTER USER " + a.sql() + " " + clause) }
 
+// drop passes over a role, which MariaDB lists among the accounts of its name.
+func (a *account) drop() error {
+	if a.row.Text("is_role") == "Y" {
+		return nil
+	}
+	return a.change("DROP USER " + a.sql())
+}
+
 func runUser(ctx context.Context, call *module.Call) (*value.Dict, error) {
 	args := call.Args
 	if err := checkUserArguments(args); err != nil {
@@ -149,7 +157,7 @@ func (s *session) convergeUser(r *report, wanted privileges) error {
 		r.message = "User doesn't exist"
 		for _, a := range existing {
 			r.note("User deleted")
-			err = errors.Join(err, s.change("DROP USER "+a.sql()))
+			err = errors.Join(err, a.drop())
 		}
 		return err
 	case s.Args.Bool("attributes") && !s.has(userAttributes):

@@ -51,20 +51,22 @@ func (a *account) pluginHash() string {
 	return a.Args.String("plugin_hash_string")
 }
 
-func (a *account) withPlugin() string {
+func (a *account) withPlugin() (string, error) {
 	plugin, secret := a.Args.String("plugin"), a.Args.String("plugin_auth_string")
 	clause := "IDENTIFIED WITH " + a.literal(plugin)
 	switch hash := a.pluginHash(); {
 	case hash != "":
-		return a.withHash(plugin, hash)
+		return a.withHash(plugin, hash), nil
 	case secret == "":
-		return clause
+		return clause, nil
 	case plugin == "pam":
-		return clause + " USING " + a.literal(secret)
-	case plugin == "ed25519":
-		return clause + " USING PASSWORD(" + a.literal(secret) + ")"
+		return clause + " USING " + a.literal(secret), nil
+	case plugin == ed25519Plugin:
+		return a.withEd25519(secret)
+	case a.mariaDB: // it would log the statement, and quote the password in its syntax error
+		return "", fmt.Errorf("MariaDB takes no plugin_auth_string for the plugin %s: give password or plugin_hash_string", plugin)
 	}
-	return clause + " BY " + a.literal(secret)
+	return clause + " BY " + a.literal(secret), nil // MySQL keeps this password out of its logs
 }
 
 // firstIdentification is the clause for a new account, with a space before it.
@@ -76,7 +78,9 @@ func (a *account) firstIdentification() (string, error) {
 			return "", err
 		}
 		differs := func(row *value.Dict) bool {
-			return row.Text("plugin") != others[0].Text("plugin") || storedHash(row) != storedHash(others[0])
+			// To Ansible, MariaDB's two columns are two passwords unless they agree, which they don't under ed25519.
+			isAmbiguous := a.mariaDB && row.Text("Password") != row.Text("authentication_string")
+			return isAmbiguous || row.Text("plugin") != others[0].Text("plugin") || storedHash(row) != storedHash(others[0])
 		}
 		if slices.ContainsFunc(others, differs) {
 			a.Warnf("An account with the username %s has a different password than the others existing accounts. Thus on_new_username "+
@@ -89,11 +93,22 @@ func (a *account) firstIdentification() (string, error) {
 	}
 	switch {
 	case a.Args.String("password") != "":
-		return " " + a.withHash(nativePlugin, a.nativeHash()), nil
+		hash := a.nativeHash()
+		return " " + a.withHash(nativePlugin, hash), a.checkNewHash(hash)
 	case a.Args.String("plugin") != "":
-		return " " + a.withPlugin(), nil
+		clause, err := a.withPlugin()
+		return " " + clause, err
 	}
 	return "", nil
+}
+
+// checkNewHash gives MariaDB's own refusal of a password that was passed off as a hash, before it can log that.
+func (a *account) checkNewHash(hash string) error {
+	const hashLength, errNoHash = 41, 1372
+	if a.mariaDB && len(hash) != hashLength && hash != "invalid" {
+		return &serverError{errNoHash, "Password hash should be a 41-digit hexadecimal number"}
+	}
+	return nil
 }
 
 func (a *account) updatesPassword() bool { return a.Args.String("update_password") == "always" }
@@ -135,7 +150,7 @@ func (a *account) setPassword() error {
 	return a.change("FLUSH PRIVILEGES")
 }
 
-// setPlugin changes the account each time if only the server can hash `plugin_auth_string`, as in Ansible.
+// setPlugin changes the account each time for a `plugin_auth_string` without `salt`, as in Ansible.
 func (a *account) setPlugin() error {
 	plugin := a.Args.String("plugin")
 	if plugin == "" || !a.updatesPassword() {
@@ -146,7 +161,14 @@ func (a *account) setPlugin() error {
 		return nil
 	}
 	a.changed, a.passwordChanged = true, true
-	return a.alter(a.withPlugin())
+	if a.Check {
+		return nil
+	}
+	clause, err := a.withPlugin()
+	if err != nil {
+		return err
+	}
+	return a.alter(clause)
 }
 
 func (a *account) setExpiry() error {
