@@ -24,7 +24,7 @@ const routines = "pg_proc"
 var objectKinds = map[string]objectKind{
 	"table":                {"pg_class", "relname", "relacl", "relnamespace", "relkind IN ('r', 'p', 'v', 'm', 'f')", "TABLES"},
 	"sequence":             {"pg_class", "relname", "relacl", "relnamespace", "relkind = 'S'", "SEQUENCES"},
-	"function":             {routines, "proname", "proacl", "pronamespace", "prokind <> 'p'", "FUNCTIONS"},
+	"function":             {routines, "proname", "proacl", "pronamespace", "prokind = 'f'", "FUNCTIONS"},
 	"procedure":            {routines, "proname", "proacl", "pronamespace", "prokind = 'p'", "PROCEDURES"},
 	"type":                 {catalog: "pg_type", nameColumn: "typname", accessColumn: "typacl", schemaColumn: "typnamespace"},
 	"database":             {catalog: "pg_database", nameColumn: "datname", accessColumn: "datacl"},
@@ -41,7 +41,8 @@ var objectKinds = map[string]objectKind{
 // accessQuery lists who may use the grant's objects, in a fixed order.
 func (g *grant) accessQuery(version int) string {
 	kind, conditions := g.kind, []string{"true"}
-	if kind.condition != "" && (kind.catalog != routines || version >= 110000) {
+	// A routine that is named counts whatever its kind, so an aggregate does too.
+	if kind.condition != "" && (kind.catalog != routines || g.objects == allInSchema && version >= 110000) {
 		conditions = append(conditions, kind.condition)
 	}
 	if g.schema != "" {
