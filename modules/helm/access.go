@@ -54,7 +54,11 @@ func (c *client) kubeconfigFile() (string, error) {
 	switch config := c.Args.Raw("kubeconfig").(type) {
 	case *value.Dict:
 		c.hideCredentials(config)
-		return c.privateFile(config)
+		text, err := value.JSON(config, value.JSONOptions{})
+		if err != nil {
+			return "", err
+		}
+		return c.privateFile(text)
 	case string:
 		// Without the file, helm would go on to whichever cluster it can find.
 		file := pypath.ExpandUser(c.Host, config)

@@ -30,14 +30,17 @@ type client struct {
 
 type version []int
 
-var versionPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\d+)\.(\d+)\.(\d+)`) })
+var versionPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\d+)\.(\d+)(?:\.(\d+))?`) })
 
-// findVersion gives nil if the text holds none.
+// findVersion gives nil if the text holds none. A helm that a distribution built may have only two numbers, as in v3.15.
 func findVersion(text string) (v version) {
-	for i, digits := range versionPattern().FindStringSubmatch(text) {
-		if n, err := strconv.Atoi(digits); i > 0 && err == nil {
-			v = append(v, n)
-		}
+	parts := versionPattern().FindStringSubmatch(text)
+	if parts == nil {
+		return nil
+	}
+	for _, digits := range parts[1:] {
+		n, _ := strconv.Atoi(digits) // a missing number is 0
+		v = append(v, n)
 	}
 	return v
 }
@@ -80,12 +83,8 @@ func (c *client) require(param string, major, minor int) error {
 	return module.Failf(nil, "%s requires helm >= %d.%d.0, current version is %s", param, major, minor, c.version)
 }
 
-// privateFile gives a path from which helm can read the mapping until the task ends.
-func (c *client) privateFile(content *value.Dict) (string, error) {
-	text, err := value.JSON(content, value.JSONOptions{})
-	if err != nil {
-		return "", err
-	}
+// privateFile gives a path from which helm can read the text until the task ends.
+func (c *client) privateFile(text string) (string, error) {
 	file, path, err := createPrivate(c.Host)
 	if err != nil {
 		return "", err

@@ -9,8 +9,21 @@ import (
 	"goplay/internal/sdk/module"
 )
 
-// FileValuesParam is how the action passes on what `values_files` hold: a mapping, or why they can't be read.
-const FileValuesParam = "_file_values"
+// These are how the action passes on what needs YAML.
+const (
+	// FileValuesParam is what `values_files` hold: a mapping, or why they can't be read.
+	FileValuesParam = "_file_values"
+	// ValuesTextParam is `values` as a file for helm.
+	ValuesTextParam = "_values_text"
+)
+
+// ValuesParam declares `values`, which the action reads too.
+func ValuesParam() module.Param {
+	return module.Param{
+		Name: "release_values", Type: module.Dict, Aliases: []string{"values"}, Default: value.NewDict(0), Unlogged: true,
+		Doc: "Values for the chart.",
+	}
+}
 
 func releaseModule() *module.Module {
 	return define(module.Spec{
@@ -21,7 +34,8 @@ func releaseModule() *module.Module {
 			{Name: "chart_ref", Type: module.Path, Doc: "The chart: `repository/name`, a path or a URL."},
 			{Name: "chart_repo_url", Doc: "The repository that holds it."},
 			{Name: "chart_version", Doc: "Its version. The default is the latest."},
-			{Name: "release_values", Type: module.Dict, Aliases: []string{"values"}, Default: value.NewDict(0), Unlogged: true, Doc: "Values for the chart."},
+			ValuesParam(),
+			{Name: ValuesTextParam, Type: module.Raw, Hidden: true, Unlogged: true},
 			{Name: "values_files", Type: module.List, Elements: module.Str, Default: value.NewList(), Doc: "Files of values, on the host."},
 			{Name: FileValuesParam, Type: module.Raw, Hidden: true, Unlogged: true},
 			{
@@ -66,6 +80,7 @@ type release struct {
 	// chart is nil for a removal.
 	chart      chart
 	fileValues value.Value
+	valuesText string
 	// diff is what the plugin helm-diff found.
 	diff string
 }
@@ -73,6 +88,8 @@ type release struct {
 func runRelease(c *client) (*value.Dict, error) {
 	r := &release{client: c, name: c.Args.String("release_name")}
 	r.fileValues, _ = c.Args.Values.Delete(FileValuesParam)
+	r.valuesText = c.Args.String(ValuesTextParam)
+	c.Args.Values.Delete(ValuesTextParam)
 	err := errors.Join(c.checkNames("release_name", "chart_ref"), r.checkFeatures())
 	if err == nil && c.Args.Bool("update_repo_cache") {
 		err = c.refresh(c.command("repo", "update"))

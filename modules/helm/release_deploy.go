@@ -63,8 +63,11 @@ func (r *release) addRendering(line *command) error {
 	for _, file := range r.Args.Strings("values_files") {
 		line.add("--values=" + pypath.ExpandVars(r.Host, file))
 	}
-	if values := r.Args.Dict("release_values"); values.Len() > 0 {
-		file, err := r.privateFile(values)
+	if r.Args.Dict("release_values").Len() > 0 {
+		if r.valuesText == "" {
+			return errors.New("`values` could not be written as YAML")
+		}
+		file, err := r.privateFile(r.valuesText)
 		if err != nil {
 			return err
 		}

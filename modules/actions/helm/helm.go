@@ -9,7 +9,9 @@ import (
 
 	"goplay/internal/base/value"
 	"goplay/internal/format/yaml"
+	"goplay/internal/format/yamlout"
 	"goplay/internal/sdk/action"
+	"goplay/internal/sdk/module"
 	"goplay/modules"
 	helmmodules "goplay/modules/helm"
 )
@@ -69,11 +71,43 @@ func runRelease(ctx context.Context, call *action.Call) (*value.Dict, error) {
 			call.Args.Set(helmmodules.FileValuesParam, err.Error())
 		}
 	}
+	if text, err := valuesText(call); err == nil { // the module words what is wrong with them
+		call.Args.Set(helmmodules.ValuesTextParam, value.MarkUnsafe(text))
+	}
 	result, err := runModule(ctx, call, "helm")
-	if args := result.Dict("invocation").Dict("module_args"); args.Has(helmmodules.FileValuesParam) {
-		args.Delete(helmmodules.FileValuesParam) // the module leaves it if the arguments are wrong
+	for _, param := range []string{helmmodules.FileValuesParam, helmmodules.ValuesTextParam} {
+		if args := result.Dict("invocation").Dict("module_args"); args.Has(param) {
+			args.Delete(param) // the module leaves it if the arguments are wrong
+		}
 	}
 	return result, err
+}
+
+// valuesText writes `values` as Ansible does. JSON won't do, as helm reads a type into some of the text that Ansible leaves
+// unquoted: a chart gets `n` as false.
+func valuesText(call *action.Call) (string, error) {
+	param := helmmodules.ValuesParam()
+	given := value.NewDict(0)
+	for _, name := range append([]string{param.Name}, param.Aliases...) {
+		if call.Args.Has(name) {
+			given.Set(name, call.Args.Value(name))
+		}
+	}
+	// A module gets its arguments as JSON, which opens vaults and turns keys and dates into text.
+	sent, err := value.JSON(given, value.JSONOptions{})
+	if err != nil {
+		return "", err
+	}
+	received, err := value.ParseJSON([]byte(sent))
+	if err != nil {
+		return "", err
+	}
+	given, _ = received.(*value.Dict)
+	args, _, err := module.Bind(&module.Spec{Params: []module.Param{param}}, call.Name, given, nil)
+	if err != nil {
+		return "", err
+	}
+	return yamlout.Dump(args.Raw(param.Name), yamlout.Options{SortKeys: true, PurePython: true})
 }
 
 // readValues lays the host's files over each other, by their top-level keys.

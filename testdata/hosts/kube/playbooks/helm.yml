@@ -37,6 +37,7 @@
     - kubernetes.core.helm: {set_values: [{value: 'title="a b"'}, {value: size=1, value_type: string}]}
       register: set
     - {kubernetes.core.helm_info: {}, register: info}
+    - {kubernetes.core.helm: {values: {title: "n", size: "1e3", word: "no", code: "010", day: 2020-02-03, 7: seven}}, register: retyped}
     - {kubernetes.core.helm: {chart_ref: local/none}, register: unknown, ignore_errors: true}
     - {kubernetes.core.helm: {kubeconfig: "{{ folder }}/none"}, register: unconfigured, ignore_errors: true}
     - {kubernetes.core.helm: {state: absent, purge: false}, loop: [1, 2], register: removed}
@@ -52,6 +53,7 @@
           - set.status.revision == '4' and set.status['values'] == dict(title='a b', size='1')
           - set.command.endswith(" upgrade -i --reset-values --set title=\"a b\" --set-string 'size=1' site 'local/page'")
           - info.status.manifest[0].data == dict(title='a b') and info.status.hooks == [] and info.status.app_version == '1.10'
+          - retyped.status['values'] == dict(title=false, size=1000, word='no', code='010', day='2020-02-03', **{'7':'seven'})
           - unknown.msg.startswith('Failure when executing Helm command. Exited 1.') and unconfigured is failed
           - removed.results | map(attribute='changed') | list == [true, false]
           - gone.results[0].status is undefined and gone.results[1].status.status == 'uninstalled'
