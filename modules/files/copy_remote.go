@@ -63,7 +63,7 @@ func (c *copier) copyFolder(ctx context.Context, src, dest string) (*value.Dict,
 	if hostfs.Exists(h, dest) && !c.Args.Bool("force") {
 		return value.DictOf("msg", "file already exists", "src", src, "dest", dest, "changed", false), nil
 	}
-	if hostfs.Exists(h, dest) && !hostfs.IsDir(h, dest) {
+	if hostfs.Lexists(h, dest) && !hostfs.IsDir(h, dest) {
 		return nil, fileattr.Failf("failed to copy: %s to %s: the destination is not a folder", src, dest)
 	}
 	if err := c.checkFolder(pypath.Dir(dest)); err != nil {

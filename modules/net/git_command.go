@@ -31,8 +31,8 @@ func newCheckout(ctx context.Context, call *module.Call) (g *checkout, err error
 	args := call.Args
 	g = &checkout{
 		Call: call, ctx: ctx, program: args.String("executable"), result: value.DictOf("changed", false),
-		repo: pypath.ExpandUser(call.Host, args.String("repo")), remote: args.String("remote"), version: args.String("version"),
-		env: []string{"LC_ALL=C.UTF-8", "LANGUAGE=C"},
+		repo: pypath.ExpandUser(call.Host, args.String("repo")), remote: args.String("remote"),
+		version: strings.TrimSpace(args.String("version")), env: []string{"LC_ALL=C.UTF-8", "LANGUAGE=C"},
 	}
 	if g.program == "" {
 		if g.program, err = module.Require(call.Host, "git"); err != nil {

@@ -114,7 +114,7 @@ func (g *checkout) fetch() error {
 	output, err := g.run(args...)
 	if err == nil && output.Code != 0 {
 		return module.Failf(value.DictOf("cmd", append([]string{g.program}, args...)),
-			"Failed to download remote objects and refs:  %s %s", output.Stdout, output.Stderr)
+			"Failed to download remote objects and refs: %s %s", output.Stdout, output.Stderr)
 	}
 	return err
 }
