@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"goplay/internal/base/value"
+	"goplay/internal/remote/agent"
 	"goplay/internal/sdk/host"
 )
 
@@ -49,8 +50,8 @@ var idle struct {
 }
 
 func runWarm(ctx context.Context, machine *host.Machine, interpreter string, args *value.Dict, bundle []byte) (host.Output, error) {
-	dir, _ := os.Getwd() // a removed folder is a key like any other
-	key := strings.Join(append(machine.Environ(), dir, interpreter, args.Text("hash")), "\x00")
+	// A module whose interpreter's folder has gone with an earlier task makes one of its own.
+	key := strings.Join(append(machine.Environ(), agent.LoginFolder(), interpreter, args.Text("hash")), "\x00")
 	server := takeIdle(key)
 	if server == nil {
 		server = &forkServer{key: key}

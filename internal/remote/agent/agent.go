@@ -62,8 +62,8 @@ func RunIfInvoked(modules Modules) {
 	switch {
 	case len(os.Args) >= 4 && os.Args[1] == ServeCommand:
 		err = serve(modules, os.Args[2:])
-	case len(os.Args) == 3 && os.Args[1] == jobCommand:
-		err = runJob(modules, os.Args[2])
+	case len(os.Args) == 4 && os.Args[1] == jobCommand:
+		err = runJob(modules, os.Args[2], os.Args[3])
 	default:
 		return
 	}
@@ -96,6 +96,7 @@ func serve(modules Modules, args []string) error {
 		return err
 	}
 	login := watchLogin()
+	working.login, _ = syscall.Getwd() // one that is gone can't be read either
 	greeting := Greeting + strconv.Itoa(int(modules.Parts))
 	if shellRanNothing() {
 		greeting += PlainShell
@@ -115,6 +116,7 @@ func serve(modules Modules, args []string) error {
 		Timeout: time.Duration(milliseconds) * time.Millisecond,
 		Run: func(ctx context.Context, request *module.Request) *value.Dict {
 			defer idle.Reset(trimAfter)
+			defer working.enter()()
 			if request.Async > 0 {
 				return startJob(request)
 			}

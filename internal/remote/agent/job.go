@@ -61,7 +61,7 @@ func spawnJob(request *module.Request, path string) error {
 	if err != nil {
 		return err
 	}
-	job := exec.Command(self(), jobCommand, path)
+	job := exec.Command(self(), jobCommand, path, working.login)
 	job.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	stdin, err := job.StdinPipe() // arguments may be secret, so they stay out of argv and off the disk
 	if err != nil {
@@ -76,7 +76,9 @@ func spawnJob(request *module.Request, path string) error {
 	return err
 }
 
-func runJob(modules Modules, path string) error {
+func runJob(modules Modules, path, loginFolder string) error {
+	working.login = loginFolder
+	defer working.enter()()
 	body, err := io.ReadAll(os.Stdin)
 	if err != nil {
 		return err
