@@ -11,6 +11,7 @@ import (
 	"goplay/internal/base/value"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
+	"goplay/modules/internal/osinfo"
 )
 
 // linked gives the modules of each part that this program holds. Build tags leave the others' files out.
@@ -111,6 +112,9 @@ func Run(ctx context.Context, request *module.Request) *value.Dict {
 	if m == nil {
 		return value.DictOf("failed", true, "msg", "goplay has no module named "+request.Module)
 	}
+	if !m.KeepsLocale {
+		request = withWorkingLocale(ctx, request)
+	}
 	if request.Plan != "" {
 		return runPlanned(ctx, m, request)
 	}
@@ -123,4 +127,12 @@ func Run(ctx context.Context, request *module.Request) *value.Dict {
 		result.Set(module.StartedDaemonKey, true)
 	}
 	return result
+}
+
+func withWorkingLocale(ctx context.Context, request *module.Request) *module.Request {
+	machine := host.Local(host.Options{Env: request.Env, Check: true})
+	defer machine.Close()
+	repaired := *request
+	repaired.Env = slices.Concat(request.Env, osinfo.LocaleRepairs(ctx, machine, request.AnsibleVersion))
+	return &repaired
 }

@@ -18,6 +18,7 @@ func scriptModule() *module.Module {
 	return &module.Module{
 		Spec: module.Spec{
 			Name: "ansible.builtin.script", CheckMode: true,
+			Traits: module.Traits{KeepsLocale: true},
 			Params: []module.Param{
 				{Name: "name"}, {Name: "arguments"}, {Name: "executable"}, {Name: "chdir"}, {Name: "creates"}, {Name: "removes"},
 				{Name: "terminal", Type: module.Bool},

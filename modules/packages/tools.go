@@ -1,6 +1,7 @@
 package packages
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -10,7 +11,7 @@ import (
 	"goplay/internal/base/clock"
 	"goplay/internal/sdk/host"
 	"goplay/internal/sdk/module"
-	"goplay/modules/internal/hostfs"
+	"goplay/modules/internal/osinfo"
 )
 
 // packageTraits are those of a package manager that finds its repositories, pins and holds in these places.
@@ -21,12 +22,7 @@ func packageTraits(sources ...string) module.Traits {
 // englishLocale makes a tool's output parsable. It prefers UTF-8, as Ansible does, because packages' install scripts
 // inherit it: PostgreSQL picks its first cluster's encoding that way.
 func englishLocale(h host.Host) []string {
-	locale := "C"
-	for _, name := range []string{"C.UTF-8", "C.utf8"} {
-		if hostfs.IsDir(h, "/usr/lib/locale/"+name) {
-			locale = name
-		}
-	}
+	locale := cmp.Or(osinfo.UnicodeLocale(h), "C")
 	return []string{"LANG=" + locale, "LC_ALL=" + locale, "LC_MESSAGES=" + locale, "LC_CTYPE=" + locale, "LANGUAGE=" + locale}
 }
 

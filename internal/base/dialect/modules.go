@@ -34,6 +34,8 @@ type Modules struct {
 	FactListsAreJoined bool
 	// ModulesTakeLogPrefix: a Python module accepts the setting target_log_info among its arguments.
 	ModulesTakeLogPrefix bool
+	// FallbackLocaleIsUnicode: in place of a locale that the host lacks, a module takes one for UTF-8 rather than C.
+	FallbackLocaleIsUnicode bool
 }
 
 // JobFlag is an async job's `started` or `finished`.
@@ -66,5 +68,6 @@ func modulesOf(v Version) Modules {
 		FactListsAreJoined:      v.since(10),
 		ModulesTakeLogPrefix:    v.since(17),
 		CausesLeftOutOfMessages: v.since(19),
+		FallbackLocaleIsUnicode: v.since(12),
 	}
 }

@@ -24,6 +24,8 @@ type Traits struct {
 
 	// NeedsPython asks for Request.Python.
 	NeedsPython bool
+	// KeepsLocale says that Ansible does its work without a module, so that nothing replaces a locale which the host lacks.
+	KeepsLocale bool
 	// ShellParam names the parameter whose default is the host's ansible_shell_executable.
 	ShellParam string
 
