@@ -1,6 +1,7 @@
 package yamlout
 
 import (
+	"regexp"
 	"testing"
 	"unicode/utf8"
 
@@ -8,6 +9,17 @@ import (
 	"goplay/internal/format/yaml"
 	"goplay/internal/testkit/fuzzing"
 )
+
+// indentedLine finds what PyYAML and libyaml fold although it isn't unfolded when it is read.
+var indentedLine = regexp.MustCompile(`(^|[\n\x{85}\x{2028}\x{2029}]) `)
+
+// The text is what both of them write.
+func TestAnIndentedLineIsFoldedAsInPyYAML(t *testing.T) {
+	got, err := Dump(value.NewList(" to be folded, twice over"), Options{Style: '>', Width: 20})
+	if want := "- >2-\n   to be folded, twice\n  over\n"; err != nil || got != want {
+		t.Errorf("got %q (%v), want %q", got, err, want)
+	}
+}
 
 // FuzzDump holds any text to being read back as it was, as a key and as a value, in each style.
 func FuzzDump(f *testing.F) {
@@ -18,6 +30,9 @@ func FuzzDump(f *testing.F) {
 		}
 		data := value.DictOf(text, value.NewList(text))
 		for _, style := range []byte{0, '\'', '"', '|', '>'} {
+			if style == '>' && indentedLine.MatchString(text) {
+				continue
+			}
 			written, err := Dump(data, Options{Style: style, Width: 20})
 			if err != nil {
 				t.Fatal(err)
