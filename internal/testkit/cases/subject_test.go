@@ -83,13 +83,15 @@ func parseRelease(text string) (dialect.Version, error) {
 	return d.Version, nil
 }
 
-// condition answers [goplay], [ansible] and [since:X.Y].
+// condition answers [goplay], [ansible], [root] and [since:X.Y].
 func (s *subject) condition(name string) (bool, error) {
 	switch name {
 	case "goplay":
 		return !s.isAnsible(), nil
 	case "ansible":
 		return s.isAnsible(), nil
+	case "root":
+		return os.Geteuid() == 0, nil
 	}
 	text, ok := strings.CutPrefix(name, "since:")
 	if !ok {
