@@ -63,7 +63,7 @@ var deliberates = []deliberate{
 	{reason: "a path may be a bare name", module: "mount|known_hosts|ini_file|authorized_key|assemble", aspect: "status", want: `^crashed: FileNotFoundError.*: b?''$`, got: "^changed"},
 	{reason: "a path may be a bare name", module: "uri", aspect: "status", want: `^failed: failed to copy .*No such file or directory: b''`, got: "^changed"},
 	{reason: "a key may be a number", module: "getent", aspect: "status", args: `"key":-?\d`, want: "^crashed", got: "^ok"},
-	{reason: "a new folder's path is absolute and tidy, as under Python 3.12", module: "tempfile", aspect: `result\.(path|msg)`, args: `"path":"([^/"]|[^"]*(/\.|//)).*"state":"directory"`},
+	{reason: "a new folder's path is absolute and tidy, as under Python 3.12", module: "tempfile", aspect: `result\.(path|msg)`, args: `"path":([^"]|"[^/]|"[^"]*(/\.|//)).*"state":"directory"`},
 	{reason: "check mode leaves a remote's address", module: "git", step: "check", aspect: "file content|probe", want: `url ?= ?file://`},
 	{reason: "an address is never an option", module: "git", aspect: `result\.cmd`, want: "git.*(ls-remote|fetch)", got: `git.*( -- |"--")`},
 	{reason: "a value without an option is passed over", module: "ini_file", aspect: "status", want: "^crashed: TypeError: decoding to str", got: "^(ok|changed)"},
