@@ -19,30 +19,28 @@ var (
 	companionName = regexp.MustCompile(`(?i)^(notice|patents|copyright|attrib)(\.md|\.txt|\.rst)?$`)
 )
 
+func isLicence(name string) bool { return licenceName.MatchString(name) && filepath.Ext(name) != ".go" }
+
+func isNotice(name string) bool { return isLicence(name) || companionName.MatchString(name) }
+
 // notice is a text that must be passed on, and the file of its component that has it.
 type notice struct{ file, text string }
 
-// notices fails unless the component has a licence of its own.
+// notices fails unless the component has a licence of its own, which comes first. A text may come more than once.
 func (c *component) notices() ([]notice, error) {
-	licences, err := c.ownLicences()
+	notices, err := c.ownLicences()
 	if err != nil {
 		return nil, err
 	}
 	for _, folder := range c.folders() {
-		names := []*regexp.Regexp{licenceName, companionName}
-		if folder == c.root {
-			names = names[1:]
+		found, err := c.filesIn(folder, isNotice)
+		if err != nil {
+			return nil, err
 		}
-		for _, name := range names {
-			found, err := c.filesIn(folder, name)
-			if err != nil {
-				return nil, err
-			}
-			licences = append(licences, found...)
-		}
+		notices = append(notices, found...)
 	}
 	inSources, err := c.noticesInSources()
-	return append(licences, inSources...), err
+	return append(notices, inSources...), err
 }
 
 func (c *component) ownLicences() ([]notice, error) {
@@ -50,7 +48,7 @@ func (c *component) ownLicences() ([]notice, error) {
 		text, err := os.ReadFile(moved)
 		return []notice{{"LICENSE", string(text)}}, err
 	}
-	licences, err := c.filesIn(c.root, licenceName)
+	licences, err := c.filesIn(c.root, isLicence)
 	if err != nil || len(licences) > 0 {
 		return licences, err
 	}
@@ -71,14 +69,14 @@ func (c *component) folders() []string {
 	return slices.Sorted(maps.Keys(folders))
 }
 
-func (c *component) filesIn(folder string, name *regexp.Regexp) ([]notice, error) {
+func (c *component) filesIn(folder string, wanted func(name string) bool) ([]notice, error) {
 	entries, err := os.ReadDir(folder)
 	if err != nil {
 		return nil, fmt.Errorf("looking for the licence of %s: %w", c.title, err)
 	}
 	var found []notice
 	for _, entry := range entries {
-		if entry.IsDir() || !name.MatchString(entry.Name()) || filepath.Ext(entry.Name()) == ".go" {
+		if entry.IsDir() || !wanted(entry.Name()) {
 			continue
 		}
 		path := filepath.Join(folder, entry.Name())
