@@ -4,14 +4,19 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
-// goLicenceVariable names Go's licence file, which some distributions move out of GOROOT.
-const goLicenceVariable = "GO_LICENSE"
+// goSibling is the folder of a module of the Go project's. It has Go's own licence, which Debian and Homebrew move out of GOROOT.
+var goSibling = sync.OnceValues(func() (string, error) {
+	folder, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "golang.org/x/sys").Output()
+	return strings.TrimSpace(string(folder)), err
+})
 
 var (
 	licenceName = regexp.MustCompile(`(?i)^(licen[cs]e|copying|unlicense)(-[a-z0-9.-]+)?(\.md|\.txt|\.rst)?$`)
@@ -44,16 +49,16 @@ func (c *component) notices() ([]notice, error) {
 }
 
 func (c *component) ownLicences() ([]notice, error) {
-	if moved := os.Getenv(goLicenceVariable); c.isGo && moved != "" {
-		text, err := os.ReadFile(moved)
-		return []notice{{"LICENSE", string(text)}}, err
-	}
 	licences, err := c.filesIn(c.root, isLicence)
 	if err != nil || len(licences) > 0 {
 		return licences, err
 	}
 	if c.isGo {
-		return nil, fmt.Errorf("found no licence of Go in %s: set %s to its file", c.root, goLicenceVariable)
+		folder, err := goSibling()
+		if err != nil {
+			return nil, fmt.Errorf("looking for the licence of %s: %w", c.title, err)
+		}
+		return (&component{title: c.title, root: folder}).ownLicences()
 	}
 	return nil, fmt.Errorf("found no licence of %s in %s", c.title, c.root)
 }

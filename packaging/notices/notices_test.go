@@ -1,8 +1,6 @@
 package main
 
 import (
-	"os"
-	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -76,6 +74,9 @@ package bare
 `
 
 func enterProject(t *testing.T) string {
+	if _, err := goSibling(); err != nil { // which only this project requires
+		t.Fatal(err)
+	}
 	folder := t.TempDir()
 	if err := txtar.Write(txtar.Parse([]byte(project)), folder); err != nil {
 		t.Fatal(err)
@@ -150,17 +151,7 @@ func TestProgramFromOtherSourcesFails(t *testing.T) {
 
 func TestGoLicenceOutsideItsRoot(t *testing.T) {
 	library := []*component{{title: "Go", root: t.TempDir(), isGo: true}}
-	t.Setenv(goLicenceVariable, "")
-	if _, err := render(library); err == nil || !strings.Contains(err.Error(), goLicenceVariable) {
-		t.Errorf("got %v, want advice to set %s", err, goLicenceVariable)
-	}
-
-	moved := filepath.Join(t.TempDir(), "copyright")
-	if err := os.WriteFile(moved, []byte("terms of Go"), 0o644); err != nil {
-		t.Fatal(err)
-	}
-	t.Setenv(goLicenceVariable, moved)
-	if text, err := render(library); err != nil || !strings.Contains(text, "terms of Go") {
-		t.Errorf("the moved licence is missing: %v", err)
+	if text, err := render(library); err != nil || !strings.Contains(text, "The Go Authors") {
+		t.Errorf("Go's licence is missing: %v", err)
 	}
 }
