@@ -163,12 +163,14 @@ demo: quick
 include release.mk
 
 # platforms compiles and links goplay for each platform of a release but this one. Unoptimised, that takes half as long.
+# For Linux, `make build` has compiled half of it already, with the agents' flags.
 other_platforms = $(filter-out $(shell $(GO) env GOHOSTOS)/$(shell $(GO) env GOHOSTARCH),$(PLATFORMS))
 .PHONY: platforms
 platforms:
 	for platform in $(other_platforms); do \
+		case $$platform in linux/*) flags=-l ;; *) flags='-N -l -dwarf=false' ;; esac; \
 		GOOS=$${platform%/*} GOARCH=$${platform#*/} \
-			$(GO) build -gcflags='all=-N -l -dwarf=false' -ldflags '-s -w' -o "bin/platforms/$$platform/goplay" ./cmd/goplay || exit; \
+			$(GO) build -gcflags="all=$$flags" -ldflags '-s -w' -o "bin/platforms/$$platform/goplay" ./cmd/goplay || exit; \
 	done
 
 .PHONY: vulnerabilities
