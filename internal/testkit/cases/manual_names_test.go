@@ -20,7 +20,6 @@ var foreignNames = []string{
 	"ANSIBLE_GALAXY_SERVER_NAME_KEY", "ftp_proxy", "with_nested", "with_together", // put together from parts
 	"--ask-vault-pass", // an alias, which the help leaves out
 	"GOPLAY_URL",       // an example's own
-	"GO_LICENSE",       // read while a release is packaged
 }
 
 var (
