@@ -57,7 +57,7 @@ func commandLike(name string, usesShell bool, summary string) *module.Module {
 }
 
 func runShell(ctx context.Context, call *module.Call) (*value.Dict, error) {
-	if call.Args.Given("expand_argument_vars") {
+	if call.Written.Has("expand_argument_vars") {
 		return nil, module.Failf(nil, "Unsupported parameters for (shell) module: expand_argument_vars")
 	}
 	call.Args.Values.Set("expand_argument_vars", true) // as Ansible's `invocation` has it

@@ -67,7 +67,7 @@ var deliberates = []deliberate{
 	{reason: "check mode leaves a remote's address", module: "git", step: "check", aspect: "file content|probe", want: `url ?= ?file://`},
 	{reason: "an address is never an option", module: "git", aspect: `result\.cmd`, want: "git.*(ls-remote|fetch)", got: `git.*( -- |"--")`},
 	{reason: "a value without an option is passed over", module: "ini_file", aspect: "status", want: "^crashed: TypeError: decoding to str", got: "^(ok|changed)"},
-	{reason: "a file that has been written needn't be readable", module: "get_url|assemble", aspect: "status", args: `"mode":"0"`, want: "^crashed: PermissionError", got: "^changed"},
+	{reason: "a file that has been written needn't be readable", module: "get_url|assemble", aspect: "status", args: `"mode":("0"|644)`, want: "^crashed: PermissionError", got: "^changed"},
 	{reason: "a slash after a file's name doesn't lose its content", module: "ini_file", aspect: "status", want: "^changed", got: "^failed: Path .* is not a directory"},
 	{reason: "a failed validation leaves a link in place", module: "copy|template|assemble", aspect: "file (content|mode|links|time)", message: "^failed to validate", state: fmt.Sprint(`"Kind":`, tar.TypeSymlink), path: "^/srv/work/target"},
 	{reason: "every copy of a source is removed", module: "apt_repository", aspect: "file content", args: `"state":"absent"`, want: `^"deb `, got: `^""$`},
