@@ -75,6 +75,9 @@ func (m *machine) startAgent(ctx context.Context, key slotKey, waiting func(gene
 			return nil, ctx.Err()
 		case errors.Is(err, transport.ErrNotStarted) && !redialled:
 			redialled = true
+		case transport.IsAhead(ctx) && !link.Alive() && l.first == nil && !redialled:
+			// A task that has come to wait for this launch must not be blamed for a link that an earlier one lost.
+			redialled = true
 		case errors.Is(err, errNeedsTerminal):
 			m.terminals.Store(r.become.Method, true)
 		case exited && exit.started && !repairing:
