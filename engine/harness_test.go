@@ -18,6 +18,7 @@ import (
 	"goplay/internal/bridge"
 	"goplay/internal/format/datafile"
 	"goplay/internal/format/settings"
+	"goplay/internal/sdk/action"
 	"goplay/internal/sdk/host"
 	"goplay/internal/testkit/fakes"
 	"goplay/inventory"
@@ -138,7 +139,7 @@ func runSite(t *testing.T, e *Engine, dir string) (exit int) {
 type noPython struct{ python }
 
 func (noPython) AddFolder(string, bool)                                 {}
-func (noPython) ExpectModules([]string)                                 {}
+func (noPython) ExpectModules([]action.ModuleUse)                       {}
 func (noPython) SitePackages() []string                                 { return nil }
 func (noPython) CollectionRoots([]string) []string                      { return nil }
 func (noPython) Attach(bridge.Run)                                      {}

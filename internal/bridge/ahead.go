@@ -11,6 +11,8 @@ import (
 
 	"goplay/internal/base/clock"
 	"goplay/internal/format/installation"
+	"goplay/internal/py/pypath"
+	"goplay/internal/sdk/action"
 )
 
 // warmUpDelay spares a run that is over at once from waiting for a Python that it never needed.
@@ -29,9 +31,14 @@ func (w *warmUp) finish() {
 	w.running.Wait()
 }
 
-// ExpectModules starts Python for the modules in these files, which a playbook may call. A fault is the task's to meet.
-func (b *Bridge) ExpectModules(files []string) {
-	if len(files) == 0 || b.options.Settings.NativeOnly || installation.Current().Library == "" {
+// ExpectModules starts Python for the modules that a playbook will probably call. A fault is the task's to meet.
+func (b *Bridge) ExpectModules(uses []action.ModuleUse) {
+	if b.options.Settings.NativeOnly || installation.Current().Library == "" {
+		return
+	}
+	// Large roles name many modules of other collections under conditions that seldom hold.
+	uses = slices.DeleteFunc(uses, func(use action.ModuleUse) bool { return use.Conditional && !isAtHome(use) })
+	if len(uses) == 0 {
 		return
 	}
 	w := &b.warmUp
@@ -39,29 +46,37 @@ func (b *Bridge) ExpectModules(files []string) {
 		if clock.Sleep(w.ctx, warmUpDelay) != nil {
 			return
 		}
-		files = slices.DeleteFunc(files, func(file string) bool { return !needsAnsible("module", file) })
-		for _, file := range files {
-			if w.ctx.Err() == nil {
-				b.prepare("bundle.rehearse", importName(file), file)
+		loadsAnsible := false
+		for _, use := range uses {
+			if w.ctx.Err() == nil && needsAnsible("module", use.File) {
+				b.prepare("bundle.rehearse", importName(use.File), use.File)
+				loadsAnsible = loadsAnsible || isAtHome(use) && hasTemplatePlugins(homeOf(use.File))
 			}
 		}
-		if w.ctx.Err() == nil && slices.ContainsFunc(files, hasTemplatePluginsBeside) {
+		if w.ctx.Err() == nil && loadsAnsible {
 			b.prepare("project.start_ansible")
 		}
 	})
 }
 
-// hasTemplatePluginsBeside reports whether the project or collection of a module also has filters or lookups. Those
-// make Python load Ansible, and templates don't show that they use one until they are read.
-func hasTemplatePluginsBeside(moduleFile string) bool {
-	plugins, _, inCollection := strings.Cut(moduleFile, "/plugins/modules/")
-	folders := []string{plugins + "/plugins/filter", plugins + "/plugins/lookup"}
-	if !inCollection {
-		project := filepath.Dir(filepath.Dir(moduleFile))
-		folders = []string{project + "/filter_plugins", project + "/lookup_plugins"}
+// homeOf gives the collection, role or project that a module belongs to.
+func homeOf(moduleFile string) string {
+	if collection, _, found := strings.Cut(moduleFile, "/plugins/modules/"); found {
+		return collection
 	}
-	return slices.ContainsFunc(folders, func(folder string) bool {
-		_, err := os.Stat(folder)
+	return filepath.Dir(filepath.Dir(moduleFile))
+}
+
+// isAtHome reports whether the module came with the task that calls it.
+func isAtHome(use action.ModuleUse) bool {
+	return strings.HasPrefix(pypath.Abs(use.TaskFile), pypath.Abs(homeOf(use.File))+"/")
+}
+
+// hasTemplatePlugins reports whether there are filters or lookups too. Those make Python load Ansible, and templates
+// don't show that they use one until they are read.
+func hasTemplatePlugins(home string) bool {
+	return slices.ContainsFunc([]string{"plugins/filter", "plugins/lookup", "filter_plugins", "lookup_plugins"}, func(folder string) bool {
+		_, err := os.Stat(filepath.Join(home, folder))
 		return err == nil
 	})
 }

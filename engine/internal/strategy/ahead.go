@@ -1,12 +1,11 @@
 package strategy
 
 import (
-	"slices"
-
 	"goplay/engine/internal/catalog"
 	"goplay/engine/internal/playbook"
 	"goplay/internal/base/value"
 	"goplay/internal/remote/connection"
+	"goplay/internal/sdk/action"
 	"goplay/internal/sdk/module"
 )
 
@@ -38,17 +37,17 @@ func (r *Run) lookAhead(play *playbook.Play) {
 
 // expectPython tells the bridge which Python modules the playbook names, so that it is ready for the first of them.
 func (r *Run) expectPython(book *playbook.Playbook) {
-	var files []string
+	var uses []action.ModuleUse
 	for _, play := range book.Plays {
 		for _, section := range play.Sections {
 			for t := range playbook.Tasks(section) {
-				if t.Entry != nil && t.Entry.ModuleFile != "" && r.seemsSelected(t) && !slices.Contains(files, t.Entry.ModuleFile) {
-					files = append(files, t.Entry.ModuleFile)
+				if t.Entry != nil && t.Entry.ModuleFile != "" && r.seemsSelected(t) {
+					uses = append(uses, action.ModuleUse{File: t.Entry.ModuleFile, TaskFile: t.Pos.File, Conditional: t.Setting(playbook.When) != nil})
 				}
 			}
 		}
 	}
-	r.Python.ExpectModules(files)
+	r.Python.ExpectModules(uses)
 }
 
 // callsModule is true of a host module, and of an action that hands the task to a package manager's.

@@ -22,8 +22,8 @@ type PythonPlugins interface {
 	BypassesHostLoop(name string, collections []string, file string) bool
 	// ResetConnection resets the connection of Ansible's that the action would use.
 	ResetConnection(ctx context.Context, plugin action.Plugin) error
-	// ExpectModules names the files of the modules that a playbook may call.
-	ExpectModules(files []string)
+	// ExpectModules hears of the tasks that may call such a module.
+	ExpectModules(uses []action.ModuleUse)
 	// PrepareModule turns the request for a module into one that runs the given file.
 	PrepareModule(request *module.Request, file string, variable action.VariableReader) error
 	// BuiltinModule returns the file of one of the installed Ansible's own modules, or "".

@@ -50,3 +50,9 @@ type Part interface {
 
 // VariableReader evaluates a variable of the host that a task runs on.
 type VariableReader func(name string) (v value.Value, found bool, err error)
+
+// ModuleUse is a task that calls a module which is not goplay's own.
+type ModuleUse struct {
+	File, TaskFile string
+	Conditional    bool
+}
