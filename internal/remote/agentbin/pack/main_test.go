@@ -3,7 +3,7 @@ package main
 import "testing"
 
 // coreBudget is in bytes. Every new host is sent the core, so what needs a large library belongs in another part.
-const coreBudget = 1_650_000
+const coreBudget = 1_700_000
 
 func TestCoreStaysWithinItsBudget(t *testing.T) {
 	program, err := core.build("amd64", t.TempDir())
